@@ -1,0 +1,1 @@
+"""The world on a laptop: chips, a tag store, crowds, evaluation and the phone app."""

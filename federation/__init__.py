@@ -1,0 +1,1 @@
+"""Collaborative filtering across repositories that keep their own ratings."""

@@ -1,0 +1,1 @@
+"""What a visitor's device does: history, UPDATE, ranking and the tap."""

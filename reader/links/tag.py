@@ -1,0 +1,69 @@
+"""What the tap and the staff tools need from a tag, whichever chip and reader are behind it."""
+
+from typing import Protocol
+
+from tagformat.chips import Chip
+from tagformat.errors import TagtrailError
+
+
+class TagLostError(TagtrailError):
+    """The tag stopped answering. A write under way may or may not have happened."""
+
+
+class RefusedError(TagtrailError):
+    """The tag answered, and refused: it is locked, or wants another password."""
+
+
+class UnsupportedTagError(TagtrailError):
+    """The tag is none of the chips that tagtrail knows."""
+
+
+class ReaderError(TagtrailError):
+    """The reader itself is missing, busy or unplugged."""
+
+
+class Meter(Protocol):
+    """The cost of this contact so far, from activation on."""
+
+    @property
+    def commands(self) -> int: ...
+    @property
+    def writes(self) -> int: ...
+    @property
+    def elapsed_ms(self) -> float: ...
+    @property
+    def modelled(self) -> bool:
+        """True when the time comes from the emulator's virtual clock."""
+
+
+class Tag(Protocol):
+    """One contact with one tag. Offsets count bytes of the user area."""
+
+    uid: str
+    """Upper-case hex, E0 first for ISO 15693."""
+    chip: Chip
+    meter: Meter
+
+    def read(self, offset: int, length: int) -> bytes:
+        """Read any span from the chip, never from a cache, in as few commands as it allows."""
+
+    def write(self, offset: int, data: bytes) -> None:
+        """Write whole pages in rising order, in as few commands as the chip allows."""
+
+    def unlock(self, secret: bytes) -> bool:
+        """Offer the password cut from a 16-byte secret, and say whether the chip took it.
+
+        The tag stays usable either way. A chip that has no password answers True with no command.
+        """
+
+    def is_protected(self) -> bool:
+        """Whether writing needs a password."""
+
+    def protect(self, secret: bytes | None) -> None:
+        """Set or change the write password, or remove it with None. Unlock first if there is one."""
+
+    def is_formatted(self) -> bool:
+        """Whether what NDEF needs outside the user area exists: a Type 2 CC, a Type 4 application."""
+
+    def format(self) -> None:
+        """Create it on a blank chip. Safe to repeat, also after a cut."""

@@ -1,0 +1,36 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.load_profile("seeded")
+
+
+def _outside_folder(variable, what):
+    folder = os.environ.get(variable)
+    if not folder:
+        pytest.skip(f"set {variable} to the folder of {what}, which may not be redistributed")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    return _outside_folder("TAGTRAIL_DATA", "real visit logs and ratings")
+
+
+@pytest.fixture(scope="session")
+def dumps_dir():
+    return _outside_folder("TAGTRAIL_DUMPS", "real tag dumps")
+
+
+@pytest.fixture(scope="session")
+def require():
+    """require(found, what): skip for a user who lacks a system package, and fail in CI."""
+
+    def check(found, what):
+        if not found:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+    return check

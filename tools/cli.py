@@ -1,0 +1,39 @@
+"""The `tagtrail` command: finds a subcommand, and turns expected errors into short messages."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from tagformat.errors import TagtrailError
+
+# Each is `command` in the module of that name under tools.commands.
+COMMANDS = (
+    "demo", "app", "init", "update", "tap", "replay", "inspect", "image", "flash", "backup", "restore",
+    "report", "pack", "join", "rekey", "doctor", "emulate", "chips", "evaluate", "reproduce", "federation",
+)  # fmt: skip
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"tools.commands.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (TagtrailError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands)
+@click.version_option(package_name="tagtrail")
+def main() -> None:
+    """Recommendations from passive NFC tags, with no server and no tracking."""
