@@ -1,0 +1,186 @@
+"""NDEF framing: the part of a tag that an ordinary phone reads.
+
+The user area of a tag of ours opens like this, and the counters follow at the next page boundary:
+
+- Type 2: the factory's lock control TLV (NTAG213 only), the NDEF TLV, the terminator TLV.
+- Type 4: the message's length (NLEN), the message.
+- Type 5: the capability container (CC), the NDEF TLV, the terminator TLV.
+
+A tap calls `message_end` only, so ndeflib is imported by the functions that need it.
+"""
+
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+from tagformat.chips import Chip
+from tagformat.errors import TagtrailError
+
+FRAME_PEEK = 16
+"""Enough for the longest opening of ours: an 8-byte CC and a 4-byte TLV header."""
+
+_PADDING, _LOCK_CONTROL, _MEMORY_CONTROL, _NDEF, _PROPRIETARY, _TERMINATOR = 0, 1, 2, 3, 0xFD, 0xFE
+_LONG_LENGTH = 0xFF
+_NLEN_BYTES = 2
+_CC_MAGIC = (0xE1, 0xE2)
+# Tells other software where the dynamic lock bits are, which on this chip is not the default place.
+_FACTORY_TLVS = {"ntag213": bytes.fromhex("0103A00C34")}
+_URI, _TEXT, _SMART_POSTER = "urn:nfc:wkt:U", "urn:nfc:wkt:T", "urn:nfc:wkt:Sp"
+
+Kind = Literal["message", "empty", "unformatted", "foreign", "damaged"]
+
+
+class Frame(NamedTuple):
+    kind: Kind
+    links: list[str]
+    texts: list[str]
+    end: int | None
+    """The offset just past the message and its terminator, for the kinds `message` and `empty`."""
+    detail: str
+
+
+class _Span(NamedTuple):
+    """Where a message lies, by its length field. It may reach past the bytes at hand."""
+
+    start: int
+    stop: int
+
+
+class _NoMessage(NamedTuple):
+    kind: Kind
+    detail: str
+
+
+def message_end(chip: Chip, start: bytes) -> int | None:
+    """The offset just past the message and its terminator, from the first `FRAME_PEEK` bytes.
+
+    None if they show no message, an empty one, or one that is longer than the chip.
+    """
+    span = _locate(chip.tag_type, start)
+    if isinstance(span, _NoMessage) or span.start == span.stop:
+        return None
+    end = span.stop if chip.tag_type == 4 else span.stop + 1
+    return end if end <= chip.user_bytes else None
+
+
+def frame(chip: Chip, *, url: str | None, text: str) -> bytes:
+    """The opening bytes of a tag of ours: one record with the link or, failing that, the text."""
+    import ndef
+
+    content = url or text
+    if url and min(url) < " ":
+        raise TagtrailError(f"The link {url!r} has a line break or another control character in it.")
+    try:
+        record = ndef.UriRecord(url) if url else ndef.TextRecord(text)
+        message = b"".join(ndef.message_encoder([record]))
+    except (UnicodeError, ndef.EncodeError) as error:
+        raise TagtrailError(f"{content[:60]!r} cannot be stored on a tag: {error}.") from None
+    if len(message) > chip.user_bytes or len(framed := _wrap(chip, message)) > chip.user_bytes:
+        raise TagtrailError(
+            f"{content[:60]!r} takes {len(content.encode())} bytes, too many for the {chip.user_bytes} of "
+            f"{chip.name} once framed. Shorten it, or choose a larger chip."
+        )
+    return framed
+
+
+def empty_frame(chip: Chip) -> bytes:
+    """The opening bytes of a formatted tag with no records."""
+    return _wrap(chip, b"")
+
+
+def read_frame(tag_type: int, user_area: bytes) -> Frame:
+    """What a phone would find on a tag. Any bytes give a Frame, and a damaged message gives no link."""
+    if not user_area.strip(b"\x00") or not user_area.strip(b"\xff"):
+        if tag_type == 4 and user_area.startswith(bytes(_NLEN_BYTES)):
+            # The file exists, so the tag is formatted: a zero length is how Type 4 says "empty".
+            return Frame("empty", [], [], _NLEN_BYTES, "an empty NDEF message")
+        return Frame("unformatted", [], [], None, "nothing is stored")
+    span = _locate(tag_type, user_area)
+    if isinstance(span, _NoMessage):
+        return Frame(span.kind, [], [], None, span.detail)
+    size, room = span.stop - span.start, len(user_area) - span.start
+    if size > room:
+        return _damaged(f"the NDEF message claims {size} bytes, and there is room for {room}")
+    try:
+        records = list(_records(bytes(user_area[span.start : span.stop])))
+    except ValueError as error:
+        return _damaged(f"the NDEF message does not decode: {error}")
+    terminated = tag_type != 4 and user_area[span.stop : span.stop + 1] == bytes([_TERMINATOR])
+    end = span.stop + terminated
+    # Phones erase a tag by writing one record that has no type.
+    types = [record.type for record in records if record.type]
+    if not types:
+        return Frame("empty", [], [], end, "an empty NDEF message")
+    links = [record.iri for record in records if record.type == _URI]
+    texts = [record.text for record in records if record.type == _TEXT]
+    return Frame("message", links, texts, end, f"an NDEF message of {size} bytes: {', '.join(types)}")
+
+
+def _damaged(detail: str) -> Frame:
+    return Frame("damaged", [], [], None, detail)
+
+
+def _wrap(chip: Chip, message: bytes) -> bytes:
+    size = len(message)
+    if chip.tag_type == 4:
+        return size.to_bytes(_NLEN_BYTES) + message
+    opening = chip.type5_cc if chip.tag_type == 5 else _FACTORY_TLVS.get(chip.name, b"")
+    length = bytes([size]) if size < _LONG_LENGTH else bytes([_LONG_LENGTH]) + size.to_bytes(2)
+    return opening + bytes([_NDEF]) + length + message + bytes([_TERMINATOR])
+
+
+def _locate(tag_type: int, area: bytes) -> _Span | _NoMessage:
+    if tag_type == 4:
+        if len(area) < _NLEN_BYTES:
+            return _NoMessage("damaged", "the NDEF file ends inside its length field")
+        return _Span(_NLEN_BYTES, _NLEN_BYTES + int.from_bytes(area[:_NLEN_BYTES]))
+    if tag_type == 2:
+        return _walk_tlvs(area, 0)
+    # The top two bits of the second byte are the major version, which is 1.
+    if len(area) < 4 or area[0] not in _CC_MAGIC or area[1] >> 6 != 1:
+        return _NoMessage("foreign", "there is data, but no NDEF capability container")
+    return _walk_tlvs(area, 4 if area[2] else 8)
+
+
+def _walk_tlvs(area: bytes, offset: int) -> _Span | _NoMessage:
+    """Find the first NDEF TLV. As on Android, only the TLV types of the standard may precede it."""
+    other_data = False
+    while offset < len(area) and (tlv_type := area[offset]) != _TERMINATOR:
+        if tlv_type == _PADDING:
+            offset += 1
+            continue
+        if tlv_type not in (_LOCK_CONTROL, _MEMORY_CONTROL, _NDEF, _PROPRIETARY):
+            break
+        long = area[offset + 1 : offset + 2] == bytes([_LONG_LENGTH])
+        start = offset + (4 if long else 2)
+        size = int.from_bytes(area[offset + 1 + long : start])
+        if tlv_type == _NDEF:
+            if start > len(area):
+                return _NoMessage("damaged", "the memory ends inside the NDEF message's length field")
+            return _Span(start, start + size)
+        if tlv_type != _PROPRIETARY and size != 3:
+            break
+        other_data |= tlv_type == _PROPRIETARY
+        offset = start + size
+    if other_data or area[offset:].removeprefix(bytes([_TERMINATOR])).strip(b"\x00\xff"):
+        return _NoMessage("foreign", "there is data, but no NDEF message")
+    return _NoMessage("unformatted", "nothing is stored, not even an empty NDEF message")
+
+
+def _records(message: bytes, *, nested: bool = False) -> Iterator[Any]:
+    """The records of a message, and those inside its smart posters. Raises ValueError if it is damaged."""
+    import io
+
+    import ndef
+
+    stream = io.BytesIO(message)
+    # Other record types stay opaque: a flaw in somebody's Wi-Fi record is no damage to the message.
+    known_types = {_URI: ndef.UriRecord, _TEXT: ndef.TextRecord}
+    try:
+        for record in ndef.message_decoder(stream, "strict", known_types):
+            yield record
+            if record.type == _SMART_POSTER and not nested:
+                yield from _records(bytes(record.data), nested=True)
+    except ndef.DecodeError as error:
+        raise ValueError(error) from None
+    if left := len(message) - stream.tell():
+        raise ValueError(f"{left} bytes follow its last record")
