@@ -1,0 +1,184 @@
+"""Times: numbers, dates, times of day, or a date column with a time column.
+
+Logs have few distinct days, so a stamp is split into its day and its clock, and each day is read once.
+"""
+
+import re
+from collections.abc import Callable
+from datetime import UTC, date, datetime
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tools.tables.numbers import is_number, read_numbers
+from tools.tables.options import DateOrder
+from tools.tables.table import Table
+
+Times = NDArray[np.float64]
+
+_DAY_S = 86_400
+_EPOCH = date(1970, 1, 1)
+_UNIX_TIMES_FROM = 1e8
+_CLOCK = re.compile(
+    r"(?<![\d:])(?P<hour>\d\d?)[:h](?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
+    r"\s*(?:(?P<half>[ap])\.?\s?m\b\.?)?"
+    r"\s*(?P<zone>(?:utc|gmt)?\s*[-+]\d\d?(?::?\d\d)?(?![\w/.-])|(?:z|utc|[a-z]{1,3}t)\b(?<!oct)(?<!sat)(?<!sept))?",
+    re.IGNORECASE,
+)
+_OFFSET = re.compile(r"(?:utc|gmt)?\s*([-+])(\d\d?):?(\d\d)?")
+_ZONE_HOURS = {
+    "z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3,
+    "est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7,
+    "jst": 9, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13,
+}  # fmt: skip
+_NUMERIC_DAY = re.compile(r"(\d{1,4})\s?[-/.年]\s?(\d\d?)\s?[-/.月]\s?(\d{1,4})[.日]?")
+_ORDERS: tuple[DateOrder, ...] = ("day-first", "month-first", "year-first")
+_UNREADABLE = "is not a date, a time of day or a number. Write it like 2025-03-31 14:05:00."
+
+
+def looks_like_time(text: str) -> bool:
+    return bool(_CLOCK.search(text) or _NUMERIC_DAY.fullmatch(text) or re.fullmatch(r"1\d{9}(\d{3})?", text))
+
+
+def read_times(table: Table, outcome: Callable[[Times], NDArray[np.generic]] = np.asarray) -> Times | None:
+    """The time of each row: numbers as they stand, and dates as Unix seconds. None without a time column.
+
+    Dates such as 01/02/2025 are an error only if their readings differ in `outcome`.
+    """
+    roles = [role for role in ("time", "date") if role in table.header.positions]
+    if not roles:
+        return None
+    numbers = _as_numbers(table, roles[0])
+    if numbers is not None:
+        if len(roles) == 1 or np.abs(numbers).max() >= _UNIX_TIMES_FROM:
+            return numbers
+        raise table.header.error(
+            "the time column holds plain numbers, which cannot be added to the date column. "
+            "Use the time alone with --column date=, or the date alone with --column time=.",
+            int(table.row_numbers[0]),
+        )
+    days, seconds = _split(table, roles[0])
+    day_role = roles[0]
+    if not any(days):
+        if len(roles) == 1:
+            return seconds
+        day_role = "date"
+        if day_role in table.integers:
+            raise table.header.error("the date column holds plain numbers. Write dates like 2025-03-31.")
+        days, _ = _split(table, day_role)
+    first, *others = (starts + seconds for starts in _day_starts(table, day_role, days))
+    for other in others:
+        if not np.array_equal(outcome(first), outcome(other)):
+            column = table.columns[day_role]
+            raise table.error(
+                day_role,
+                column.texts[column.codes[np.argmax(first != other)]],
+                "can be read in more than one way, and no other date settles it. "
+                "Say which with --dates day-first, month-first or year-first.",
+            )
+    return first
+
+
+def _as_numbers(table: Table, role: str) -> Times | None:
+    if role in table.integers:
+        return table.integers[role].astype(np.float64)
+    column = table.filled(role, f", or go by the file's order with --column {role}=")
+    return read_numbers(table, role) if is_number(column.texts[0]) else None
+
+
+def _split(table: Table, role: str) -> tuple[list[str], Times]:
+    """The day of each distinct text, as it is written, and each row's seconds since that day began in UTC."""
+    column = table.filled(role)
+    clock_seconds = cache(_clock_seconds)
+    zoned: list[bool] = []
+
+    def split(text: str) -> tuple[str, float]:
+        clock = _CLOCK.search(text)
+        has_zone = bool(clock and clock["zone"])
+        if not zoned:
+            zoned.append(has_zone)
+        if has_zone != zoned[0]:
+            raise ValueError("cannot be compared with the first: one has a time zone and the other has none.")
+        if clock is None:
+            return text, 0
+        day = text[: clock.start()].removesuffix("T") + " " + text[clock.end() :]
+        return day.strip(" ,_"), clock_seconds(*clock.groups())
+
+    days, seconds = zip(*table.convert(role, split), strict=True)
+    return list(days), np.array(seconds, np.float64)[column.codes]
+
+
+def _clock_seconds(hour: str, minute: str, second: str | None, half: str | None, zone: str | None) -> float:
+    hours, minutes, seconds = int(hour), int(minute), float((second or "0").replace(",", "."))
+    if hours > (12 if half else 24) or minutes > 59 or seconds >= 61:
+        raise ValueError("is not a time of day.")
+    if half:
+        hours = hours % 12 + 12 * (half.lower() == "p")
+    return (hours * 60 + minutes - _zone_minutes((zone or "utc").lower())) * 60 + seconds
+
+
+def _zone_minutes(zone: str) -> int:
+    if offset := _OFFSET.fullmatch(zone):
+        sign, hours, minutes = offset.groups("0")
+        return int(sign + hours) * 60 + int(sign + minutes)
+    if zone not in _ZONE_HOURS:
+        raise ValueError("has an unknown time zone. Write it as an offset, such as +05:30.")
+    return _ZONE_HOURS[zone] * 60
+
+
+def _day_starts(table: Table, role: str, days: list[str]) -> list[Times]:
+    """When each row's day began, for each order of day, month and year that reads the whole column."""
+    column = table.columns[role]
+    readings, failures = [], []
+    for order in [table.options.dates] if table.options.dates else _ORDERS:
+        start_of: dict[str, int] = {}
+        try:
+            for day in dict.fromkeys(days):
+                start_of[day] = (_day(day, order) - _EPOCH).days * _DAY_S
+        except ValueError as cause:
+            failures.append((days.index(day), str(cause)))
+        else:
+            readings.append(np.array([start_of[day] for day in days], np.float64)[column.codes])
+    if not readings:
+        at, message = max(failures, key=lambda failure: failure[0])
+        raise table.error(role, column.texts[at], message)
+    return readings
+
+
+def _day(text: str, order: DateOrder) -> date:
+    if not (numeric := _NUMERIC_DAY.fullmatch(text)):
+        return _day_in_words(text, order == "year-first" and len(text) == 0)
+    first, middle, last = numeric.groups()
+    if len(first) == 4 or order == "year-first":
+        year, month, day = first, middle, last
+        plausible = len(first) == 4 or len(first) == len(middle) == len(last) == 2
+    else:
+        year, month, day = (last, middle, first) if order == "day-first" else (last, first, middle)
+        plausible = len(year) in (2, 4)
+    try:
+        if plausible:
+            century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000  # As POSIX has it.
+            return date(century + int(year), int(month), int(day))
+    except ValueError:
+        pass
+    raise ValueError(f"is not a date when read {order}. Use one order in the column, as --dates names it.")
+
+
+def _day_in_words(text: str, year_first: bool) -> date:
+    """A day such as `Mon 3 March 2025`."""
+    from dateutil import parser
+
+    if not text:
+        raise ValueError("has no date, and other rows have one.")
+    try:
+        # dateutil fills in what is missing from the default, so two defaults show whether anything is.
+        one, other = (
+            parser.parse(text, default=datetime(year, month, month, tzinfo=UTC), yearfirst=year_first)
+            for year, month in ((2000, 1), (2004, 3))
+        )
+    except (ValueError, OverflowError):
+        raise ValueError(_UNREADABLE) from None
+    if one != other or one.hour or one.minute or one.second or not re.search(r"[A-Za-z]{3}", text):
+        raise ValueError(_UNREADABLE)
+    return one.date()
