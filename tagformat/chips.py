@@ -21,22 +21,54 @@ class Chip(NamedTuple):
     program_ms: float
     endurance: int
     """Writes that a page is rated for."""
+    has_password: bool = False
+    """Whether tagtrail can put a password on writing."""
+    version: bytes = b""
+    """Type 2: the reply to GET_VERSION."""
+    type2_cc: bytes = b""
+    """Type 2: the capability container, page 3. Its bits can be set once and never cleared."""
+    type5_cc: bytes = b""
+    """Type 5: the capability container for a blank chip.
+
+    Bit 0 of byte 3, which invites multi-block reads, is clear: some iPhones have ignored tags that
+    set it, a link is only a few blocks, and our own reader goes by the chip.
+    """
+
+    @property
+    def read_gap_bytes(self) -> int:
+        """The largest gap that is quicker to read through than to skip with another command."""
+        return _READ_GAP_BYTES[self.tag_type]
+
+
+# Host latency, turnaround and the framing of one read command, over the time of a byte.
+_READ_GAP_BYTES = {2: 31, 4: 37, 5: 18}
+
+
+def _ntag(name: str, user_bytes: int, endurance: int, version: str, cc_size: int) -> Chip:
+    cc = bytes((0xE1, 0x10, cc_size, 0))
+    return Chip(name, 2, user_bytes, 4, 4.1, endurance, True, bytes.fromhex(version), cc)
+
+
+def _type5(name: str, user_bytes: int, program_ms: float, endurance: int, cc: str) -> Chip:
+    return Chip(name, 5, user_bytes, 4, program_ms, endurance, type5_cc=bytes.fromhex(cc))
 
 
 CHIPS = {
     chip.name: chip
     for chip in (
-        Chip("ntag213", 2, 144, 4, 4.1, 100_000),
-        Chip("ntag215", 2, 504, 4, 4.1, 100_000),
-        Chip("ntag216", 2, 888, 4, 4.1, 100_000),
-        Chip("ntag-i2c-2k", 2, 1912, 4, 4.1, 500_000),
-        Chip("st25ta64k", 4, 8192, 16, 5.0, 1_000_000),
+        _ntag("ntag213", 144, 100_000, "0004040201000F03", 0x12),
+        _ntag("ntag215", 504, 100_000, "0004040201001103", 0x3E),
+        _ntag("ntag216", 888, 100_000, "0004040201001303", 0x6D),
+        # Declares sector 0 only, or NDEF software would write straight across the lock pages.
+        _ntag("ntag-i2c-2k", 1912, 500_000, "0004040502021503", 0x6D),
+        Chip("st25ta64k", 4, 8192, 16, 5.0, 1_000_000, has_password=True),
         Chip("desfire-8k", 4, 7680, 32, 5.0, 500_000),
         Chip("desfire-32k", 4, 32256, 32, 5.0, 500_000),
-        Chip("slix2", 5, 316, 4, 5.0, 100_000),
-        Chip("st25dv64k", 5, 8192, 4, 5.0, 1_000_000),
-        Chip("m24lr64e", 5, 8192, 4, 5.75, 1_000_000),
-        Chip("iso15693-32k", 5, 32768, 4, 5.0, 100_000),
+        _type5("slix2", 316, 5.0, 100_000, "E1402700"),
+        _type5("st25dv64k", 8192, 5.0, 1_000_000, "E2400000000003FF")._replace(has_password=True),
+        # E2 would ask phones for the extended commands, which this chip lacks.
+        _type5("m24lr64e", 8192, 5.75, 1_000_000, "E1400000000003FF"),
+        _type5("iso15693-32k", 32768, 5.0, 100_000, "E240000000000FFF"),
     )
 }
 

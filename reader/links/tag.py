@@ -14,12 +14,24 @@ class RefusedError(TagtrailError):
     """The tag answered, and refused: it is locked, or wants another password."""
 
 
+class CannotProtectError(RefusedError):
+    """The tag can be written, but takes no password: a look-alike, or its password is unknown."""
+
+
 class UnsupportedTagError(TagtrailError):
     """The tag is none of the chips that tagtrail knows."""
 
 
 class ReaderError(TagtrailError):
     """The reader itself is missing, busy or unplugged."""
+
+
+def tag_left() -> TagLostError:
+    return TagLostError("The tag left the reader too soon. Touch it again.")
+
+
+def reader_failed(cause: object) -> ReaderError:
+    return ReaderError(f"The reader stopped working ({cause}). Plug it in again, or run `tagtrail doctor`.")
 
 
 class Meter(Protocol):
@@ -45,7 +57,10 @@ class Tag(Protocol):
     meter: Meter
 
     def read(self, offset: int, length: int) -> bytes:
-        """Read any span from the chip, never from a cache, in as few commands as it allows."""
+        """Read any span from the chip, never from a cache, in as few commands as it allows.
+
+        A DESFire with no NDEF file stores nothing, and reads as zeros.
+        """
 
     def write(self, offset: int, data: bytes) -> None:
         """Write whole pages in rising order, in as few commands as the chip allows."""
@@ -60,7 +75,13 @@ class Tag(Protocol):
         """Whether writing needs a password."""
 
     def protect(self, secret: bytes | None) -> None:
-        """Set or change the write password, or remove it with None. Unlock first if there is one."""
+        """Set or change the write password, or remove it with None. Unlock first if there is one.
+
+        The tag is opened while its password changes, so no cut locks anyone out. After a cut, offer
+        `unlock` the new and the old secret even if the tag is open, and call this again before
+        writing. An ST chip cut while it stores the password itself stays open for good, and raises
+        CannotProtectError from then on. On a chip that has no password this does nothing.
+        """
 
     def is_formatted(self) -> bool:
         """Whether what NDEF needs outside the user area exists: a Type 2 CC, a Type 4 application."""

@@ -1,0 +1,148 @@
+"""What the three tag types share: spans cut into commands, and recovery from a lost reply.
+
+After silence the same UID is selected again and the command repeated at half the size, since some
+readers and tags fail only on long frames. Repeating is safe because every write stores fixed bytes.
+"""
+
+from abc import ABC, abstractmethod
+
+from reader.links.link import MAX_DATA_BYTES, Link
+from reader.links.tag import CannotProtectError, Meter, RefusedError, TagLostError, UnsupportedTagError
+from tagformat.chips import CHIPS, Chip
+
+_RECOVERIES = 3
+
+
+class Contact(ABC):
+    chip: Chip
+
+    def __init__(self, link: Link, meter: Meter) -> None:
+        self.uid = link.uid.hex().upper()
+        self.meter = meter
+        self._link = link
+        self._chunk_bytes = MAX_DATA_BYTES
+        self._look_alike = False
+        self._accepted: bytes | None = None
+        self._offered: list[bytes] = []
+
+    def read(self, offset: int, length: int) -> bytes:
+        self._check_span(offset, length)
+        data = b""
+        failures = 0
+        while len(data) < length:
+            wanted = length - len(data)
+            try:
+                data += self._read_some(offset + len(data), wanted)[:wanted]
+            except TagLostError:
+                failures = self._recover(failures)
+        return data
+
+    def write(self, offset: int, data: bytes) -> None:
+        self._check_span(offset, len(data))
+        if offset % self.chip.page_bytes or len(data) % self.chip.page_bytes:
+            raise ValueError(f"{len(data)} bytes at {offset} are not whole pages of a {self.chip.name}")
+        done = failures = 0
+        while done < len(data):
+            try:
+                done += self._write_some(offset + done, data[done : done + self._chunk_bytes])
+            except TagLostError:
+                failures = self._recover(failures)
+
+    def unlock(self, secret: bytes) -> bool:
+        if not self.chip.has_password or self._look_alike:
+            return True
+        self._offered.append(secret)
+        if self._present(secret):
+            self._accepted = secret
+            return True
+        self._restart()
+        return False
+
+    def is_protected(self) -> bool:
+        return self.chip.has_password and not self._look_alike and self._needs_password()
+
+    def protect(self, secret: bytes | None) -> None:
+        if self._look_alike and self.chip.has_password and secret:
+            raise CannotProtectError(
+                f"Tag {self.uid} only looks like a {self.chip.name}, so setting a password could ruin it. "
+                "Use it without one (--open), or use a genuine chip."
+            )
+        if self.chip.has_password and not self._look_alike:
+            self._set_password(secret)
+            self._accepted = secret
+
+    def is_formatted(self) -> bool:
+        return True
+
+    def format(self) -> None:
+        """Most chips leave the factory with all that NDEF needs outside the user area."""
+        return None
+
+    @abstractmethod
+    def _read_some(self, offset: int, length: int) -> bytes:
+        """Read from `offset` on with one command: at least a byte, and perhaps past `length`."""
+
+    @abstractmethod
+    def _write_some(self, offset: int, data: bytes) -> int:
+        """Write the first pages with one command, and say how many bytes that was."""
+
+    @abstractmethod
+    def _resume(self) -> None:
+        """Make a freshly selected chip ready for reads."""
+
+    def _present(self, secret: bytes) -> bool:
+        raise NotImplementedError
+
+    def _needs_password(self) -> bool:
+        raise NotImplementedError
+
+    def _set_password(self, secret: bytes | None) -> None:
+        raise NotImplementedError
+
+    def _candidates(self, secret: bytes) -> list[bytes]:
+        """The secrets that an ST chip may hold, likeliest first. It leaves the factory with zeros."""
+        known = (self._accepted, bytes(16), secret, *self._offered)
+        return list(dict.fromkeys(each for each in known if each))
+
+    def _restart(self) -> None:
+        self._link.reselect()
+        self._resume()
+        if self._accepted and not self._present(self._accepted):
+            self._accepted = None
+            self._restart()
+
+    def _recover(self, failures: int) -> int:
+        if failures == _RECOVERIES:
+            raise TagLostError(f"Tag {self.uid} keeps dropping out. Hold it still, close to the reader.")
+        self._restart()
+        page_bytes = self.chip.page_bytes
+        self._chunk_bytes = max(self._chunk_bytes // 2 // page_bytes, 1) * page_bytes
+        return failures + 1
+
+    def _check_span(self, offset: int, length: int) -> None:
+        if offset < 0 or length < 0 or offset + length > self.chip.user_bytes:
+            raise ValueError(f"{length} bytes at {offset} lie outside the user area of a {self.chip.name}")
+
+    def _refusal(self, action: str, code: str) -> RefusedError:
+        return RefusedError(
+            f"Tag {self.uid} refused to {action} ({code}). It is locked, or wants another password."
+        )
+
+    def _unknown_password(self) -> CannotProtectError:
+        return CannotProtectError(
+            f"Tag {self.uid} can be written, but its stored password is unknown, so it can't be protected. "
+            "It may have been lifted while the password was set. Use another tag, or go without (--open)."
+        )
+
+
+def garbled(reply: bytes) -> TagLostError:
+    return TagLostError(f"The tag's reply made no sense ({reply[:16].hex(' ')}). Touch it again.")
+
+
+def unsupported(link: Link, found: str) -> UnsupportedTagError:
+    known = ", ".join(
+        f"{chip.name} ({chip.user_bytes} bytes)" for chip in CHIPS.values() if chip.tag_type == link.tag_type
+    )
+    return UnsupportedTagError(
+        f"Tag {link.uid.hex().upper()} is a Type {link.tag_type} tag {found}. tagtrail needs one of: {known}."
+    )

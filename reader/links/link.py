@@ -1,0 +1,43 @@
+"""What a reader offers for one tag in its field: a pipe for commands."""
+
+from typing import Protocol
+
+from reader.links.tag import Meter, Tag
+from tagformat.chips import Chip
+
+MAX_DATA_BYTES = 240
+"""The most data in one command or reply that fits the buffer of every supported reader."""
+
+TIMEOUT_S = 0.1
+
+
+class Link(Protocol):
+    tag_type: int
+    uid: bytes
+    """E0 first for ISO 15693."""
+
+    def exchange(self, command: bytes, timeout_s: float = TIMEOUT_S) -> bytes:
+        """Send a frame without its CRC (Type 4: an APDU) once, and return the reply.
+
+        Silence or noise raises TagLostError, and a fault of the reader raises ReaderError.
+        """
+
+    def reselect(self) -> None:
+        """Start afresh with the same tag, or raise TagLostError if it has gone."""
+
+
+def identify(link: Link, meter: Meter, hint: Chip | None = None) -> Tag:
+    """Find out which chip is behind a link. The hint counts only for a chip that tagtrail can't name."""
+    if hint and hint.tag_type != link.tag_type:
+        hint = None
+    if link.tag_type == 2:
+        from reader.links.type2 import Type2
+
+        return Type2(link, meter, hint)
+    if link.tag_type == 4:
+        from reader.links.type4 import identify_type4
+
+        return identify_type4(link, meter, hint)
+    from reader.links.type5 import Type5
+
+    return Type5(link, meter, hint)
