@@ -9,7 +9,10 @@ The user area of a tag of ours opens like this, and the counters follow at the n
 A tap calls `message_end` only, so ndeflib is imported by the functions that need it.
 """
 
+import io
+import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any, Literal, NamedTuple
 
 from tagformat.chips import Chip
@@ -25,6 +28,8 @@ _CC_MAGIC = (0xE1, 0xE2)
 # Tells other software where the dynamic lock bits are, which on this chip is not the default place.
 _FACTORY_TLVS = {"ntag213": bytes.fromhex("0103A00C34")}
 _URI, _TEXT, _SMART_POSTER = "urn:nfc:wkt:U", "urn:nfc:wkt:T", "urn:nfc:wkt:Sp"
+
+_CHUNK = "unchanged"
 
 Kind = Literal["message", "empty", "unformatted", "foreign", "damaged"]
 
@@ -110,13 +115,28 @@ def read_frame(tag_type: int, user_area: bytes) -> Frame:
     types = [record.type for record in records if record.type]
     if not types:
         return Frame("empty", [], [], end, "an empty NDEF message")
-    links = [record.iri for record in records if record.type == _URI]
-    texts = [record.text for record in records if record.type == _TEXT]
-    return Frame("message", links, texts, end, f"an NDEF message of {size} bytes: {', '.join(types)}")
+    # ndeflib does not join the chunks of a record, and the first chunk of a link is another link.
+    whole = [
+        record for record, after in zip_longest(records, records[1:]) if not after or after.type != _CHUNK
+    ]
+    links = [record.iri for record in whole if record.type == _URI]
+    texts = [record.text for record in whole if record.type == _TEXT]
+    detail = f"an NDEF message of {size} bytes: {', '.join(types)}"
+    return Frame("message", links, texts, end, _printable(detail))
+
+
+def has_type5_cc(area: bytes) -> bool:
+    """Whether it opens with the magic byte, and with major version 1 in the top two bits of the next."""
+    return len(area) >= 4 and area[0] in _CC_MAGIC and area[1] >> 6 == 1
 
 
 def _damaged(detail: str) -> Frame:
-    return Frame("damaged", [], [], None, detail)
+    return Frame("damaged", [], [], None, _printable(detail))
+
+
+def _printable(detail: str) -> str:
+    """Record types come from the tag, and must not reach a terminal as control codes."""
+    return "".join(character if character.isprintable() else "?" for character in detail)
 
 
 def _wrap(chip: Chip, message: bytes) -> bytes:
@@ -135,8 +155,7 @@ def _locate(tag_type: int, area: bytes) -> _Span | _NoMessage:
         return _Span(_NLEN_BYTES, _NLEN_BYTES + int.from_bytes(area[:_NLEN_BYTES]))
     if tag_type == 2:
         return _walk_tlvs(area, 0)
-    # The top two bits of the second byte are the major version, which is 1.
-    if len(area) < 4 or area[0] not in _CC_MAGIC or area[1] >> 6 != 1:
+    if not has_type5_cc(area):
         return _NoMessage("foreign", "there is data, but no NDEF capability container")
     return _walk_tlvs(area, 4 if area[2] else 8)
 
@@ -168,8 +187,6 @@ def _walk_tlvs(area: bytes, offset: int) -> _Span | _NoMessage:
 
 def _records(message: bytes, *, nested: bool = False) -> Iterator[Any]:
     """The records of a message, and those inside its smart posters. Raises ValueError if it is damaged."""
-    import io
-
     import ndef
 
     stream = io.BytesIO(message)
@@ -181,6 +198,6 @@ def _records(message: bytes, *, nested: bool = False) -> Iterator[Any]:
             if record.type == _SMART_POSTER and not nested:
                 yield from _records(bytes(record.data), nested=True)
     except ndef.DecodeError as error:
-        raise ValueError(error) from None
+        raise ValueError(re.sub(r"^ndef\.\S+ ", "", str(error))) from None
     if left := len(message) - stream.tell():
         raise ValueError(f"{left} bytes follow its last record")

@@ -9,20 +9,27 @@ import numpy as np
 
 from reader.catalogue import Item
 from tools.tables import roles
+from tools.tables.cells import NO_VALUE, one_line
 from tools.tables.errors import listed
+from tools.tables.grids import Limits
 from tools.tables.options import TableOptions
-from tools.tables.table import Limits, Table, read_table
+from tools.tables.table import Table, read_table
 
 LIMITS = Limits(rows=60_000, megabytes=200)
 MAX_URL_BYTES = 1_000
 
-_DEGREES = re.compile(r"([-+]?\d+(?:\.\d+)?(?:E-\d+)?)\s*°?\s*([NSEW]?)")
+_TOTAL = re.compile(
+    r"((grand )?totals?|sum|summe|gesamt|totaal|totale)(:.*)?|\(?\d+ (rows|items)\)?", re.IGNORECASE
+)
+_DEGREES = re.compile(r"([-+]?\d+(?:\.\d+)?(?:E[-+]\d\d?)?)\s*°?\s*([NSEW]?)")
 
 
 def read_catalogue(path: str | PathLike[str], options: TableOptions | None = None) -> list[Item]:
     """The items in file order. A row that repeats another exactly is dropped."""
     table = read_table(path, roles.CATALOGUE, LIMITS, options)
     ids = table.ids("item").cells()
+    if _TOTAL.fullmatch(ids[-1]):
+        raise table.error("item", ids[-1], "looks like a total under the table. Delete the row.")
     blank = [""] * len(ids)
     names, clusters, urls = (
         table.columns[role].cells() if role in table.columns else blank for role in ("name", "cluster", "url")
@@ -36,7 +43,7 @@ def read_catalogue(path: str | PathLike[str], options: TableOptions | None = Non
     ):
         if (lat is None) != (lon is None):
             raise table.header.error("a place needs both a lat and a lon. Give both, or neither.", row)
-        item = Item(id_, _one_line(name) or id_, _one_line(cluster), url, lat, lon)
+        item = Item(id_, one_line(name) or id_, one_line(cluster), url, lat, lon)
         if items.setdefault(id_, item) != item:
             first = table.row_of("item", id_)
             raise table.header.error(
@@ -68,10 +75,6 @@ def check_url(url: str) -> None:
         )
 
 
-def _one_line(text: str) -> str:
-    return re.sub(r"\s*[\x00-\x1f\x7f-\x9f]+\s*", " ", text).strip()
-
-
 def _degrees(table: Table, role: str, most: int, hemispheres: str) -> list[float | None]:
     if role not in table.columns:
         return [None] * len(table.row_numbers)
@@ -80,7 +83,7 @@ def _degrees(table: Table, role: str, most: int, hemispheres: str) -> list[float
 
 
 def _degree(role: str, most: int, hemispheres: str, text: str) -> float | None:
-    if text.upper() in ("", "-", "NA", "N/A", "NAN", "NULL", "NONE"):
+    if not text or text in NO_VALUE:
         return None
     # Degrees never reach a thousand, so a comma can only be the decimal mark.
     match = _DEGREES.fullmatch(text.upper().replace(",", ".").replace("\u2212", "-"))
@@ -96,6 +99,11 @@ def _note_what_was_left(table: Table, repeats: int) -> None:
     header, note = table.header, table.options.note
     if repeats:
         note(f"{header.grid.source}: rows dropped because they repeat another exactly: {repeats:,}.")
+    if "name" in table.columns and "" in table.columns["name"].texts:
+        count, first = table.columns["name"].cells().count(""), table.row_of("name", "")
+        note(
+            f"{header.grid.source}: items that have no name, and go by their id: {count:,}, from row {first}."
+        )
     unused = [header.headings[at] for at in header.unused() if header.headings[at].strip()]
     open_roles = [role for role in ("name", "cluster", "url") if role not in header.positions]
     if unused and open_roles:

@@ -6,64 +6,92 @@ between them (see `headers`). Rows are numbered as a spreadsheet shows them.
 
 import csv
 import io
+import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from charset_normalizer import from_bytes
-
-from tools.tables.errors import TableError
+from tools.tables.errors import TableError, quoted
 from tools.tables.options import TableOptions
+from tools.tables.text import Text, decode_text
 
 HEAD_ROWS = 50
 """The header is looked for in this many rows."""
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _SEPARATORS = (",", ";", "\t", "|", "::")
 _UNIT_SEPARATOR = "\x1f"
+_EMPTY_LINES_ALLOWED = 1 << 20  # A spreadsheet can save every row that it has.
 
 Row = Sequence[str]
 
 
+class Limits(NamedTuple):
+    rows: int
+    megabytes: int
+
+    def check_size(self, path: Path, size: int, what: str = "the file") -> None:
+        if size > self.megabytes * 1e6:
+            raise TableError(
+                str(path), f"{what} has {size / 1e6:,.1f} MB, and the limit is {self.megabytes:,} MB."
+            )
+
+    def check_file(self, path: Path) -> None:
+        if not path.is_file():
+            raise TableError(str(path), "this is not a file." if path.exists() else "there is no such file.")
+        self.check_size(path, path.stat().st_size)
+
+
 class Grid(NamedTuple):
-    source: str
-    """The file and the sheet, as messages name them."""
+    file: str
     head: list[Row]
     rows_after: Callable[[int], Iterator[Row]]
     """All but the first so many rows. They may raise csv.Error."""
     separator: str | None
-    """None for a sheet."""
+    sheet: str | None = None
+
+    @property
+    def source(self) -> str:
+        """As messages name it."""
+        return self.file if self.sheet is None else f"{self.file}, sheet {quoted(self.sheet)}"
 
 
-def read_utf8(path: Path, options: TableOptions) -> bytes:
-    """A text file in UTF-8, which takes less memory than a str in a stream does."""
-    encodings = [options.encoding] if options.encoding else _ENCODINGS
-    match = from_bytes(
-        path.read_bytes(), cp_isolation=encodings, threshold=1, preemptive_behaviour=False
-    ).best()
-    if match is None:
-        tried = options.encoding or "UTF-8, UTF-16 or Windows-1252"
+def read_text(path: Path, limits: Limits, options: TableOptions) -> str:
+    limits.check_file(path)
+    data, encoding = path.read_bytes(), options.encoding
+    try:
+        decoded = Text(data.decode(encoding), encoding) if encoding else decode_text(data)
+    except (LookupError, UnicodeError) as error:
+        raise TableError(str(path), f"--encoding {encoding} does not fit: {error}.") from None
+    if decoded is None or "\0" in decoded.text:
         raise TableError(
             str(path),
-            f"this is neither a workbook nor text in {tried}. "
-            "Save it as CSV UTF-8, or name its encoding with --encoding.",
+            f"this is neither a workbook nor text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
+            "Save it as CSV UTF-8, or name its encoding, as in --encoding utf-16-le or --encoding shift-jis.",
         )
-    return str(match).removeprefix("\ufeff").encode()
+    text = decoded.text.removeprefix("\ufeff")
+    if (lines := text.count("\n")) > limits.rows + _EMPTY_LINES_ALLOWED:
+        raise TableError(str(path), f"the file has {lines:,} lines, and the limit is {limits.rows:,} rows.")
+    # Any other 8-bit encoding also passes for Windows-1252, and only a person can tell.
+    if not encoding and decoded.encoding == "cp1252" and (odd := re.search(r"[^\0-\x7f]", text)):
+        sample = text[max(0, odd.start() - 12) : odd.start() + 18]
+        options.note(f"{path}: read as Windows-1252. If {quoted(sample)} looks wrong, use --encoding NAME.")
+    return text
 
 
-def text_grids(path: Path, options: TableOptions) -> list[Grid]:
-    text = read_utf8(path, options)
+def text_grids(path: Path, limits: Limits, options: TableOptions) -> list[Grid]:
+    # As UTF-8, because a stream over a str takes four bytes a character.
+    text = read_text(path, limits, options).encode()
     return [text_grid(str(path), text, separator) for separator in _SEPARATORS]
 
 
 def text_grid(source: str, text: bytes, separator: str, *, quotes: bool = True) -> Grid:
     head: list[Row] = []
-    try:
+    # The rows before a fault may hold the header. Reading the rest then reports the fault.
+    with suppress(csv.Error, UnicodeDecodeError):
         head.extend(islice(_text_rows(text[: 1 << 20], separator, quotes, 0, strict=False), HEAD_ROWS))
-    except (csv.Error, UnicodeDecodeError):
-        pass  # The rows before the fault may hold the header. Reading the rest then reports the fault.
     return Grid(source, head, partial(_text_rows, text, separator, quotes), separator)
 
 
@@ -71,7 +99,7 @@ def _text_rows(text: bytes, separator: str, quotes: bool, skip: int, *, strict: 
     if len(separator) > 1:  # The csv module splits at single characters only.
         text, separator = text.replace(separator.encode(), _UNIT_SEPARATOR.encode()), _UNIT_SEPARATOR
     lines = io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
-    quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
     reader = partial(csv.reader, lines, delimiter=separator, quoting=quoting, skipinitialspace=True)
     for _ in islice(reader(), skip):
         pass

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from tools.tables.errors import TableError, listed, quoted
@@ -42,14 +43,27 @@ def find_header(grids: Sequence[Grid], roles: Sequence[Role], options: TableOpti
     """The row that names the most roles, in the grid where it does."""
     matcher = _Matcher(roles, options)
     candidates = [matcher.best_row(grid) for grid in grids]
-    sheets = [header.grid.source for header in candidates if matcher.is_complete(header.headings)]
-    if len(sheets) > 1 and grids[0].separator is None:
-        names = ", ".join(source.rpartition(", sheet ")[2] for source in sheets)
-        source = sheets[0].rpartition(", sheet ")[0]
-        raise TableError(source, f"the sheets {names} could each be the table. Choose one with --sheet NAME.")
+    complete = [header.grid for header in candidates if matcher.merit(header).complete]
+    if len(sheets := [grid.sheet for grid in complete if grid.sheet]) > 1:
+        cause = f"the sheets {listed(sheets, 10)} could each be the table. Choose one with --sheet NAME."
+        raise TableError(grids[0].file, cause)
     return matcher.assign(max(candidates, key=matcher.merit))
 
 
+class _Merit(NamedTuple):
+    """Greater for a likelier header."""
+
+    complete: bool
+    known: int
+    width: int
+    """Tells a header from a title, and the right separator from a wrong one."""
+
+
+def _filled(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+@lru_cache(4096)
 def _key(heading: str) -> str:
     """A heading without letter case, accents, spacing, punctuation or a unit in brackets."""
     bare = re.sub(r"(?<=.)[(\[][^()\[\]]*[)\]]", "", heading[:200]).replace("#", "no").replace("№", "no")
@@ -74,58 +88,74 @@ class _Matcher:
     def best_row(self, grid: Grid) -> Header:
         if self._options.header:
             return Header(grid, 0, self._options.header, {})
-        rows = [Header(grid, number, row, {}) for number, row in enumerate(grid.head, 1)]
+        rows, widest = [], 0
+        for number, row in enumerate(grid.head, 1):
+            header = Header(grid, number, row, {})
+            _, known, width = self.merit(header)
+            # Under a row as wide as itself, one with a cell such as "Book" or "Gallery" is more likely data.
+            if width > widest or (known > 1 and known > width / 2 and not any(map(str.isdigit, row))):
+                rows.append(header)
+            widest = max(widest, width)
         return max(rows, key=self.merit, default=Header(grid, 0, (), {}))
 
-    def merit(self, header: Header) -> tuple[bool, int, int]:
-        """Greater for a likelier header. Of equals the first wins."""
-        keys = [_key(cell) for cell in header.headings]
-        known = {position for role in self._roles for position in self._matches(role, header.headings, keys)}
-        # Width tells a header from a title, and the right separator from a wrong one.
-        row = header.headings if header.row else next(filter(any, header.grid.head), ())
-        return self.is_complete(header.headings), len(known), sum(bool(cell.strip()) for cell in row)
-
-    def is_complete(self, headings: Row) -> bool:
-        keys = [_key(cell) for cell in headings]
-        return all(self._matches(role, headings, keys) for role in self._roles if role.required)
+    def merit(self, header: Header) -> _Merit:
+        matches = [(role, self._matches(role, header.headings)) for role in self._roles]
+        return _Merit(
+            complete=all(found for role, found in matches if role.required),
+            known=len({at for _, found in matches for at, rank in found.items() if rank >= 0}),
+            width=_filled(header.headings if header.row else next(filter(any, header.grid.head), ())),
+        )
 
     def assign(self, header: Header) -> Header:
         if not any(cell.strip() for row in header.grid.head for cell in row):
             raise TableError(header.grid.source, "there is no table in it.")
-        keys = [_key(cell) for cell in header.headings]
         positions: dict[str, int] = {}
         # A column named by an option is not open to the other roles, unless they are named too.
         for role in sorted(self._roles, key=lambda role: not self._named[role.name]):
             named = bool(self._named[role.name])
-            matches = self._matches(role, header.headings, keys)
+            matches = self._matches(role, header.headings)
             free = {at: rank for at, rank in matches.items() if named or at not in positions.values()}
             best = [at for at, rank in free.items() if rank == min(free.values())]
             if len(best) > 1:
                 rivals = listed([header.headings[at] for at in best], 5)
                 raise header.error(
                     f"the columns {rivals} could each be the {role.name}. Choose one with "
-                    f"--column {role.name}=HEADING, or by position, as in --column {role.name}={best[0] + 1}.",
+                    f"--column {role.name}=HEADING, or by position: --column {role.name}={best[0] + 1}.",
                     header.row,
                 )
             if best:
                 positions[role.name] = best[0]
             elif role.required or named:
                 raise header.error(self._missing(role), header.row or None)
+        self._refuse_data_as_header(header, positions)
         return header._replace(positions=positions)
 
-    def _matches(self, role: Role, headings: Row, keys: list[str]) -> dict[int, int]:
-        """The rank of each column that could play the role."""
+    def _refuse_data_as_header(self, header: Header, positions: dict[str, int]) -> None:
+        """Columns named by position fit any row, so a file without a header would lose its first."""
+        for role, at in positions.items():
+            heading, below = header.headings[at].strip(), header.grid.head[header.row :]
+            is_data = heading[:1].isdigit() or any(row[at : at + 1] == [heading] for row in below)
+            if header.row and str(at + 1) in self._named[role] and heading and is_data:
+                raise header.error(
+                    "this row looks like data. If the file has no header row, name all its columns in order "
+                    f"with --header, as in --header {','.join(positions)}.",
+                    header.row,
+                )
+
+    def _matches(self, role: Role, headings: Row) -> dict[int, int]:
+        """The rank of each column that could play the role. One named by its position has -1."""
         if not (named := self._named[role.name]):
             ranks = self._ranks[role.name]
-            return {at: ranks[key] for at, key in enumerate(keys) if key in ranks}
+            return {at: ranks[key] for at, key in enumerate(map(_key, headings)) if key in ranks}
+        words = [name for name in named if name and not name.isdecimal()]
         matches = {}
-        for at, (heading, key) in enumerate(zip(headings, keys, strict=True)):
-            if heading.strip() and heading.strip() in named:
+        for at, heading in enumerate(headings):
+            if str(at + 1) in named:
+                matches[at] = -1
+            elif heading.strip() in words:
                 matches[at] = 0
-            elif key and key in map(_key, named):
+            elif _key(heading) and _key(heading) in map(_key, words):
                 matches[at] = 1
-            elif str(at + 1) in named:
-                matches[at] = 2
         return matches
 
     def _missing(self, role: Role) -> str:

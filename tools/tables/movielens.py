@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from tools.tables import roles
 from tools.tables.errors import TableError
-from tools.tables.grids import read_utf8, text_grid
+from tools.tables.grids import Limits, read_text, text_grid
 from tools.tables.headers import Header, Role
 from tools.tables.options import TableOptions
-from tools.tables.table import Limits, Table, check_file, read_columns, read_table
+from tools.tables.table import Table, read_columns, read_table
 
 SIDE_LIMITS = Limits(rows=2_000_000, megabytes=200)
 
@@ -47,13 +47,14 @@ def ratings_file(path: Path) -> Path:
             return path / name
     raise TableError(
         str(path),
-        f"this folder has none of {', '.join(_RATINGS_NAMES)}, and no Netflix Prize files. Name the file itself.",
+        f"this folder has none of {', '.join(_RATINGS_NAMES)}, and no Netflix Prize files. "
+        "Name the file itself.",
     )
 
 
 def read_headless(file: Path, limits: Limits, options: TableOptions) -> Table | None:
     """The ratings of an edition whose file has no header. None for any other file."""
-    check_file(file, limits)
+    limits.check_file(file)
     with file.open("rb") as stream:
         first = _HEADLESS_ROW.match(stream.read(200) + b"\n")
     # Four numbers between tabs could be anybody's columns in any order, so those need MovieLens's name too.
@@ -105,7 +106,8 @@ def _beside(file: Path, name: str) -> Path | None:
 
 
 def _read_side(file: Path, separator: str, names: tuple[str, ...], options: TableOptions) -> Table:
-    check_file(file, SIDE_LIMITS)
+    # These files are known to be in Latin-1, so there is nothing to tell the user about that.
+    options = TableOptions(encoding=options.encoding)
     return _read_plain(file, separator, names, tuple(Role(name, []) for name in names), SIDE_LIMITS, options)
 
 
@@ -117,7 +119,7 @@ def _read_plain(
     limits: Limits,
     options: TableOptions,
 ) -> Table:
-    grid = text_grid(str(file), read_utf8(file, options), separator, quotes=False)
+    grid = text_grid(str(file), read_text(file, limits, options).encode(), separator, quotes=False)
     return read_columns(
         Header(grid, 0, names, {name: at for at, name in enumerate(names)}), wanted, limits, options
     )

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tools.tables.errors import TableError, quoted
-from tools.tables.grids import read_utf8
+from tools.tables.grids import Limits, read_text
 from tools.tables.movielens import SIDE_LIMITS, Film
 from tools.tables.options import TableOptions
-from tools.tables.table import Coder, Column, Limits, check_file
+from tools.tables.table import Coder, Column
 from tools.tables.times import Times
 
 LIMITS = Limits(rows=110_000_000, megabytes=3_000)
@@ -35,13 +35,10 @@ def rating_files(path: Path) -> list[Path]:
 
 def read(files: list[Path], options: TableOptions) -> tuple[Column, Column, NDArray[np.float32], Times]:
     """The users, items, ratings and times."""
-    if sum(file.stat().st_size for file in files) > LIMITS.megabytes * 1e6:
-        raise TableError(
-            str(files[0].parent), f"the limit for Netflix Prize files is {LIMITS.megabytes:,} MB."
-        )
+    LIMITS.check_size(files[0].parent, sum(file.stat().st_size for file in files), "the data set")
     users, films_rated, counts, values, times = Coder(), Coder(), [], [], []
     for file in files:
-        text = read_utf8(file, options).decode()
+        text = read_text(file, LIMITS, options)
         heads = list(_FILM.finditer(text))
         if not heads or text[: heads[0].start()].strip():
             raise TableError(str(file), "a Netflix Prize file opens with a film's id and a colon.", 1)
@@ -66,9 +63,9 @@ def films(path: Path, options: TableOptions) -> dict[str, Film]:
     folders = [folder, folder.resolve().parent] if folder.resolve().name == "training_set" else [folder]
     for file in (place / name for place in folders for name in ("movie_titles.txt", "movie_titles.csv")):
         if file.is_file():
-            check_file(file, SIDE_LIMITS)
+            text = read_text(file, SIDE_LIMITS, TableOptions(encoding=options.encoding))
             # Id, year and title. Commas in a title are not quoted, so this is not CSV.
-            lines = (line.split(",", 2) for line in read_utf8(file, options).decode().splitlines())
+            lines = (line.split(",", 2) for line in text.splitlines())
             return {cells[0]: Film(cells[2].strip(), ()) for cells in lines if len(cells) == 3}
     return {}
 

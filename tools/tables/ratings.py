@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tools.tables import movielens, netflix, roles
+from tools.tables.grids import Limits
 from tools.tables.movielens import Film, Person
 from tools.tables.numbers import read_numbers
 from tools.tables.options import TableOptions
-from tools.tables.table import Column, Limits, read_table
+from tools.tables.table import Column, read_table
 from tools.tables.times import Times, read_times
 
 LIMITS = Limits(rows=40_000_000, megabytes=1_000)
@@ -55,7 +56,7 @@ def read_ratings(path: str | PathLike[str], options: TableOptions | None = None)
         table = movielens.read_headless(file, LIMITS, options) or read_table(
             file, roles.RATINGS, LIMITS, options
         )
-        users, items = table.ids("user"), table.ids("item")
+        users, items = table.people("user"), table.ids("item")
         values, times = read_numbers(table, "rating").astype(np.float32), read_times(table)
         people, films = movielens.people(file, options), movielens.films(file, options)
     kept = _latest_of_each_pair(users, items, times)

@@ -5,8 +5,6 @@ saves most of the memory, and every later check runs once for a text instead of 
 """
 
 import csv
-import re
-import unicodedata
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -18,27 +16,17 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from tools.tables.cells import NO_VALUE, check_id, clean
 from tools.tables.errors import TableError, quoted
-from tools.tables.grids import Row, text_grids
+from tools.tables.grids import Limits, Row, text_grids
 from tools.tables.headers import Header, Role, find_header
 from tools.tables.options import TableOptions
-from tools.tables.writing import FORMULA_STARTS
-
-MAX_ID_CHARACTERS = 200
 
 # Few enough rows to stay in the processor's cache, and under the garbage collector's threshold.
 _CHUNK_ROWS = 256
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ROUNDED_ID = re.compile(r"\d([.,]\d+)?E\+\d\d")
-_SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|#{3,})")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
 T = TypeVar("T")
-
-
-class Limits(NamedTuple):
-    rows: int
-    megabytes: int
 
 
 class Column(NamedTuple):
@@ -86,7 +74,14 @@ class Table(NamedTuple):
 
     def ids(self, role: str) -> Column:
         column = self.filled(role)
-        self.convert(role, _check_id)
+        self.convert(role, check_id)
+        return column
+
+    def people(self, role: str) -> Column:
+        """Ids, of which none may be a database's word for "unknown": that would make one person of many."""
+        column = self.ids(role)
+        for text in NO_VALUE.intersection(column.texts):
+            raise self.error(role, text, "stands for a missing value. Fill it in, or delete those rows.")
         return column
 
 
@@ -94,25 +89,16 @@ def read_table(
     path: str | PathLike[str], roles: Sequence[Role], limits: Limits, options: TableOptions | None
 ) -> Table:
     path, options = Path(path), options or TableOptions()
-    check_file(path, limits)
+    limits.check_file(path)
     with path.open("rb") as file:
         is_workbook = file.read(4) in _WORKBOOK_MAGIC
     if is_workbook:
         from tools.tables.workbooks import sheet_grids
 
-        grids = sheet_grids(path, options)
+        grids = sheet_grids(path, limits, options)
     else:
-        grids = text_grids(path, options)
+        grids = text_grids(path, limits, options)
     return read_columns(find_header(grids, roles, options), roles, limits, options)
-
-
-def check_file(path: Path, limits: Limits) -> None:
-    if not path.is_file():
-        raise TableError(str(path), "this is not a file." if path.exists() else "there is no such file.")
-    if (megabytes := path.stat().st_size / 1e6) > limits.megabytes:
-        raise TableError(
-            str(path), f"the file has {megabytes:,.1f} MB, and the limit is {limits.megabytes:,} MB."
-        )
 
 
 def read_columns(header: Header, roles: Sequence[Role], limits: Limits, options: TableOptions) -> Table:
@@ -154,7 +140,7 @@ class Coder:
 
     def column(self) -> Column:
         texts, codes = list(self._code_of), np.asarray(self._codes)
-        cleaned = list(map(_clean, texts))
+        cleaned = list(map(clean, texts))
         if cleaned == texts:
             return Column(texts, codes)
         code_of: dict[str, int] = {}
@@ -198,32 +184,6 @@ def _tidied(header: Header, numbers: range, chunk: list[Row]) -> Iterator[tuple[
             )
         cells = [*row[:width], *[""] * (width - len(row))]
         wanted = [cells[at].strip().removeprefix("\ufeff") for at in header.positions.values()]
-        if any(wanted) and wanted != headings:
+        is_remark = width > 1 and len(row) == 1 and row[0].startswith(("# ", "```"))
+        if any(wanted) and wanted != headings and not is_remark:
             yield number, cells
-
-
-def _clean(cell: str) -> str:
-    """A cell without padding, and without the wrappings that make a spreadsheet keep it as text."""
-    text = cell.strip()
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text.strip("\ufeff\u200b\u200e\u200f").strip())
-    if text.startswith('="') and text.endswith('"') and text.count('"') == 2:
-        return text[2:-1].strip()
-    if text.startswith("'") and (text[1:].isdigit() or text[1:].lstrip().startswith(FORMULA_STARTS)):
-        return text[1:].lstrip()
-    return text
-
-
-def _check_id(text: str) -> None:
-    if len(text) > MAX_ID_CHARACTERS:
-        raise ValueError(f"has {len(text):,} characters, and the limit for an id is {MAX_ID_CHARACTERS}.")
-    if text.isalnum():
-        return
-    if _CONTROL.search(text):
-        raise ValueError("has a line break or another control character in it. Is a quotation mark astray?")
-    if _ROUNDED_ID.fullmatch(text):
-        raise ValueError(
-            "is a long id that a spreadsheet has rounded. Format the column as text and refill it."
-        )
-    if _SPREADSHEET_ERROR.fullmatch(text):
-        raise ValueError("is a spreadsheet's error, not an id. Mend the cell, or delete the row.")

@@ -5,7 +5,8 @@ Logs have few distinct days, so a stamp is split into its day and its clock, and
 
 import re
 from collections.abc import Callable
-from datetime import UTC, date, datetime
+from contextlib import suppress
+from datetime import date, datetime
 from functools import cache
 
 import numpy as np
@@ -19,6 +20,7 @@ Times = NDArray[np.float64]
 
 _DAY_S = 86_400
 _EPOCH = date(1970, 1, 1)
+_SERIAL_OF_EPOCH = 25_569
 _UNIX_TIMES_FROM = 1e8
 _CLOCK = re.compile(
     r"(?<![\d:])(?P<hour>\d\d?)[:h](?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
@@ -51,25 +53,29 @@ def read_times(table: Table, outcome: Callable[[Times], NDArray[np.generic]] = n
         return None
     numbers = _as_numbers(table, roles[0])
     if numbers is not None:
-        if len(roles) == 1 or np.abs(numbers).max() >= _UNIX_TIMES_FROM:
+        if roles == ["date"]:
+            return _numbered_days(numbers)
+        if roles == ["time"] or np.abs(numbers).max() >= _UNIX_TIMES_FROM:
             return numbers
         raise table.header.error(
             "the time column holds plain numbers, which cannot be added to the date column. "
             "Use the time alone with --column date=, or the date alone with --column time=.",
             int(table.row_numbers[0]),
         )
-    days, seconds = _split(table, roles[0])
     day_role = roles[0]
+    days, seconds = _split(table, day_role)
     if not any(days):
         if len(roles) == 1:
             return seconds
         day_role = "date"
-        if day_role in table.integers:
-            raise table.header.error("the date column holds plain numbers. Write dates like 2025-03-31.")
+        if (numbers := _as_numbers(table, day_role)) is not None:
+            # Whatever the numbers count, a day must outweigh any time of day.
+            starts = _numbered_days(numbers)
+            return seconds + (starts if np.abs(starts).max() >= _UNIX_TIMES_FROM else starts * _DAY_S)
         days, _ = _split(table, day_role)
     first, *others = (starts + seconds for starts in _day_starts(table, day_role, days))
     for other in others:
-        if not np.array_equal(outcome(first), outcome(other)):
+        if (first != other).any() and not np.array_equal(outcome(first), outcome(other)):
             column = table.columns[day_role]
             raise table.error(
                 day_role,
@@ -85,6 +91,23 @@ def _as_numbers(table: Table, role: str) -> Times | None:
         return table.integers[role].astype(np.float64)
     column = table.filled(role, f", or go by the file's order with --column {role}=")
     return read_numbers(table, role) if is_number(column.texts[0]) else None
+
+
+def _numbered_days(numbers: Times) -> Times:
+    """Unix seconds for a spreadsheet's serial days and for 20250331. Other numbers stay as they are."""
+    if numbers.min() >= 20_000 and numbers.max() < 80_000:  # 1954 to 2119
+        return np.round((numbers - _SERIAL_OF_EPOCH) * _DAY_S, 3)
+    if numbers.min() >= 1900_01_01 and numbers.max() < 2200_00_00:
+        distinct, codes = np.unique(numbers, return_inverse=True)
+        with suppress(ValueError):
+            return np.array([_unix_s(date.fromisoformat(f"{day:.0f}")) for day in distinct], np.float64)[
+                codes
+            ]
+    return numbers
+
+
+def _unix_s(day: date) -> int:
+    return (day - _EPOCH).days * _DAY_S
 
 
 def _split(table: Table, role: str) -> tuple[list[str], Times]:
@@ -135,7 +158,7 @@ def _day_starts(table: Table, role: str, days: list[str]) -> list[Times]:
         start_of: dict[str, int] = {}
         try:
             for day in dict.fromkeys(days):
-                start_of[day] = (_day(day, order) - _EPOCH).days * _DAY_S
+                start_of[day] = _unix_s(_day(day, order) or _day_in_words(day, table.options.dates))
         except ValueError as cause:
             failures.append((days.index(day), str(cause)))
         else:
@@ -146,9 +169,10 @@ def _day_starts(table: Table, role: str, days: list[str]) -> list[Times]:
     return readings
 
 
-def _day(text: str, order: DateOrder) -> date:
+def _day(text: str, order: DateOrder) -> date | None:
+    """A day in figures. None if it is written in another way."""
     if not (numeric := _NUMERIC_DAY.fullmatch(text)):
-        return _day_in_words(text, order == "year-first" and len(text) == 0)
+        return None
     first, middle, last = numeric.groups()
     if len(first) == 4 or order == "year-first":
         year, month, day = first, middle, last
@@ -165,20 +189,23 @@ def _day(text: str, order: DateOrder) -> date:
     raise ValueError(f"is not a date when read {order}. Use one order in the column, as --dates names it.")
 
 
-def _day_in_words(text: str, year_first: bool) -> date:
+def _day_in_words(text: str, order: DateOrder | None) -> date:
     """A day such as `Mon 3 March 2025`."""
     from dateutil import parser
 
     if not text:
         raise ValueError("has no date, and other rows have one.")
+    words = text.partition("(")[0]  # JavaScript ends with the time zone's name in brackets.
     try:
         # dateutil fills in what is missing from the default, so two defaults show whether anything is.
         one, other = (
-            parser.parse(text, default=datetime(year, month, month, tzinfo=UTC), yearfirst=year_first)
+            parser.parse(
+                words, default=datetime(year, month, month), yearfirst=order == "year-first", ignoretz=True
+            )
             for year, month in ((2000, 1), (2004, 3))
         )
     except (ValueError, OverflowError):
         raise ValueError(_UNREADABLE) from None
-    if one != other or one.hour or one.minute or one.second or not re.search(r"[A-Za-z]{3}", text):
+    if one != other or one.hour or one.minute or one.second or not re.search(r"[A-Za-z]{3}", words):
         raise ValueError(_UNREADABLE)
     return one.date()

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from tools.tables import roles
 from tools.tables.errors import quoted
+from tools.tables.grids import Limits
 from tools.tables.options import TableOptions
-from tools.tables.table import Limits, Table, read_table
+from tools.tables.table import Table, read_table
 from tools.tables.times import Times, looks_like_time, read_times
 
 LIMITS = Limits(rows=20_000_000, megabytes=1_000)
@@ -87,7 +88,7 @@ class VisitLog:
 
 def read_visits(path: str | PathLike[str], options: TableOptions | None = None) -> VisitLog:
     table = read_table(path, roles.VISITS, LIMITS, options)
-    visitors, items = table.ids("visitor"), table.ids("item")
+    visitors, items = table.people("visitor"), table.ids("item")
     times = read_times(table, partial(_play_order, visitors.codes))
     if times is None:
         _refuse_overlooked_times(table)

@@ -1,35 +1,65 @@
 """The sheets of a workbook (xlsx, xls, xlsb, ods) as grids of text."""
 
 import datetime
-from collections.abc import Iterator
-from functools import partial
+import re
+import warnings
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from tools.tables.errors import TableError, listed
-from tools.tables.grids import HEAD_ROWS, Grid, Row
+from tools.tables.grids import HEAD_ROWS, Grid, Limits, Row
 from tools.tables.options import TableOptions
 
+_MAX_CELLS = 50_000_000
+_EXACT_DIGITS = 15
+_STYLES = "xl/styles.xml"
+_DIMENSION = re.compile(rb'<dimension ref="(?:[A-Z]+\d+:)?([A-Z]{1,3})(\d{1,9})"')
 
-def sheet_grids(path: Path, options: TableOptions) -> list[Grid]:
+
+def sheet_grids(path: Path, limits: Limits, options: TableOptions) -> list[Grid]:
     try:
+        merges, pads_numbers = True, False
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                _check_unpacked_size(path, archive, limits)
+                merges = "content.xml" not in archive.namelist()  # calamine has none for ods.
+                styles = archive.read(_STYLES) if _STYLES in archive.namelist() else b""
+                pads_numbers = bool(re.search(rb'formatCode="00+"', styles))
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheets = [
-                book.get_sheet_by_name(name, load_merged_cells=False) for name in _names(path, book, options)
-            ]
-    except CalamineError as error:
-        raise TableError(str(path), f"this workbook cannot be opened ({error}). Save it as CSV.") from None
-    return [
-        Grid(
-            f"{path}, sheet {sheet.name!r}",
-            list(islice(_rows(sheet, 0), HEAD_ROWS)),
-            partial(_rows, sheet),
-            None,
-        )
-        for sheet in sheets
-    ]
+            names = _names(path, book, options)
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in names]
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        cause = f"this cannot be opened as a workbook ({error}). Save it as xlsx or CSV, without a password."
+        raise TableError(str(path), cause) from None
+    if not sheets:
+        raise TableError(str(path), "all of its sheets are hidden. Name one with --sheet NAME.")
+    return [_Sheet(path, sheet, merges, pads_numbers).grid() for sheet in sheets]
+
+
+def _check_unpacked_size(path: Path, archive: zipfile.ZipFile, limits: Limits) -> None:
+    parts = [part for part in archive.infolist() if part.filename.endswith((".xml", ".bin"))]
+    limits.check_size(path, sum(part.file_size for part in parts), "unpacked, the workbook")
+    for part in parts:
+        with archive.open(part) as file:
+            corner = _DIMENSION.search(file.read(4096))
+        # calamine lays out the whole rectangle up to the last cell, however empty it is.
+        if corner and _column_number(corner[1]) * int(corner[2]) > _MAX_CELLS:
+            raise TableError(
+                str(path),
+                f"a sheet reaches as far as cell {(corner[1] + corner[2]).decode()}. "
+                "Delete the rows and columns that are not part of the table, or save it as CSV.",
+            )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _names(path: Path, book: CalamineWorkbook, options: TableOptions) -> list[str]:
@@ -43,14 +73,62 @@ def _names(path: Path, book: CalamineWorkbook, options: TableOptions) -> list[st
     )
 
 
-def _rows(sheet: CalamineSheet, skip: int) -> Iterator[Row]:
-    for row in islice(sheet.iter_rows(), skip, None):
-        yield list(map(_text, row))
+class _Sheet:
+    """Gives the cells as a person sees them, where that differs from the value stored."""
+
+    def __init__(self, path: Path, sheet: CalamineSheet, merges: bool, pads_numbers: bool) -> None:
+        self._path, self._sheet, self._pads_numbers = path, sheet, pads_numbers
+        self._left = sheet.start[1] if sheet.start else 0
+        # A cell merged down several rows, such as a room beside its items, holds for each of them.
+        self._as_above: defaultdict[int, list[int]] = defaultdict(list)
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else ():
+            for row in range(top + 1, min(bottom, sheet.total_height) + 1):
+                self._as_above[row].append(left)
+
+    def grid(self) -> Grid:
+        head: list[Row] = list(islice(self._stored_rows(), HEAD_ROWS))
+        return Grid(str(self._path), head, self._rows_after, None, self._sheet.name)
+
+    def _stored_rows(self) -> Iterator[list[str]]:
+        above: list[str] = []
+        if not self._sheet.start:
+            return
+        rows: Iterator[Sequence[object]] = self._sheet.iter_rows(preserve_errors=True)
+        for index, values in enumerate(rows):
+            cells = [""] * self._left + [value if type(value) is str else _text(value) for value in values]
+            for column in self._as_above.get(index, ()):
+                if column < len(above):
+                    cells[column] = above[column]
+            yield (above := cells)
+
+    def _rows_after(self, skip: int) -> Iterator[Row]:
+        for index, cells in islice(enumerate(self._stored_rows()), skip, None):
+            for column, digits in self._padded.get(index, ()):
+                if column < len(cells) and cells[column].isdecimal():
+                    cells[column] = cells[column].zfill(digits)
+            yield cells
+
+    @cached_property
+    def _padded(self) -> dict[int, list[tuple[int, int]]]:
+        """By row, the columns and widths of the numbers that a format such as 000 shows as 007."""
+        if not self._pads_numbers:
+            return {}
+        import openpyxl  # Ten times slower than calamine, which does not give number formats.
+
+        padded = defaultdict(list)
+        with self._path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            for row in book[self._sheet.name].iter_rows():
+                for cell in row:
+                    if cell.value is not None and cell.data_type == "n" and not cell.number_format.strip("0"):
+                        padded[cell.row - 1].append((cell.column - 1, len(cell.number_format)))
+        return padded
 
 
-def _text(cell: object) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    if isinstance(cell, datetime.timedelta):
-        return _text(cell.total_seconds())
-    return str(cell)
+def _text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        # A spreadsheet has lost the last digits of a longer number, and an id must not pass as exact.
+        return str(int(value)) if abs(value) < 10**_EXACT_DIGITS else f"{value:.16E}"
+    if isinstance(value, datetime.timedelta):
+        return _text(value.total_seconds())
+    return value.value if isinstance(value, CellError) else str(value)
