@@ -1,6 +1,5 @@
 """Numbers with a decimal point or a decimal comma, and with or without thousands marked."""
 
-import math
 import re
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 from tools.tables.options import DecimalMark
 from tools.tables.table import Table
 
+_LARGEST = 1e38  # Ratings are kept in 32 bits.
 _GAPS = " \u00a0\u202f\u2009'\u2019"
 
 
@@ -42,7 +42,7 @@ def _number(text: str, mark: DecimalMark) -> float:
             if is_number(text)
             else "is not a number."
         )
-    if not math.isfinite(value := float(text.translate(_TO_PLAIN[mark]))):
+    if abs(value := float(text.translate(_TO_PLAIN[mark]))) > _LARGEST:
         raise ValueError("is too large.")
     return value
 

@@ -35,6 +35,8 @@ _ZONE_HOURS = {
     "jst": 9, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13,
 }  # fmt: skip
 _NUMERIC_DAY = re.compile(r"(\d{1,4})\s?[-/.年]\s?(\d\d?)\s?[-/.月]\s?(\d{1,4})[.日]?")
+_ROUNDED_TIME = re.compile(r"\d[.,]\d{1,5}E\+(09|1\d)")
+_COMPACT_ISO = re.compile(r"(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)")
 _ORDERS: tuple[DateOrder, ...] = ("day-first", "month-first", "year-first")
 _UNREADABLE = "is not a date, a time of day or a number. Write it like 2025-03-31 14:05:00."
 
@@ -90,7 +92,12 @@ def _as_numbers(table: Table, role: str) -> Times | None:
     if role in table.integers:
         return table.integers[role].astype(np.float64)
     column = table.filled(role, f", or go by the file's order with --column {role}=")
-    return read_numbers(table, role) if is_number(column.texts[0]) else None
+    if not is_number(column.texts[0]):
+        return None
+    if _ROUNDED_TIME.fullmatch(column.texts[0]):
+        cause = "has been rounded by a spreadsheet. Format the column as whole numbers and save it again."
+        raise table.error(role, column.texts[0], cause)
+    return read_numbers(table, role)
 
 
 def _numbered_days(numbers: Times) -> Times:
@@ -117,6 +124,8 @@ def _split(table: Table, role: str) -> tuple[list[str], Times]:
     zoned: list[bool] = []
 
     def split(text: str) -> tuple[str, float]:
+        if text[8:9] == "T":
+            text = _COMPACT_ISO.sub(r"\1-\2-\3 \4:\5:\6", text)
         clock = _CLOCK.search(text)
         has_zone = bool(clock and clock["zone"])
         if not zoned:

@@ -90,8 +90,12 @@ def read_visits(path: str | PathLike[str], options: TableOptions | None = None) 
     table = read_table(path, roles.VISITS, LIMITS, options)
     visitors, items = table.people("visitor"), table.ids("item")
     times = read_times(table, partial(_play_order, visitors.codes))
-    if times is None:
+    if times is None or not (times % DAY_S).any():
         _refuse_overlooked_times(table)
+    if times is None:
+        table.options.note(
+            f"{table.header.grid.source}: with no time column, the rows are played in file order."
+        )
     order = _play_order(visitors.codes, times)
     stops = np.array(items.texts, object)[items.codes[order]].tolist()
     played = visitors.codes[order]
