@@ -26,6 +26,26 @@ class Link(Protocol):
         """Start afresh with the same tag, or raise TagLostError if it has gone."""
 
 
+class Driver(Protocol):
+    """An open reader. Any of its methods may raise ReaderError, after which it is only fit to close."""
+
+    name: str
+    tag_types: tuple[int, ...]
+
+    def poll(self) -> bytes | None:
+        """End any contact, look once, and return the UID of the tag in the field."""
+
+    def connect(self) -> Link:
+        """Start a contact with the tag that `poll` just saw."""
+
+    def close(self) -> None: ...
+
+
+def is_random_uid(uid: bytes) -> bool:
+    """Phones and bank cards make up a UID of this form at every touch."""
+    return len(uid) == 4 and uid[0] == 0x08
+
+
 def identify(link: Link, meter: Meter, hint: Chip | None = None) -> Tag:
     """Find out which chip is behind a link. The hint counts only for a chip that tagtrail can't name."""
     if hint and hint.tag_type != link.tag_type:

@@ -1,7 +1,8 @@
 """Type 2 and Type 4 tags through nfcpy's own tag classes, on any nfcpy driver.
 
 The classes are built directly. `nfc.tag.activate` would first probe for other NXP chips, which
-silences an NTAG and costs a second activation.
+silences an NTAG and costs a second activation. nfcpy's drivers let the errors of pyserial, termios
+and libusb through when a reader is unplugged, so any other exception counts as a reader fault.
 """
 
 from typing import Any
@@ -24,7 +25,7 @@ def sense(frontend: Any, uid: bytes | None = None) -> Any:
         wanted.sel_req = bytearray(uid)
     try:
         return frontend.sense(wanted)
-    except OSError as error:
+    except Exception as error:
         raise reader_failed(error) from error
 
 
@@ -46,7 +47,7 @@ class NfcpyLink:
             self._tag = (Type2Tag if self.tag_type == 2 else Type4ATag)(self._frontend, target)
         except (nfc.clf.CommunicationError, IndexError) as error:  # nfcpy trusts the length of the ATS.
             raise tag_left() from error
-        except OSError as error:
+        except Exception as error:
             raise reader_failed(error) from error
 
     def exchange(self, command: bytes, timeout_s: float = TIMEOUT_S) -> bytes:
@@ -57,7 +58,7 @@ class NfcpyLink:
         # A tag that leaves during a waiting time extension raises the driver's error, not the tag's.
         except (TagCommandError, nfc.clf.CommunicationError) as error:
             raise tag_left() from error
-        except OSError as error:
+        except Exception as error:
             raise reader_failed(error) from error
 
     def reselect(self) -> None:

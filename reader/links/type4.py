@@ -7,7 +7,7 @@ import struct
 from typing import NamedTuple
 
 from reader.links.contact import Contact, garbled, unsupported
-from reader.links.link import MAX_DATA_BYTES, Link
+from reader.links.link import MAX_DATA_BYTES, Link, is_random_uid
 from reader.links.tag import CannotProtectError, Meter, RefusedError, Tag, TagLostError
 from tagformat.chips import CHIPS, Chip
 
@@ -16,7 +16,7 @@ _WRITE_FAILED = b"\x65\x81"
 _NDEF_APPLICATION = bytes.fromhex("D2760000850101")
 _CC_FILE = 0xE103
 _CC = struct.Struct(">HBHHBBHHBB")
-_ST, _RANDOM_UID = 0x02, 0x08
+_ST = 0x02
 
 
 class _NdefFile(NamedTuple):
@@ -27,7 +27,7 @@ class _NdefFile(NamedTuple):
 
 
 def identify_type4(link: Link, meter: Meter, hint: Chip | None) -> Tag:
-    if len(link.uid) == 4 and link.uid[0] == _RANDOM_UID:
+    if is_random_uid(link.uid):
         raise unsupported(link, "whose UID changes at every touch, such as a phone or a bank card")
     return St25ta(link, meter) if link.uid[0] == _ST else Desfire(link, meter, hint)
 

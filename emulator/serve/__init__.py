@@ -1,0 +1,1 @@
+"""Emulated tags for other software: each module plays one kind of reader or card."""
