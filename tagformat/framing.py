@@ -28,7 +28,6 @@ _CC_MAGIC = (0xE1, 0xE2)
 # Tells other software where the dynamic lock bits are, which on this chip is not the default place.
 _FACTORY_TLVS = {"ntag213": bytes.fromhex("0103A00C34")}
 _URI, _TEXT, _SMART_POSTER = "urn:nfc:wkt:U", "urn:nfc:wkt:T", "urn:nfc:wkt:Sp"
-
 _CHUNK = "unchanged"
 
 Kind = Literal["message", "empty", "unformatted", "foreign", "damaged"]

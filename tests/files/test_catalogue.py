@@ -17,7 +17,8 @@ CLEAN = 'item,name,cluster,lat,lon\n007,"Café, € 5",Room 2,55.125,-3.5\n7,Gr�
 ITEMS = [Item("007", "Café, € 5", "Room 2", "", 55.125, -3.5), Item("7", "Größe", "Room 10")]
 SAVED_AS = {
     "semicolons": "item;name;cluster;lat;lon\n007;Café, € 5;Room 2;55,125;-3,5\n7;Größe;Room 10;;\n",
-    "tabs, short rows": "item\tname\tcluster\tlat\tlon\r007\tCafé, € 5\tRoom 2\t55.125°N\t3.5 W\r7\tGröße\tRoom 10",
+    "tabs, short rows": "item\tname\tcluster\tlat\tlon\r"
+    "007\tCafé, € 5\tRoom 2\t55.125°N\t3.5 W\r7\tGröße\tRoom 10",
     "synonyms": CLEAN.replace("item,name,cluster,lat,lon", " Object No. ,TITLE,Gallery,Latitude (°),Lng"),
     "item is the name": CLEAN.replace("item,name", "Item ID,Item"),
     "title rows": 'sep=,\nItem\n"Spring" list\nExported by,Front desk\n\n' + CLEAN,

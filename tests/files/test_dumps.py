@@ -84,7 +84,8 @@ def test_a_flipper_type_4_file_has_the_message_only():
     message = frame(CHIPS["st25ta64k"], url=URL, text="")[2:]
     text = (
         "Filetype: Flipper NFC device\nVersion: 4\nDevice type: Type 4 Tag\nUID: 02 C4 00 00 00 00 01\n"
-        f"NDEF Data Size: {len(message)}\nNDEF Data: {message[:16].hex(' ')}\nNDEF Data: {message[16:].hex(' ')}\n"
+        f"NDEF Data Size: {len(message)}\nNDEF Data: {message[:16].hex(' ')}\n"
+        f"NDEF Data: {message[16:].hex(' ')}\n"
     )
     dump = decode_dump(text.encode(), ".nfc")
     assert (dump.complete, read_frame(dump.tag_type, dump.user_area).links) == (False, [URL])

@@ -115,8 +115,11 @@ def test_a_fault_is_named_with_its_row(saved, rows, message):
         read_visits(saved(f"visitor,item,time\n{rows}\n"))
 
 
-def test_times_under_an_unknown_heading_are_not_passed_over(saved):
-    path = saved(log(str, "visitor;item;Beeped"))
+@pytest.mark.parametrize(
+    ("headings", "pattern"), [("Beeped", "%Y-%m-%d %H:%M"), ("Beeped;Date", "%H:%M;%Y-%m-%d")]
+)
+def test_times_under_an_unknown_heading_are_not_passed_over(saved, headings, pattern):
+    path = saved(log(lambda time: time.strftime(pattern), f"visitor;item;{headings}"))
     with pytest.raises(TableError, match="--column time=3"):
         read_visits(path)
     assert read_visits(path, TableOptions(columns=(("time", "3"),))).visits == VISITS

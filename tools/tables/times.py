@@ -18,7 +18,7 @@ from tools.tables.table import Table
 
 Times = NDArray[np.float64]
 
-_DAY_S = 86_400
+DAY_S = 86_400
 _EPOCH = date(1970, 1, 1)
 _SERIAL_OF_EPOCH = 25_569
 _UNIX_TIMES_FROM = 1e8
@@ -73,7 +73,7 @@ def read_times(table: Table, outcome: Callable[[Times], NDArray[np.generic]] = n
         if (numbers := _as_numbers(table, day_role)) is not None:
             # Whatever the numbers count, a day must outweigh any time of day.
             starts = _numbered_days(numbers)
-            return seconds + (starts if np.abs(starts).max() >= _UNIX_TIMES_FROM else starts * _DAY_S)
+            return seconds + (starts if np.abs(starts).max() >= _UNIX_TIMES_FROM else starts * DAY_S)
         days, _ = _split(table, day_role)
     first, *others = (starts + seconds for starts in _day_starts(table, day_role, days))
     for other in others:
@@ -103,7 +103,7 @@ def _as_numbers(table: Table, role: str) -> Times | None:
 def _numbered_days(numbers: Times) -> Times:
     """Unix seconds for a spreadsheet's serial days and for 20250331. Other numbers stay as they are."""
     if numbers.min() >= 20_000 and numbers.max() < 80_000:  # 1954 to 2119
-        return np.round((numbers - _SERIAL_OF_EPOCH) * _DAY_S, 3)
+        return np.round((numbers - _SERIAL_OF_EPOCH) * DAY_S, 3)
     if numbers.min() >= 1900_01_01 and numbers.max() < 2200_00_00:
         distinct, codes = np.unique(numbers, return_inverse=True)
         with suppress(ValueError):
@@ -114,7 +114,7 @@ def _numbered_days(numbers: Times) -> Times:
 
 
 def _unix_s(day: date) -> int:
-    return (day - _EPOCH).days * _DAY_S
+    return (day - _EPOCH).days * DAY_S
 
 
 def _split(table: Table, role: str) -> tuple[list[str], Times]:

@@ -15,7 +15,7 @@ from tools.tables.errors import quoted
 from tools.tables.grids import Limits
 from tools.tables.options import TableOptions
 from tools.tables.table import Table, read_table
-from tools.tables.times import Times, looks_like_time, read_times
+from tools.tables.times import DAY_S, Times, looks_like_time, read_times
 
 LIMITS = Limits(rows=20_000_000, megabytes=1_000)
 
@@ -118,7 +118,7 @@ def _play_order(visitors: NDArray[np.int32], times: Times | None) -> NDArray[np.
 
 def _refuse_overlooked_times(table: Table) -> None:
     """Going by the file's order would be a silent misread if the times are there under another heading."""
-    if any(role in ("time", "date") for role, _ in table.options.columns):
+    if "time" in table.header.positions or "time" in dict(table.options.columns):
         return
     header = table.header
     row = int(table.row_numbers[0])
@@ -130,9 +130,6 @@ def _refuse_overlooked_times(table: Table) -> None:
                 f"it with --column time={at + 1}, or go by the file's order with --column time=.",
                 row,
             )
-    table.options.note(
-        f"{header.grid.source}: there is no time column, so the rows are played in file order."
-    )
 
 
 def _loosely(id_: str) -> str:
