@@ -6,11 +6,31 @@ readers and tags fail only on long frames. Repeating is safe because every write
 
 from abc import ABC, abstractmethod
 
-from reader.links.link import MAX_DATA_BYTES, Link
-from reader.links.tag import CannotProtectError, Meter, RefusedError, TagLostError, UnsupportedTagError
+from reader.links.link import MAX_DATA_BYTES, TIMEOUT_S, Link
+from reader.links.tag import (
+    CannotProtectError,
+    Meter,
+    RefusedError,
+    TagLostError,
+    UnsupportedTagError,
+    tag_left,
+)
 from tagformat.chips import CHIPS, Chip
 
 _RECOVERIES = 3
+
+
+class _EndedLink:
+    """Takes a link's place once its tag has gone, since the reader may have selected another by then."""
+
+    def __init__(self, link: Link) -> None:
+        self.tag_type, self.uid = link.tag_type, link.uid
+
+    def exchange(self, command: bytes, timeout_s: float = TIMEOUT_S) -> bytes:
+        raise tag_left()
+
+    def reselect(self) -> None:
+        raise tag_left()
 
 
 class Contact(ABC):
@@ -105,8 +125,12 @@ class Contact(ABC):
         return list(dict.fromkeys(each for each in known if each))
 
     def _restart(self) -> None:
-        self._link.reselect()
-        self._resume()
+        try:
+            self._link.reselect()
+            self._resume()
+        except TagLostError:
+            self._link = _EndedLink(self._link)
+            raise
         if self._accepted and not self._present(self._accepted):
             self._accepted = None
             self._restart()

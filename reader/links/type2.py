@@ -16,6 +16,7 @@ _ACK = b"\x0a"
 _NAK_CRC, _NAK_EEPROM = b"\x01", b"\x05"
 _CC_PAGE, _FIRST_USER_PAGE = 3, 4
 _SECTOR_0_BYTES = 888
+_STORAGE_SIZE = 6  # Its place in the version.
 _FACTORY_PASSWORD = b"\xff\xff\xff\xff"
 _PROTECT_FROM_PAGE, _PROTECT_NOTHING = 2, 0xFF
 _PROT_AND_AUTHLIM, _CFGLCK, _PROTECT_SECTOR_1 = 0x87, 0x40, 0x08
@@ -25,16 +26,23 @@ class Type2(Contact):
     def __init__(self, link: Link, meter: Meter, hint: Chip | None) -> None:
         super().__init__(link, meter)
         self._sector = 0
-        try:
-            version = link.exchange(b"\x60")
-        except TagLostError:
-            version = b""
+        version = self._version()
+        if len(version) != 8:  # Once more, so that noise can't turn a genuine chip into a look-alike.
+            self._restart()
+            version = self._version()
         self.chip = _BY_VERSION.get(version) or self._identify_look_alike(version, hint)
         self._two_sectors = self.chip.user_bytes > _SECTOR_0_BYTES
         # The dynamic lock page lies between the last user page and this one.
         self._config_page = _FIRST_USER_PAGE + min(self.chip.user_bytes, _SECTOR_0_BYTES) // 4 + 1
 
+    def _version(self) -> bytes:
+        try:
+            return self._link.exchange(b"\x60")
+        except TagLostError:
+            return b""
+
     def _identify_look_alike(self, version: bytes, hint: Chip | None) -> Chip:
+        """A smaller chip has lock pages where we would put data, so the size has to be proved."""
         self._look_alike = True
         self._restart()
         found = f"with version {version.hex(' ')}" if len(version) == 8 else "with no version"
@@ -46,8 +54,9 @@ class Type2(Contact):
                 chip = hint
             if chip and chip.user_bytes <= _SECTOR_0_BYTES:
                 found += f" but lacks the {chip.user_bytes} of a {chip.name}"
-                self._read_four_pages(_FIRST_USER_PAGE + chip.user_bytes // 4 - 1)
-                return chip
+                self._read_four_pages(_FIRST_USER_PAGE + chip.user_bytes // 4)
+                if len(version) != 8 or version[_STORAGE_SIZE] >= chip.version[_STORAGE_SIZE]:
+                    return chip
         except RefusedError:
             pass
         raise unsupported(self._link, found)

@@ -117,6 +117,8 @@ class St25ta(_Type4):
     def _set_password(self, secret: bytes | None) -> None:
         """Open the tag, change and prove the password, close the tag."""
         password = secret or bytes(16)
+        if secret and self._accepted == secret and self._needs_password():
+            return
         for candidate in self._candidates(password):
             if self.unlock(candidate):
                 break
@@ -126,8 +128,9 @@ class St25ta(_Type4):
             if secret:
                 raise self._unknown_password()
             return
-        if candidate != password or not secret:
-            self._require("drop its password", b"\x00\x26\x00\x02")
+        self._require("drop its password", b"\x00\x26\x00\x02")
+        # Also over the same secret, which an earlier cut may have stored only weakly.
+        if secret or candidate != password:
             self._require("change its password", b"\x00\x24\x00\x02\x10" + password)
             self._accepted = None
             if not self.unlock(password):

@@ -37,8 +37,8 @@ class Type5(Contact):
     def __init__(self, link: Link, meter: Meter, hint: Chip | None) -> None:
         super().__init__(link, meter)
         self._resume()
+        self._is_m24lr = False
         self.chip = self._identify(hint)
-        self._is_m24lr = self.chip.name == "m24lr64e"
         self._write_bytes = 16 if self.chip.name in _MULTI_BLOCK_WRITERS and not self._look_alike else 4
 
     def _identify(self, hint: Chip | None) -> Chip:
@@ -81,6 +81,7 @@ class Type5(Contact):
                 continue
             fields = reply[10 + (reply[1] & 0x03).bit_count() :]  # Past the UID, DSFID and AFI.
             if len(fields) == count_bytes + 2:
+                self._is_m24lr = request == m24lr[0]
                 block_bytes = (fields[-2] & 0x1F) + 1
                 blocks = int.from_bytes(fields[:-2], "little") + 1
                 return _SystemInfo(blocks * block_bytes, block_bytes, fields[-1])
@@ -145,6 +146,8 @@ class Type5(Contact):
         The password for settings changes too, or anyone could reopen the memory with the factory's.
         It goes first, so a tag that takes the new secret in `unlock` has both.
         """
+        if secret and self._accepted == secret and self._needs_password():
+            return
         new = secret or bytes(16)
         candidates = self._candidates(new)
         if not any(self._present(each, _SETTINGS_PASSWORD) for each in candidates):
@@ -164,8 +167,11 @@ class Type5(Contact):
 
     def _change_password(self, number: int, candidates: list[bytes], new: bytes) -> bool:
         old = next((each for each in candidates if self._present(each, number)), None)
-        if old is None or old == new:
-            return old == new
+        if old is None:
+            return False
+        # A secret is stored even over itself, since an earlier cut may have stored it only weakly.
+        if old == new == bytes(16):
+            return True
         self._st_request(_WRITE_PASSWORD, number, _password(new, number))
         return self._present(new, number)
 

@@ -76,6 +76,15 @@ def test_a_tag_pulled_in_mid_write_is_lost_and_may_come_straight_back(rig_name, 
     assert firmware.user_area()[:64] == bytes(range(64))
 
 
+def test_the_password_is_forgotten_when_the_contact_ends(acr122u):
+    touch(firmware := new_tag(CHIPS["st25ta64k"])).protect(SECRET)
+    acr122u.place(firmware)
+    with open_device(acr122u.path) as device, watchdog(device):
+        assert next(device.arrivals()).unlock(SECRET)
+    with open_device(acr122u.path) as device, watchdog(device), pytest.raises(RefusedError):
+        next(device.arrivals()).write(0, bytes(16))
+
+
 @pytest.mark.parametrize("rig_name", ["pn532", "acr1552u"])
 def test_an_unplugged_reader_is_reported_and_waited_for(rig_name, request):
     rig = request.getfixturevalue(rig_name)

@@ -1,0 +1,100 @@
+"""`doctor`, on made-up machines and on real drivers."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+import usb1
+
+from tools import doctor
+from tools.doctor import diagnose
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the made-up machines are Linux's")
+
+
+@pytest.fixture
+def machine(tmp_path, monkeypatch):
+    # Without pyscard, nothing here can reach the real machine's PC/SC service.
+    monkeypatch.setitem(sys.modules, "smartcard", None)
+    monkeypatch.delitem(sys.modules, "reader.links.pcsc", raising=False)
+    monkeypatch.setattr(usb1, "getVersion", lambda: (1, 0, 26))
+
+    def build(product="ACR122U", ids="072f 2200", driver=None, pcscd=False):
+        vendor, number = ids.split()
+        files = {"idVendor": vendor, "idProduct": number, "busnum": "1", "devnum": "7", "product": product}
+        files = {f"sys/bus/usb/devices/1-2/{name}": text for name, text in files.items()}
+        files |= {"sys/bus/usb/devices/1-2/1-2:1.0/uevent": "", "dev/bus/usb/001/007": "", "dev/ttyUSB0": ""}
+        for name, text in (files | {"proc/42/comm": "pcscd" if pcscd else "bash"}).items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(text + "\n")
+        if driver:
+            (tmp_path / driver).mkdir()
+            (tmp_path / "sys/bus/usb/devices/1-2/1-2:1.0/driver").symlink_to(tmp_path / driver)
+        return tmp_path
+
+    return build
+
+
+def only_problem(root):
+    diagnosis = diagnose(root)
+    assert diagnosis.readers == []
+    (problem,) = diagnosis.problems
+    return " ".join(problem)
+
+
+def test_a_free_reader_is_listed_with_its_path(machine):
+    diagnosis = diagnose(root := machine())
+    assert (diagnosis.readers, diagnosis.problems) == ([("ACR122U", "usb:001:007", (2, 4))], [])
+    assert diagnosis.notes == [
+        f"If there is a PN532 on {root}/dev/ttyUSB0, use --reader pn532:{root}/dev/ttyUSB0."
+    ]
+
+
+@pytest.mark.parametrize(
+    "state, words",
+    [
+        ({"driver": "pn533_usb", "pcscd": True}, ["kernel module pn533_usb", "modprobe -r", "blacklist"]),
+        ({"driver": "usbfs", "pcscd": True}, ["pcscd holds", "--reader pcsc", "systemctl stop"]),
+        ({"driver": "usbfs"}, ["Another program", "fuser"]),
+        ({"product": "ACR1552 1S CL Reader", "ids": "072f 2303"}, ["only through PC/SC", "tagtrail[pcsc]"]),
+        ({"product": "Keyboard", "ids": "1234 5678"}, ["No NFC reader", "--reader emulator"]),
+    ],
+)
+def test_cause_and_cure(machine, state, words):
+    problem = only_problem(machine(**state))
+    assert [word for word in words if word not in problem] == []
+
+
+def test_a_permission_error_gets_a_udev_rule(machine, monkeypatch):
+    monkeypatch.setattr(doctor.os, "access", lambda path, mode: False)
+    assert 'ATTRS{idVendor}=="072f", ATTRS{idProduct}=="2200"' in only_problem(machine())
+
+
+def test_a_missing_libusb_is_named(machine, monkeypatch):
+    monkeypatch.setitem(sys.modules, "usb1", None)
+    assert "libusb-1.0-0" in only_problem(machine())
+
+
+def run_doctor(*arguments, **settings):
+    command = [sys.executable, "-m", "tools", "doctor", *arguments]
+    return subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
+
+
+def test_the_command_lists_pcsc_readers(acr1552u):
+    readers = json.loads(run_doctor("--json").stdout)["readers"]
+    (virtual,) = [reader for reader in readers if reader["path"] == "pcsc:Virtual PCD 00 00"]
+    assert "st25dv64k" in virtual["chips"]
+
+
+def test_the_command_tries_a_named_reader(pn532, tmp_path):
+    no_pcscd = {"PCSCLITE_CSOCK_NAME": str(tmp_path / "none")}
+    working = run_doctor("--reader", pn532.path, **no_pcscd)
+    assert working.returncode == 0
+    assert "PN532v1.6" in working.stdout
+    assert "slix2" not in working.stdout
+    pn532.unplug()
+    unplugged = run_doctor("--reader", pn532.path, **no_pcscd)
+    assert unplugged.returncode == 1
+    assert "not plugged in" in unplugged.stdout

@@ -1,0 +1,46 @@
+"""`tagtrail doctor`."""
+
+import json
+
+import click
+
+from reader.links.devices import open_device
+from reader.links.tag import ReaderError
+from tagformat.chips import CHIPS
+from tools.doctor import Problem, Reader, diagnose
+
+
+@click.command()
+@click.option("--reader", "path", metavar="READER", help="Also open this reader, and fail if it won't.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def command(path: str | None, as_json: bool) -> None:
+    """List the readers, and say what is wrong with any that can't be used."""
+    opened, failure = None, None
+    if path and path != "emulator":
+        try:
+            with open_device(path) as device:
+                opened = Reader(device.name, path, device.tag_types)
+        except ReaderError as error:
+            failure = Problem(f"--reader {path} does not work.", str(error))
+    diagnosis = diagnose(known=[opened] if opened else [])
+    if failure:
+        diagnosis.problems.insert(0, failure)
+    readers = [
+        reader._asdict()
+        | {"chips": [chip.name for chip in CHIPS.values() if chip.tag_type in reader.tag_types]}
+        for reader in diagnosis.readers
+    ]
+    if as_json:
+        problems = [problem._asdict() for problem in diagnosis.problems]
+        click.echo(json.dumps({"readers": readers, "problems": problems, "notes": diagnosis.notes}))
+    else:
+        for reader in readers:
+            click.echo(
+                f"{reader['name']}\n  --reader '{reader['path']}'\n  talks to {', '.join(reader['chips'])}"
+            )
+        for problem in diagnosis.problems:
+            click.echo(f"Problem: {problem.cause}\n  {problem.cure}")
+        for note in diagnosis.notes:
+            click.echo(f"Note: {note}")
+    if failure:
+        raise SystemExit(1)

@@ -1,0 +1,164 @@
+"""Which readers are attached, and what stands between them and tagtrail. No reader is opened."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from reader.links.tag import ReaderError
+
+_ACR122U = (0x072F, 0x2200)
+_KERNEL_MODULES = {"pn533_usb": "pn533_usb pn533 nfc", "pn533": "pn533 nfc", "port100": "port100"}
+_PCSC_ONLY = ("ACR1252", "ACR1552")
+
+
+class Reader(NamedTuple):
+    name: str
+    path: str
+    """What to give `--reader`."""
+    tag_types: tuple[int, ...]
+
+
+class Problem(NamedTuple):
+    cause: str
+    cure: str
+
+
+@dataclass
+class Diagnosis:
+    readers: list[Reader] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+class _UsbDevice(NamedTuple):
+    ids: tuple[int, int]
+    bus: int
+    address: int
+    product: str
+    claimed_by: str = ""
+    """The kernel driver bound to it. `usbfs` stands for a program."""
+
+
+def diagnose(root: Path = Path("/"), known: Sequence[Reader] = ()) -> Diagnosis:
+    """Examine the machine whose /sys, /proc and /dev are under `root`, given the readers `known` to work."""
+    diagnosis = Diagnosis(list(known))
+    pcscd_runs = any(_text(name) == "pcscd" for name in root.glob("proc/[0-9]*/comm"))
+    libusb_problem = _libusb_problem()
+    devices = list(_usb_devices(root, libusb_works=not libusb_problem))
+    direct = _nfcpy_readers(devices)
+    for device in direct:
+        if problem := libusb_problem or _usb_problem(device, root, pcscd_runs):
+            diagnosis.problems.append(problem)
+        else:
+            diagnosis.readers.append(
+                Reader(device.product, f"usb:{device.bus:03}:{device.address:03}", (2, 4))
+            )
+    if libusb_problem and not direct:
+        diagnosis.notes.append(" ".join(libusb_problem))
+    # Asking would start pcscd on demand, which would then take the reader that works now.
+    if pcscd_runs or not diagnosis.readers:
+        needing_pcsc = [each.product for each in devices if any(name in each.product for name in _PCSC_ONLY)]
+        _examine_pcsc(diagnosis, needing_pcsc)
+    _examine_serial_ports(diagnosis, root)
+    if not diagnosis.readers and not diagnosis.problems:
+        cure = "Plug one in, or go on with --reader emulator, which needs none."
+        diagnosis.problems.append(Problem("No NFC reader was found.", cure))
+    return diagnosis
+
+
+def _text(file: Path) -> str:
+    with suppress(OSError):
+        return file.read_text(errors="replace").strip()
+    return ""
+
+
+def _libusb_problem() -> Problem | None:
+    try:
+        import usb1
+
+        usb1.getVersion()
+    except (ImportError, OSError):
+        return Problem(
+            "The libusb library is missing, and --reader usb needs it.",
+            "Install libusb-1.0-0 (Debian), libusb (Homebrew) or libusb-1.0.dll (Windows).",
+        )
+    return None
+
+
+def _usb_devices(root: Path, *, libusb_works: bool) -> Iterator[_UsbDevice]:
+    if sys.platform == "linux":
+        for folder in sorted(root.glob("sys/bus/usb/devices/*")):
+            with suppress(ValueError):  # An interface, or a device that has just gone.
+                ids = int(_text(folder / "idVendor"), 16), int(_text(folder / "idProduct"), 16)
+                bus, address = int(_text(folder / "busnum")), int(_text(folder / "devnum"))
+                driver = next((link.resolve().name for link in sorted(folder.glob("*:*/driver"))), "")
+                yield _UsbDevice(ids, bus, address, _text(folder / "product") or "USB reader", driver)
+    elif libusb_works:
+        from nfc.clf.transport import USB
+
+        for vendor, product, bus, address in USB.find("usb"):
+            yield _UsbDevice((vendor, product), bus, address, f"USB reader {vendor:04x}:{product:04x}")
+
+
+def _nfcpy_readers(devices: list[_UsbDevice]) -> list[_UsbDevice]:
+    from nfc.clf.device import usb_device_map
+
+    return [device for device in devices if device.ids in usb_device_map]
+
+
+def _usb_problem(device: _UsbDevice, root: Path, pcscd_runs: bool) -> Problem | None:
+    if modules := _KERNEL_MODULES.get(device.claimed_by):
+        return Problem(
+            f"The kernel module {device.claimed_by} holds the {device.product}.",
+            f"Run `sudo modprobe -r {modules}`. To keep it away, put the line "
+            f"`blacklist {device.claimed_by}` in /etc/modprobe.d/blacklist-nfc.conf.",
+        )
+    if device.claimed_by == "usbfs" and pcscd_runs:
+        other_way = "Use --reader pcsc, or run" if device.ids == _ACR122U else "Run"
+        return Problem(
+            f"pcscd holds the {device.product}, so --reader usb can't.",
+            f"{other_way} `sudo systemctl stop pcscd.socket pcscd`.",
+        )
+    node = root / f"dev/bus/usb/{device.bus:03}/{device.address:03}"
+    if device.claimed_by:
+        return Problem(f"Another program holds the {device.product}.", f"`sudo fuser -v {node}` names it.")
+    if sys.platform == "linux" and not os.access(node, os.R_OK | os.W_OK):
+        vendor, product = device.ids
+        rule = f'SUBSYSTEM=="usb", ATTRS{{idVendor}}=="{vendor:04x}", ATTRS{{idProduct}}=="{product:04x}"'
+        return Problem(
+            f"You have no permission to use the {device.product} ({node}).",
+            f'Put the line `{rule}, GROUP="plugdev", MODE="0660"` in /etc/udev/rules.d/70-nfc.rules, '
+            "join the group plugdev, and plug the reader in again.",
+        )
+    return None
+
+
+def _examine_pcsc(diagnosis: Diagnosis, needing_pcsc: list[str]) -> None:
+    try:
+        from reader.links.pcsc import PcscDriver, tag_types_of
+
+        with closing(PcscDriver()) as driver:
+            diagnosis.readers += [
+                Reader(name, f"pcsc:{name}", tag_types_of(name)) for name in driver.reader_names
+            ]
+    except ReaderError as error:
+        if not needing_pcsc:
+            diagnosis.notes.append(str(error))
+        for product in needing_pcsc:
+            cure = f"{error} The reader's driver is in the package libacsccid1."
+            diagnosis.problems.append(Problem(f"The {product} works only through PC/SC.", cure))
+
+
+def _examine_serial_ports(diagnosis: Diagnosis, root: Path) -> None:
+    for pattern in ("dev/ttyUSB*", "dev/ttyACM*", "dev/serial0", "dev/cu.usbserial*"):
+        for port in sorted(root.glob(pattern)):
+            access = (
+                "" if os.access(port, os.R_OK | os.W_OK) else " You need to join the group dialout first."
+            )
+            diagnosis.notes.append(f"If there is a PN532 on {port}, use --reader pn532:{port}.{access}")
+    if sys.platform == "win32":
+        diagnosis.notes.append("--reader usb needs the WinUSB driver, and --reader pcsc the maker's own.")
