@@ -56,7 +56,9 @@ def test_ways_of_writing_numbers(saved, spell):
     assert read_visits(saved(log(spell))).visits == VISITS
 
 
-@pytest.mark.parametrize("pattern", ["%d/%m/%Y;%H:%M", "%Y%m%d;%I:%M %p", "%Y-%m-%d;%Y-%m-%d %H:%M"])
+@pytest.mark.parametrize(
+    "pattern", ["%d/%m/%Y;%H:%M", "%Y%m%d;%I:%M %p", "%Y-%m-%d;%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M;%H:%M"]
+)
 def test_a_date_column_and_a_time_column(saved, pattern):
     text = log(lambda time: time.strftime(pattern), "Session ID;Exhibit;Date;Time (local)")
     assert read_visits(saved(text)).visits == VISITS
@@ -69,6 +71,11 @@ def test_a_workbook_with_real_dates(workbook):
 def test_time_zones_are_honoured(saved):
     text = "visitor,item,time\n1,b,2024-10-27T02:10+01:00\n1,a,2024-10-27 02:50 CEST\n1,c,2024-10-27T01:20Z\n"
     assert read_visits(saved(text)).visits == [("1", ["a", "b", "c"])]
+
+
+def test_a_late_change_of_form_keeps_the_earlier_times(saved):
+    text = "visitor,item,time\n" + "1,b,2024-03-01T10:00\n" * 300 + "1,a,1 March 2024 9:00\n"
+    assert read_visits(saved(text)).visits == [("1", ["a"] + ["b"] * 300)]
 
 
 def test_day_or_month_first_is_asked_only_if_it_changes_the_order(saved):

@@ -18,8 +18,7 @@ class Role(NamedTuple):
     ranks: Sequence[Sequence[str]]
     """Its headings, from the surest to the loosest. Two columns of the best rank present are ambiguous."""
     required: bool = False
-    many_numbers: bool = False
-    """Its cells are often whole numbers that seldom repeat."""
+    is_time: bool = False
 
 
 class Header(NamedTuple):

@@ -9,12 +9,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from tools.tables.columns import Coder, Column, Times
 from tools.tables.errors import TableError, quoted
 from tools.tables.grids import Limits, read_text
 from tools.tables.movielens import SIDE_LIMITS, Film
 from tools.tables.options import TableOptions
-from tools.tables.table import Coder, Column
-from tools.tables.times import Times
 
 LIMITS = Limits(rows=110_000_000, megabytes=3_000)
 

@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tools.tables import movielens, netflix, roles
+from tools.tables.columns import Column, Times
 from tools.tables.grids import Limits
 from tools.tables.movielens import Film, Person
 from tools.tables.numbers import read_numbers
 from tools.tables.options import TableOptions
-from tools.tables.table import Column, read_table
-from tools.tables.times import Times, read_times
+from tools.tables.table import read_table
+from tools.tables.times import read_times
 
 LIMITS = Limits(rows=40_000_000, megabytes=1_000)
 

@@ -42,12 +42,12 @@ _TIME = Role(
             "hora, ora, tijd"
         ),
     ],
-    many_numbers=True,
+    is_time=True,
 )
 _DATE = Role(
     "date",
     [["date"], _words("day, visit date, invoice date, order date, rating date, date taken, datum, fecha")],
-    many_numbers=True,
+    is_time=True,
 )
 # In a log, a bare `id` numbers the rows.
 _LOGGED_ITEM = Role("item", [_ITEM_IDS, ["item"], _THING_IDS, _CODES, _THINGS], required=True)

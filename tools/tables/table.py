@@ -1,14 +1,9 @@
-"""The one table reader: a file and the roles wanted go in, and coded columns come out.
-
-A column is kept as its distinct texts and a code for each row. Logs repeat themselves so much that this
-saves most of the memory, and every later check runs once for a text instead of once for a row.
-"""
+"""The one table reader: a file and the roles wanted go in, and coded columns come out."""
 
 import csv
 from array import array
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count, islice
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -16,7 +11,8 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from tools.tables.cells import NO_VALUE, check_id, clean
+from tools.tables.cells import NO_VALUE, check_id
+from tools.tables.columns import Coder, Column, TimeCoder, Times
 from tools.tables.errors import TableError, quoted
 from tools.tables.grids import Limits, Row, text_grids
 from tools.tables.headers import Header, Role, find_header
@@ -29,22 +25,13 @@ _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 T = TypeVar("T")
 
 
-class Column(NamedTuple):
-    texts: list[str]
-    """Distinct, in order of first appearance."""
-    codes: NDArray[np.int32]
-
-    def cells(self) -> list[str]:
-        return [self.texts[code] for code in self.codes.tolist()]
-
-
 class Table(NamedTuple):
     header: Header
     options: TableOptions
     row_numbers: NDArray[np.int32]
     columns: dict[str, Column]
-    integers: dict[str, NDArray[np.int64]]
-    """The columns of roles with `many_numbers` that did turn out to hold whole numbers only."""
+    times: dict[str, Times]
+    """The columns of times that needed no more than a `TimeCoder`. They are not among `columns`."""
 
     def row_of(self, role: str, text: str) -> int:
         """The first row that has this text."""
@@ -102,7 +89,9 @@ def read_table(
 
 
 def read_columns(header: Header, roles: Sequence[Role], limits: Limits, options: TableOptions) -> Table:
-    coders = {role.name: Coder(role.many_numbers) for role in roles if role.name in header.positions}
+    coders = {
+        role.name: TimeCoder() if role.is_time else Coder() for role in roles if role.name in header.positions
+    }
     row_numbers = array("i")
     for numbers, cells in _chunks(header):
         row_numbers.extend(numbers)
@@ -112,40 +101,13 @@ def read_columns(header: Header, roles: Sequence[Role], limits: Limits, options:
             coder.add(cells[header.positions[role]])
     if not row_numbers:
         raise header.error("there are no rows under the header.", header.row)
-    return Table(
-        header,
-        options,
-        np.asarray(row_numbers),
-        {role: coder.column() for role, coder in coders.items() if coder.integers is None},
-        {role: np.asarray(coder.integers) for role, coder in coders.items() if coder.integers is not None},
-    )
-
-
-class Coder:
-    """Builds a column from its cells, a chunk at a time."""
-
-    def __init__(self, many_numbers: bool = False) -> None:
-        self.integers = array("q") if many_numbers else None
-        self._code_of: defaultdict[str, int] = defaultdict(count().__next__)
-        self._codes = array("i")
-
-    def add(self, cells: Sequence[str]) -> None:
-        if self.integers is not None:
-            try:
-                self.integers.fromlist(list(map(int, cells)))
-                return
-            except (ValueError, OverflowError):
-                cells, self.integers = [*map(str, self.integers), *cells], None
-        self._codes.fromlist(list(map(self._code_of.__getitem__, cells)))
-
-    def column(self) -> Column:
-        texts, codes = list(self._code_of), np.asarray(self._codes)
-        cleaned = list(map(clean, texts))
-        if cleaned == texts:
-            return Column(texts, codes)
-        code_of: dict[str, int] = {}
-        recoded = np.array([code_of.setdefault(text, len(code_of)) for text in cleaned], np.int32)
-        return Column(list(code_of), recoded[codes])
+    times = {
+        role: values
+        for role, coder in coders.items()
+        if isinstance(coder, TimeCoder) and (values := coder.times()) is not None
+    }
+    columns = {role: coder.column() for role, coder in coders.items() if role not in times}
+    return Table(header, options, np.asarray(row_numbers), columns, times)
 
 
 def _chunks(header: Header) -> Iterator[tuple[Sequence[int], list[Row]]]:

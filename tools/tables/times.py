@@ -12,11 +12,10 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from tools.tables.columns import Times
 from tools.tables.numbers import is_number, read_numbers
 from tools.tables.options import DateOrder
 from tools.tables.table import Table
-
-Times = NDArray[np.float64]
 
 DAY_S = 86_400
 _EPOCH = date(1970, 1, 1)
@@ -57,10 +56,10 @@ def read_times(table: Table, outcome: Callable[[Times], NDArray[np.generic]] = n
     if numbers is not None:
         if roles == ["date"]:
             return _numbered_days(numbers)
-        if roles == ["time"] or np.abs(numbers).max() >= _UNIX_TIMES_FROM:
+        if roles == ["time"] or numbers.max() >= _UNIX_TIMES_FROM:
             return numbers
         raise table.header.error(
-            "the time column holds plain numbers, which cannot be added to the date column. "
+            "the time column holds no times of day, so it cannot be added to the date column. "
             "Use the time alone with --column date=, or the date alone with --column time=.",
             int(table.row_numbers[0]),
         )
@@ -73,7 +72,8 @@ def read_times(table: Table, outcome: Callable[[Times], NDArray[np.generic]] = n
         if (numbers := _as_numbers(table, day_role)) is not None:
             # Whatever the numbers count, a day must outweigh any time of day.
             starts = _numbered_days(numbers)
-            return seconds + (starts if np.abs(starts).max() >= _UNIX_TIMES_FROM else starts * DAY_S)
+            whole_days = starts // DAY_S if np.abs(starts).max() >= _UNIX_TIMES_FROM else starts
+            return whole_days * DAY_S + seconds
         days, _ = _split(table, day_role)
     first, *others = (starts + seconds for starts in _day_starts(table, day_role, days))
     for other in others:
@@ -89,8 +89,8 @@ def read_times(table: Table, outcome: Callable[[Times], NDArray[np.generic]] = n
 
 
 def _as_numbers(table: Table, role: str) -> Times | None:
-    if role in table.integers:
-        return table.integers[role].astype(np.float64)
+    if role in table.times:
+        return table.times[role]
     column = table.filled(role, f", or go by the file's order with --column {role}=")
     if not is_number(column.texts[0]):
         return None

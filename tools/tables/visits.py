@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tools.tables import roles
+from tools.tables.columns import Times
 from tools.tables.errors import quoted
 from tools.tables.grids import Limits
 from tools.tables.options import TableOptions
 from tools.tables.table import Table, read_table
-from tools.tables.times import DAY_S, Times, looks_like_time, read_times
+from tools.tables.times import DAY_S, looks_like_time, read_times
 
 LIMITS = Limits(rows=20_000_000, megabytes=1_000)
 
