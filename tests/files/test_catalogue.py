@@ -1,4 +1,5 @@
 import csv
+from zipfile import ZipFile
 
 import click
 import pytest
@@ -140,6 +141,19 @@ def test_faults_in_a_workbook(workbook, cell, value, message):
     path = workbook(lambda sheet: sheet.__setitem__(cell, value), Items=[["item"], ["a"]])
     with pytest.raises(TableError, match=message):
         read_catalogue(path)
+
+
+def test_a_title_as_wide_as_the_table(saved):
+    assert read_catalogue(saved("Our stock\nItem\n007\n")) == [Item("007", "007")]
+
+
+def test_damage_that_only_the_reading_of_number_formats_meets(workbook, tmp_path):
+    path = workbook(lambda sheet: setattr(sheet["A2"], "number_format", "000"), Items=[["item"], [7]])
+    with ZipFile(path) as good, ZipFile(tmp_path / "bad.xlsx", "w") as bad:
+        for name in good.namelist():
+            bad.writestr(name, b"<" if name == "[Content_Types].xml" else good.read(name))
+    with pytest.raises(TableError, match="cannot be opened as a workbook"):
+        read_catalogue(tmp_path / "bad.xlsx")
 
 
 def test_a_cut_off_workbook(workbook):

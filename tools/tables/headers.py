@@ -89,13 +89,17 @@ class _Matcher:
             return Header(grid, 0, self._options.header, {})
         rows, widest = [], 0
         for number, row in enumerate(grid.head, 1):
-            header = Header(grid, number, row, {})
-            _, known, width = self.merit(header)
-            # Under a row as wide as itself, one with a cell such as "Book" or "Gallery" is more likely data.
-            if width > widest or (known > 1 and known > width / 2 and not any(map(str.isdigit, row))):
-                rows.append(header)
-            widest = max(widest, width)
+            if _filled(row) > widest or self._is_surely_headings(row):
+                rows.append(Header(grid, number, row, {}))
+            widest = max(widest, _filled(row))
         return max(rows, key=self.merit, default=Header(grid, 0, (), {}))
+
+    def _is_surely_headings(self, row: Row) -> bool:
+        """Under a row as wide as itself, one with a cell such as "Book" or "Gallery" is more likely data."""
+        ranks = [(role, at, rank) for role in self._roles for at, rank in self._matches(role, row).items()]
+        known = len({at for _, at, rank in ranks if rank >= 0})
+        plainly_named = any(role.required and rank in (0, 1) for role, _, rank in ranks)
+        return not any(map(str.isdigit, row)) and (plainly_named or known > max(1, _filled(row) / 2))
 
     def merit(self, header: Header) -> _Merit:
         matches = [(role, self._matches(role, header.headings)) for role in self._roles]

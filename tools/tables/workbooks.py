@@ -7,9 +7,9 @@ import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
@@ -35,12 +35,24 @@ def sheet_grids(path: Path, limits: Limits, options: TableOptions) -> list[Grid]
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             names = _names(path, book, options)
             sheets = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in names]
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
-        cause = f"this cannot be opened as a workbook ({error}). Save it as xlsx or CSV, without a password."
-        raise TableError(str(path), cause) from None
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        OSError,
+        RuntimeError,
+        UnicodeError,
+    ) as error:
+        raise _unreadable(path, error) from None
     if not sheets:
         raise TableError(str(path), "all of its sheets are hidden. Name one with --sheet NAME.")
     return [_Sheet(path, sheet, merges, pads_numbers).grid() for sheet in sheets]
+
+
+def _unreadable(path: Path, error: Exception) -> TableError:
+    cause = f"this cannot be opened as a workbook ({error}). Save it as xlsx or CSV, without a password."
+    return TableError(str(path), cause)
 
 
 def _check_unpacked_size(path: Path, archive: zipfile.ZipFile, limits: Limits) -> None:
@@ -102,27 +114,29 @@ class _Sheet:
             yield (above := cells)
 
     def _rows_after(self, skip: int) -> Iterator[Row]:
+        padded = _padded_numbers(self._path, self._sheet.name) if self._pads_numbers else {}
         for index, cells in islice(enumerate(self._stored_rows()), skip, None):
-            for column, digits in self._padded.get(index, ()):
+            for column, digits in padded.get(index, ()):
                 if column < len(cells) and cells[column].isdecimal():
                     cells[column] = cells[column].zfill(digits)
             yield cells
 
-    @cached_property
-    def _padded(self) -> dict[int, list[tuple[int, int]]]:
-        """By row, the columns and widths of the numbers that a format such as 000 shows as 007."""
-        if not self._pads_numbers:
-            return {}
-        import openpyxl  # Ten times slower than calamine, which does not give number formats.
 
-        padded = defaultdict(list)
-        with self._path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            for row in book[self._sheet.name].iter_rows():
-                for cell in row:
-                    if cell.value is not None and cell.data_type == "n" and not cell.number_format.strip("0"):
-                        padded[cell.row - 1].append((cell.column - 1, len(cell.number_format)))
-        return padded
+def _padded_numbers(path: Path, sheet_name: str) -> dict[int, list[tuple[int, int]]]:
+    """By row, the columns and widths of the numbers that a format such as 000 shows as 007."""
+    import openpyxl  # Far slower than calamine, which does not give number formats.
+
+    padded = defaultdict(list)
+    try:
+        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            sheet: Any = openpyxl.load_workbook(file, read_only=True, data_only=True)[sheet_name]
+            sheet.reset_dimensions()  # Some programs state too small a size, and openpyxl would stop there.
+            for cell in chain.from_iterable(sheet.iter_rows()):
+                if cell.value is not None and cell.data_type == "n" and not cell.number_format.strip("0"):
+                    padded[cell.row - 1].append((cell.column - 1, len(cell.number_format)))
+    except Exception as error:  # openpyxl has no error of its own for a damaged file.
+        raise _unreadable(path, error) from None
+    return padded
 
 
 def _text(value: object) -> str:
