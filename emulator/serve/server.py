@@ -1,7 +1,6 @@
 """What every way of serving a tag shares: a place to put the tag, and a thread that answers for it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from select import select
 from socket import socket
 from threading import Event, RLock, Thread
@@ -24,7 +23,6 @@ class Antenna:
 
     def __init__(self) -> None:
         self.field: Field | None = None
-        self.on_write: Callable[[Firmware], object] = lambda firmware: None
         self._iso_dep = IsoDepInitiator(_Frontend(self), 64, 1.0)
 
     @property
@@ -41,14 +39,7 @@ class Antenna:
         return tag if self.field and isinstance(tag, TypeA) and self.field.activate() else None
 
     def exchange(self, frame: bytes) -> bytes | None:
-        field = self.field
-        if not field or not frame:
-            return None
-        writes = field.writes
-        reply = field.exchange(frame)
-        if field.writes != writes:
-            self.on_write(field.firmware)
-        return reply
+        return self.field.exchange(frame) if self.field and frame else None
 
     def start_iso_dep(self) -> bytes:
         """Send RATS, and return the ATS."""
@@ -111,6 +102,11 @@ class Server(ABC):
     def remove(self) -> None:
         with self._lock:
             self.antenna.field = None
+
+    def state_of(self, firmware: Firmware) -> bytes:
+        """The tag's `dump_state`, taken between two commands."""
+        with self._lock:
+            return firmware.dump_state()
 
     def plug_in(self) -> None:
         """Start answering, at the same path as before."""

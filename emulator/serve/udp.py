@@ -4,6 +4,7 @@ import socket
 from contextlib import suppress
 
 from emulator.serve.server import Server, is_readable
+from tagformat.errors import TagtrailError
 
 _HOST = "127.0.0.1"
 
@@ -19,9 +20,11 @@ class UdpServer(Server):
         self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         try:
             self._socket.bind((_HOST, self._port))
-        except OSError:
+        except OSError as error:
             self._socket.close()
-            raise
+            raise TagtrailError(
+                f"Can't use UDP port {self._port}: {error.strerror}. Choose another."
+            ) from error
         self._port = self._socket.getsockname()[1]
         self._client = None
         self.path = f"udp:{_HOST}:{self._port}"
