@@ -110,6 +110,7 @@ def test_the_order_of_play(saved, rows, timed):
         ("1,a,2024-01-01 10:00Z\n1,b,2024-01-01 11:00", "row 3: .*time zone"),
         ("1,a,2024-01-01 10:00 IST", "unknown time zone"),
         ("1,a,March 2024", "not a date"),
+        ("1,a," + "9" * 40 + " m", "not a date"),
         ("1,a,45:12.3", "not a time of day"),
         ('1,a,"1,234"\n1,b,5', "--decimal"),
         ("1,a,1.70925E+09\n1,b,1.70925E+09", "rounded"),

@@ -213,7 +213,7 @@ def _day_in_words(text: str, order: DateOrder | None) -> date:
             )
             for year, month in ((2000, 1), (2004, 3))
         )
-    except (ValueError, OverflowError):
+    except (ValueError, ArithmeticError):
         raise ValueError(_UNREADABLE) from None
     if one != other or one.hour or one.minute or one.second or not re.search(r"[A-Za-z]{3}", words):
         raise ValueError(_UNREADABLE)
