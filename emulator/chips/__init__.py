@@ -12,7 +12,8 @@ from tagformat.errors import TagtrailError
 
 __all__ = ["Firmware", "load_state", "new_tag"]
 
-# The firmware of each chip, and how its UIDs begin. The generic profile has no maker.
+# The firmware of each chip, and how its UIDs begin. The M24LR's third byte is a guess that no reader
+# relies on, and the generic profile has no maker.
 _MODELS: dict[str, tuple[Callable[[Chip, bytes], Firmware], str]] = {
     "ntag213": (Ntag, "04"),
     "ntag215": (Ntag, "04"),
