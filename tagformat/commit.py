@@ -1,0 +1,87 @@
+"""Which copy to trust, and the order of writes that commits an update.
+
+A tap rewrites one copy while the other stays whole, checks it, and then rewrites the other. The first page
+of a head holds its seal. That page is the very first to be written and, in the second copy, the very last.
+So the two first pages differ exactly while an update is under way, and a cut leaves:
+
+- in the first round: the other copy whole, as before the tap;
+- in the second round: the first copy whole, as after the tap.
+
+The next tap starts with the torn copy, and so wipes what the cut left.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from tagformat import ledger
+from tagformat.errors import damaged
+from tagformat.head import Head, decode_head, is_sealed
+from tagformat.layout import Layout
+
+Write = tuple[int, bytes]
+
+
+class Copy(NamedTuple):
+    head: bytes
+    ledger: bytes
+
+
+class Change(NamedTuple):
+    """Bytes of one copy, with every reading that we have of what lies there now."""
+
+    offset: int
+    wanted: bytes
+    seen: Sequence[bytes]
+
+
+def trusted(layout: Layout, copies: Iterable[tuple[int, Copy]]) -> tuple[int, Copy, Head]:
+    """Of readings of side 0 (A) and side 1 (B), the whole one that has counted most visits."""
+    whole = []
+    for side, copy in copies:
+        if is_sealed(layout, copy.head):
+            head = decode_head(layout, copy.head)
+            if head.digest == ledger.digest(dict(enumerate(ledger.split(head.shape, copy.ledger)))):
+                whole.append((side, copy, head))
+    if not whole:
+        raise damaged("neither copy of its counts passes its checksum")
+    return max(whole, key=lambda found: found[2].visits)
+
+
+def plan_round(page_bytes: int, head: Change, others: Iterable[Change], *, seal_first: bool) -> list[Write]:
+    """The writes that bring one copy up to date: changed pages only, with neighbours joined."""
+    writes = _changed_runs(page_bytes, head)
+    seal = []
+    if writes and writes[0][0] == head.offset and not seal_first:
+        offset, data = writes.pop(0)
+        seal = [(offset, data[:page_bytes])]
+        if len(data) > page_bytes:
+            writes.insert(0, (offset + page_bytes, data[page_bytes:]))
+    return writes + [run for change in others for run in _changed_runs(page_bytes, change)] + seal
+
+
+def _changed_runs(page_bytes: int, change: Change) -> list[Write]:
+    wanted, differing = int.from_bytes(change.wanted, "little"), 0
+    for seen in change.seen:
+        differing |= wanted ^ int.from_bytes(seen, "little")
+    runs: list[Write] = []
+    page_bits = 8 * page_bytes
+    while differing:
+        end = start = ((differing.bit_length() - 1) // page_bits + 1) * page_bytes
+        while start and differing.bit_length() > 8 * (start - page_bytes):
+            start -= page_bytes
+            differing &= (1 << 8 * start) - 1
+        runs.append((change.offset + start, change.wanted[start:end]))
+    return runs[::-1]
+
+
+def plan_reads(writes: Iterable[Write], gap_bytes: int) -> list[tuple[int, int, list[Write]]]:
+    """Spans (start, end, the writes inside) that read every write back, joined across small gaps."""
+    spans: list[tuple[int, int, list[Write]]] = []
+    for write in sorted(writes):
+        offset, end = write[0], write[0] + len(write[1])
+        if spans and offset - spans[-1][1] <= gap_bytes:
+            start, _, inside = spans.pop()
+            spans.append((start, end, [*inside, write]))
+        else:
+            spans.append((offset, end, [write]))
+    return spans

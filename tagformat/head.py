@@ -1,0 +1,194 @@
+"""The head: the lifetime count, and the entries that a recommendation is made from.
+
+An entry's place depends only on which entries there are, never on when they came, so the bytes show no
+order of arrival. A count changes within one page. Two slots share twelve bytes:
+
+    counts of slot 0 (4) | key of slot 0 (2) | key of slot 1 (2) | counts of slot 1 (4)
+"""
+
+import struct
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+from zlib import crc32
+
+from tagformat import varint
+from tagformat.errors import damaged
+from tagformat.layout import DIGEST_BYTES, HEADER_BYTES, PAIR_BYTES, Layout, Shape
+from tagformat.scales import CARRIED, COUNTS, RATIO_ONE, carried_code, count_code
+
+MAX_VISITS = varint.MAX_VALUE
+EPOCHS = 32
+PACE_MODULUS = 1024
+_PAIR = struct.Struct("<IHHI")
+_COUNTS_FIRST = struct.Struct("<IH")
+_KEY_FIRST = struct.Struct("<HI")
+
+
+class Entry(NamedTuple):
+    """What tag r knows about item i."""
+
+    item: int
+    before: int = 0
+    """N_ir: visitors who saw i, and r later."""
+    just_before: int = 0
+    """Those of them who came straight from i."""
+    after: int = 0
+    """N_ri, carried from tag i: visitors who saw r, and i later."""
+    next_parts: int = 0
+    """How many 31sts of `after` went straight to i."""
+    ratio_code: int = RATIO_ONE
+    """F_i / F_r, carried from tag i, on the scale `RATIOS`."""
+
+
+class Head:
+    __slots__ = ("body", "digest", "epoch", "exact", "pace_base", "shape", "visits")
+
+    def __init__(
+        self,
+        shape: Shape,
+        visits: int = 0,
+        exact: bool = True,
+        epoch: int = 0,
+        pace_base: int = 0,
+        body: bytes | bytearray | None = None,
+        digest: int = 0,
+    ) -> None:
+        self.shape = shape
+        self.visits = visits
+        self.exact = exact
+        """Whether every `before` is still a plain count."""
+        self.epoch = epoch
+        """The venue's clock, as this tag last heard it."""
+        self.pace_base = pace_base
+        self.body = bytearray(shape.slots // 2 * PAIR_BYTES if body is None else body)
+        self.digest = digest
+        """Ties the ledger, if there is one, to this head."""
+
+    def copy(self) -> "Head":
+        return Head(self.shape, self.visits, self.exact, self.epoch, self.pace_base, self.body, self.digest)
+
+    @property
+    def pace(self) -> int:
+        """Recent taps, faded by the venue's clock, so that it compares across tags."""
+        return (self.visits - self.pace_base) % PACE_MODULUS
+
+    @pace.setter
+    def pace(self, value: int) -> None:
+        self.pace_base = (self.visits - value) % PACE_MODULUS
+
+    def get(self, item: int) -> Entry | None:
+        quotient, index = divmod(item, self.shape.buckets)
+        for offset in _pair_offsets(self.shape)[index]:
+            counts0, key0, key1, counts1 = _PAIR.unpack_from(self.body, offset)
+            if key0 & 1023 == quotient and counts0:
+                return _entry(item, counts0, key0)
+            if key1 & 1023 == quotient and counts1:
+                return _entry(item, counts1, key1)
+        return None
+
+    def bucket(self, index: int) -> list[Entry]:
+        buckets, entries = self.shape.buckets, []
+        for offset in _pair_offsets(self.shape)[index]:
+            counts0, key0, key1, counts1 = _PAIR.unpack_from(self.body, offset)
+            if counts0:
+                entries.append(_entry((key0 & 1023) * buckets + index, counts0, key0))
+            if counts1:
+                entries.append(_entry((key1 & 1023) * buckets + index, counts1, key1))
+        return entries
+
+    def entries(self) -> list[Entry]:
+        return sorted(entry for index in range(self.shape.buckets) for entry in self.bucket(index))
+
+    def replace(self, entry: Entry) -> None:
+        """Store new figures for an item that has a slot already."""
+        quotient, index = divmod(entry.item, self.shape.buckets)
+        counts, key = _words(entry, quotient)
+        for offset in _pair_offsets(self.shape)[index]:
+            counts0, key0, key1, counts1 = _PAIR.unpack_from(self.body, offset)
+            if key0 & 1023 == quotient and counts0:
+                return _COUNTS_FIRST.pack_into(self.body, offset, counts, key)
+            if key1 & 1023 == quotient and counts1:
+                return _KEY_FIRST.pack_into(self.body, offset + _COUNTS_FIRST.size, key, counts)
+        raise KeyError(entry.item)
+
+    def set_bucket(self, index: int, entries: Iterable[Entry]) -> None:
+        """In rising order of item, each entry takes the first free way from its home way on."""
+        buckets, ways = self.shape[:2]
+        slots = [(0, 0)] * ways
+        for entry in sorted(entries):
+            if entry.before or entry.after:
+                quotient = entry.item // buckets
+                way = quotient % ways
+                if slots[way][0]:
+                    way = (way + (slots[way:] + slots[:way]).index((0, 0))) % ways
+                slots[way] = _words(entry, quotient)
+        for pair, offset in enumerate(_pair_offsets(self.shape)[index]):
+            counts1, key1 = slots[2 * pair + 1]
+            _PAIR.pack_into(self.body, offset, *slots[2 * pair], key1, counts1)
+
+
+@cache
+def _pair_offsets(shape: Shape) -> list[range]:
+    size = shape.ways // 2 * PAIR_BYTES
+    return [range(index * size, (index + 1) * size, PAIR_BYTES) for index in range(shape.buckets)]
+
+
+def _entry(item: int, counts: int, key: int) -> Entry:
+    before, just_before, after = (
+        COUNTS[counts & 1023],
+        COUNTS[counts >> 10 & 1023],
+        CARRIED[counts >> 20 & 127],
+    )
+    return Entry(item, before, just_before, after, counts >> 27, key >> 10)
+
+
+def _words(entry: Entry, quotient: int) -> tuple[int, int]:
+    _, before, just_before, after, next_parts, ratio_code = entry
+    counts = count_code(before) | count_code(just_before) << 10 | carried_code(after) << 20 | next_parts << 27
+    return counts, quotient | ratio_code << 10
+
+
+def _seal(layout: Layout, rest: bytes) -> bytes:
+    return crc32(rest, crc32(layout.label_bytes)).to_bytes(4, "little")[:3]
+
+
+def encode_head(layout: Layout, head: Head) -> bytes:
+    clock = head.pace_base | head.epoch << 10 | (not head.exact) << 15
+    rest = varint.encode(head.visits).ljust(3, b"\0") + clock.to_bytes(2, "little") + head.body
+    if head.shape.segments:
+        rest += head.digest.to_bytes(DIGEST_BYTES, "little")
+    rest = rest.ljust(layout.head_span - 3, b"\0")
+    return _seal(layout, rest) + rest
+
+
+def is_sealed(layout: Layout, data: bytes) -> bool:
+    return len(data) == layout.head_span and data[:3] == _seal(layout, data[3:])
+
+
+def decode_head(layout: Layout, data: bytes) -> Head:
+    if not is_sealed(layout, data):
+        raise damaged("its counts fail their checksum")
+    shape, clock = layout.label.shape, data[6] | data[7] << 8
+    end = HEADER_BYTES + shape.slots // 2 * PAIR_BYTES
+    digest = int.from_bytes(data[end : shape.head_bytes], "little")
+    visits, _ = varint.decode(data, 3)
+    head = Head(shape, visits, clock < 0x8000, clock >> 10 & 31, clock & 1023, data[HEADER_BYTES:end], digest)
+    _refuse_impossible(head, layout.label.item)
+    return head
+
+
+@cache
+def _counts_reader(slots: int) -> struct.Struct:
+    return struct.Struct("<" + "I4xI" * (slots // 2))
+
+
+def _refuse_impossible(head: Head, own_item: int) -> None:
+    most, most_carried = count_code(head.visits), carried_code(head.visits)
+    for counts in _counts_reader(head.shape.slots).unpack(head.body):
+        if counts and not (
+            counts >> 10 & 1023 <= counts & 1023 <= most and counts >> 20 & 127 <= most_carried
+        ):
+            raise damaged(f"it holds a count that is impossible after {head.visits} visits")
+    if head.get(own_item):
+        raise damaged("it holds an impossible count, about its own item")

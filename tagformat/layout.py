@@ -1,0 +1,180 @@
+"""Where things lie in a user area, and the label that says so.
+
+    NDEF frame | label | head A | head B | ledger A | ledger B
+
+Each part starts on a page. The frame and the label are written by flashing only. The two copies are equal
+at rest. Only tags that keep exact lifetime counts have a ledger.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from tagformat import varint
+from tagformat.chips import Chip
+from tagformat.errors import State, TagtrailError, UnusableTagError, damaged
+
+MAGIC = b"\xd7\x72"
+VERSION = 1
+MAX_LABEL_BYTES = 17
+HEADER_BYTES = 8
+PAIR_BYTES = 12
+DIGEST_BYTES = 4
+ITEMS_PER_BUCKET = 1024
+SEGMENT_BYTES = 64
+_MIN_SEGMENT_BYTES = 8
+# The largest head, in pairs of slots, that each tag type delivers before a visitor expects an answer.
+_QUICK_PAIRS = {2: 28, 4: 26, 5: 22}
+# Up to this many pairs form one bucket: a tiny tag cannot afford to lose an entry to a collision.
+_ONE_BUCKET_PAIRS = 6
+
+
+class NoRoomError(TagtrailError):
+    """The chip is too small for the link, or for the catalogue."""
+
+
+class Shape(NamedTuple):
+    buckets: int
+    ways: int
+    """Slots in a bucket. Always even."""
+    segments: int = 0
+    segment_bytes: int = 0
+
+    @property
+    def slots(self) -> int:
+        return self.buckets * self.ways
+
+    @property
+    def item_limit(self) -> int:
+        """Item numbers from here on do not fit a slot."""
+        return self.buckets * ITEMS_PER_BUCKET
+
+    @property
+    def head_bytes(self) -> int:
+        return HEADER_BYTES + self.slots // 2 * PAIR_BYTES + (DIGEST_BYTES if self.segments else 0)
+
+
+class Label(NamedTuple):
+    venue_id: int
+    item: int
+    cluster: int
+    shape: Shape
+
+    def require_venue(self, venue_id: int) -> None:
+        if self.venue_id != venue_id:
+            raise UnusableTagError(State.OTHER_VENUE, f"its venue id is {self.venue_id:08X}")
+
+    def encode(self) -> bytes:
+        buckets, ways, segments, segment_bytes = self.shape
+        return (
+            MAGIC
+            + bytes([VERSION])
+            + self.venue_id.to_bytes(4, "little")
+            + varint.encode(self.item)
+            + varint.encode(self.cluster)
+            + bytes([buckets, ways, segments, segment_bytes] if segments else [buckets, ways, 0])
+        )
+
+
+class Layout(NamedTuple):
+    label: Label
+    label_bytes: bytes
+    page_bytes: int
+    start: int
+    heads: tuple[int, int]
+    head_span: int
+    """A head's size in whole pages, in bytes."""
+    ledgers: tuple[int, int]
+    ledger_span: int
+
+    @property
+    def end(self) -> int:
+        return self.ledgers[1] + self.ledger_span
+
+
+def align(offset: int, page_bytes: int) -> int:
+    return offset + -offset % page_bytes
+
+
+def lay_out(chip: Chip, frame_end: int, label: Label) -> Layout:
+    page, encoded = chip.page_bytes, label.encode()
+    start = align(frame_end, page)
+    first = align(start + len(encoded), page)
+    head_span = align(label.shape.head_bytes, page)
+    ledger_span = label.shape.segments * label.shape.segment_bytes
+    ledger = first + 2 * head_span
+    heads, ledgers = (first, first + head_span), (ledger, ledger + ledger_span)
+    return Layout(label, encoded, page, start, heads, head_span, ledgers, ledger_span)
+
+
+@lru_cache(maxsize=8192)
+def decode_layout(chip: Chip, frame_end: int, data: bytes) -> Layout:
+    """The layout described by the label that opens `data`. The heads' seals vouch for it later."""
+    if not data.startswith(MAGIC):
+        raise UnusableTagError(State.FOREIGN)
+    data = data.ljust(MAX_LABEL_BYTES, b"\0")
+    if data[2] > VERSION:
+        raise UnusableTagError(State.NEWER_FORMAT, f"version {data[2]}, and this reader knows {VERSION}")
+    item, offset = varint.decode(data, 7)
+    cluster, offset = varint.decode(data, offset)
+    buckets, ways, segments, segment_bytes = data[offset : offset + 4]
+    shape = Shape(buckets, ways, segments, segment_bytes if segments else 0)
+    layout = lay_out(chip, frame_end, Label(int.from_bytes(data[3:7], "little"), item, cluster, shape))
+    whole_segments = segment_bytes >= _MIN_SEGMENT_BYTES and segment_bytes % chip.page_bytes == 0
+    if not data.startswith(layout.label_bytes) or not shape.slots or ways % 2:
+        raise damaged("its label makes no sense")
+    if layout.end > chip.user_bytes or (segments and not whole_segments):
+        raise damaged(f"its label does not fit the chip {chip.name}")
+    return layout
+
+
+def first_read_bytes(chip: Chip) -> int:
+    """How much to read from the label on, to get a usual head A and the first page of head B."""
+    head_bytes = Shape(_QUICK_PAIRS[chip.tag_type], 2).head_bytes
+    return sum(align(size, chip.page_bytes) for size in (16, head_bytes, 1))
+
+
+def choose_shape(chip: Chip, label_end: int, items: int, *, ledger: bool, slot_each: bool = False) -> Shape:
+    """Divide what lies past the label, for a catalogue whose numbers are below `items`.
+
+    `ledger` asks for exact lifetime counts. `slot_each` asks for a slot for every item, if there is room,
+    even though the head then takes longer to read.
+    """
+    page = chip.page_bytes
+    room = (chip.user_bytes - align(label_end, page)) // (2 * page) * page
+    wanted = _QUICK_PAIRS[chip.tag_type]
+    if slot_each:
+        wanted = max(wanted, min(255, (items + 1) // 2, room // 2 // PAIR_BYTES))
+    pairs = min(wanted, (room - HEADER_BYTES) // PAIR_BYTES)
+    if pairs < 1:
+        raise NoRoomError(
+            f"The link leaves no room for counts on {chip.name}. Shorten it, or use a larger chip."
+        )
+    head = _head_shape(pairs, items)
+    if head.item_limit < items:
+        raise NoRoomError(
+            f"With this link {chip.name} can tell {head.item_limit:,} items apart, and the catalogue has "
+            f"{items:,}. Use a larger chip."
+        )
+    return _with_ledger(page, room, head, items) if ledger else head
+
+
+def _head_shape(pairs: int, items: int) -> Shape:
+    one_bucket = pairs <= _ONE_BUCKET_PAIRS and 2 * items <= ITEMS_PER_BUCKET
+    return Shape(1, 2 * pairs) if one_bucket else Shape(pairs, 2)
+
+
+def _with_ledger(page: int, room: int, head: Shape, items: int) -> Shape:
+    fixed = HEADER_BYTES + DIGEST_BYTES
+    if head.slots < items:
+        # The head cannot hold every item, so it gives up to half of the room to the ledger.
+        spare = room - min(align(2 * items, SEGMENT_BYTES), room // 2) - fixed
+        fewest = -(-items // ITEMS_PER_BUCKET)
+        head = _head_shape(min(head.slots // 2, max(fewest, spare // PAIR_BYTES)), items)
+    left = room - align(head.head_bytes + DIGEST_BYTES, page)
+    if left < max(_MIN_SEGMENT_BYTES, items if head.slots >= items else 0):
+        return head
+    if left < 2 * SEGMENT_BYTES:
+        return head._replace(segments=1, segment_bytes=left)
+    # Four bytes an item leave room for a catalogue that doubles and for counts that grow for years.
+    segments = min(255, left // SEGMENT_BYTES, 2 + 4 * items // SEGMENT_BYTES)
+    return head._replace(segments=segments, segment_bytes=SEGMENT_BYTES)
