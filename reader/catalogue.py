@@ -1,6 +1,9 @@
-"""The items of a venue."""
+"""The items of a venue, and the small numbers that stand for them on tags."""
 
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+
+from tagformat.errors import TagtrailError
 
 
 class Item(NamedTuple):
@@ -10,3 +13,60 @@ class Item(NamedTuple):
     url: str = ""
     lat: float | None = None
     lon: float | None = None
+
+
+class UnknownItemError(TagtrailError):
+    """The catalogue has no such item."""
+
+
+class Catalogue:
+    """An item's number is its place in `items`. Retired items keep theirs, so none is used twice."""
+
+    def __init__(
+        self,
+        items: Iterable[Item],
+        retired: Iterable[int] = (),
+        new: Iterable[int] = (),
+        clusters: Sequence[str] = (),
+    ) -> None:
+        self.items = list(items)
+        self.retired = frozenset(retired)
+        self.new = frozenset(new)
+        """The latest additions, which readers help visitors to find."""
+        self.clusters = list(dict.fromkeys([*clusters, *(item.cluster for item in self.items)]))
+        self.numbers = {item.id: number for number, item in enumerate(self.items)}
+        self._cluster_numbers = {cluster: number for number, cluster in enumerate(self.clusters)}
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    @property
+    def active(self) -> list[int]:
+        return [number for number in range(len(self.items)) if number not in self.retired]
+
+    def number(self, item_id: str) -> int:
+        if item_id in self.numbers:
+            return self.numbers[item_id]
+        alike = [
+            known for known in self.numbers if known.lstrip("0").casefold() == item_id.lstrip("0").casefold()
+        ]
+        hint = f" Ids are text: did you mean {alike[0]!r}?" if alike else ""
+        raise UnknownItemError(f"The catalogue has no item {item_id!r}.{hint}")
+
+    def item(self, number: int) -> Item:
+        """A tag may know items that an old pack does not. They go by their numbers."""
+        return self.items[number] if number < len(self.items) else Item(f"#{number}", "An item added lately")
+
+    def cluster_number(self, number: int) -> int:
+        return self._cluster_numbers[self.items[number].cluster]
+
+    def revised(self, items: Sequence[Item]) -> "Catalogue":
+        """The catalogue after a new spreadsheet: known ids keep their numbers, missing ones retire."""
+        listed = {item.id: item for item in items}
+        if listed == {self.items[number].id: self.items[number] for number in self.active}:
+            return self
+        merged = [listed.get(item.id, item) for item in self.items]
+        merged += [item for item in items if item.id not in self.numbers]
+        retired = {number for number, item in enumerate(merged) if item.id not in listed}
+        added = range(len(self.items), len(merged))
+        return Catalogue(merged, retired, added or self.new - retired, self.clusters)

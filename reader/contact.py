@@ -1,0 +1,200 @@
+"""One contact with a tag's counters: read them, and commit new ones so that a cut loses nothing.
+
+`tagformat.commit` explains the order of writes. A cut can also leave a page weak, so that it reads right
+only now and then. After a cut we therefore look at each head more than once, rewrite any page that ever
+reads wrong, and go on looking if neither copy reads whole: a page that read right once will do so again.
+"""
+
+from collections.abc import Callable, Iterable
+
+from reader.links.tag import RefusedError, Tag
+from tagformat import ledger
+from tagformat.commit import Change, Copy, Write, plan_reads, plan_round, trusted
+from tagformat.errors import State, TagtrailError, UnusableTagError, damaged
+from tagformat.framing import FRAME_PEEK, message_end
+from tagformat.head import Head, decode_head, encode_head, is_sealed
+from tagformat.image import Counters, decode_counters, find_layout
+from tagformat.layout import MAX_LABEL_BYTES, Layout, align, decode_layout, first_read_bytes
+from tagformat.ledger import Segment
+
+_PATIENT_LOOKS = 24
+_TAPS_BETWEEN_CHECKS_OF_B = 16
+_BYTES_TO_NAME_A_STRANGER = 1024
+
+
+class WriteFailedError(TagtrailError):
+    """The chip acknowledged a write, and read back something else."""
+
+
+class Contact:
+    """Reads just enough to recommend from. Raises UnusableTagError for a tag that is not this venue's."""
+
+    def __init__(self, tag: Tag, venue_id: int) -> None:
+        self.tag = tag
+        self.layout, first, second_opening = _read_opening(tag)
+        self._looks: tuple[list[Copy], list[Copy]] = ([], [])
+        self._source = 1
+        self._whole = Copy(first, b"")
+        self._segments: dict[int, bytes] = {}
+        self.counted = False
+        """Whether a copy is known to hold the committed counts."""
+        self.may_have_counted = False
+        sealed = is_sealed(self.layout, first)
+        self.at_rest = sealed and first.startswith(second_opening)
+        if sealed:
+            self.head = decode_head(self.layout, first)
+        else:
+            self._survey()
+        self.layout.label.require_venue(venue_id)
+
+    def settle(self) -> None:
+        """Do the reading that writing needs and recommending did not. `head` may change."""
+        layout = self.layout
+        if self.at_rest and self.head.visits % _TAPS_BETWEEN_CHECKS_OF_B == _TAPS_BETWEEN_CHECKS_OF_B - 1:
+            self.at_rest = self.tag.read(layout.heads[1], layout.head_span) == self._whole.head
+        if not self.at_rest and not self._looks[0]:
+            self._survey()
+
+    def read_segments(self, indexes: Iterable[int]) -> dict[int, Segment]:
+        shape, wanted = self.head.shape, sorted(indexes)
+        size, start = shape.segment_bytes, self.layout.ledgers[0]
+        missing = [(start + index * size, bytes(size)) for index in wanted if index not in self._segments]
+        for first, end, _ in plan_reads(missing, 0):
+            data = self.tag.read(first, end - first)
+            for offset in range(0, len(data), size):
+                self._segments[(first - start + offset) // size] = data[offset : offset + size]
+        if not all(ledger.is_intact(index, self._segments[index]) for index in wanted):
+            self._survey()
+        return {i: ledger.decode_segment(shape, i, self._segments[i], self.head.visits) for i in wanted}
+
+    def read_all(self) -> Counters:
+        """For staff: check both copies in full. Afterwards `at_rest` says whether they agree."""
+        if not self._looks[0]:
+            self._survey(careful=False)
+        return decode_counters(self.layout, self.head, self._whole.ledger)
+
+    def commit(
+        self, head: Head, segments: dict[int, Segment], before_writing: Callable[[bytes], None] | None = None
+    ) -> None:
+        """Store a head, and some segments from `read_segments`. Ends the contact's use.
+
+        `before_writing` gets the new seal. Committing what is there already mends a torn tag.
+        """
+        layout, shape = self.layout, head.shape
+        encoded = {index: ledger.encode_segment(shape, index, segment) for index, segment in segments.items()}
+        if encoded:
+            replaced = ledger.digest({index: self._segments[index] for index in encoded})
+            head.digest = (self.head.digest - replaced + ledger.digest(encoded)) % 2**32
+        wanted = encode_head(layout, head)
+        if before_writing:
+            before_writing(wanted[:3])
+        self.may_have_counted = not self.at_rest
+        for side in (1 - self._source, self._source):
+            looks = self._looks[side]
+            change = Change(layout.heads[side], wanted, [look.head for look in looks or [self._whole]])
+            others = [self._ledger_change(side, index, encoded) for index in sorted(self._segments)]
+            seal_first = side != self._source and wanted != self._whole.head
+            self._write_and_check(plan_round(layout.page_bytes, change, others, seal_first=seal_first))
+            self.counted = True
+
+    def _ledger_change(self, side: int, index: int, encoded: dict[int, bytes]) -> Change:
+        size, old = self.head.shape.segment_bytes, self._segments[index]
+        seen = [look.ledger[index * size : (index + 1) * size] for look in self._looks[side]]
+        return Change(self.layout.ledgers[side] + index * size, encoded.get(index, old), seen or [old])
+
+    def _write_and_check(self, writes: list[Write]) -> None:
+        tag = self.tag
+        for _ in range(2):
+            for write in writes:
+                self.may_have_counted |= write is writes[-1]
+                tag.write(*write)
+            wrong = set()
+            for start, end, inside in plan_reads(writes, tag.chip.read_gap_bytes):
+                found = tag.read(start, end - start)
+                wrong.update(
+                    [offset for offset, data in inside if not found.startswith(data, offset - start)]
+                )
+            writes = [write for write in writes if write[0] in wrong]
+            if not writes:
+                return
+        raise WriteFailedError("The tag does not keep what is written to it. It is worn out: replace it.")
+
+    def _look(self, side: int, *, with_ledger: bool) -> None:
+        layout, looks = self.layout, self._looks[side]
+        head = self.tag.read(layout.heads[side], layout.head_span)
+        if not layout.ledger_span:
+            tail = b""
+        else:
+            tail = (
+                self.tag.read(layout.ledgers[side], layout.ledger_span) if with_ledger else looks[-1].ledger
+            )
+        looks.append(Copy(head, tail))
+
+    def _survey(self, *, careful: bool = True) -> None:
+        """Find the copy to trust, and all that is wrong with the other."""
+        for _ in range(_PATIENT_LOOKS):
+            seen = {look for looks in self._looks for look in looks}
+            for side in (0, 1):
+                self._look(side, with_ledger=True)
+            try:
+                self._choose()
+                break
+            except UnusableTagError:
+                # Without a ledger looking is cheap. With one, it goes on only while readings vary.
+                if self.layout.ledger_span and len(self._looks[0]) > 4 and len(seen) <= 2:
+                    raise
+        else:
+            self._choose()
+        self.at_rest = self._looks[0] == self._looks[1] == [self._whole]
+        if careful or not self.at_rest:
+            self.at_rest = False
+            self._look(self._source, with_ledger=False)
+            self._look(1 - self._source, with_ledger=False)
+            self._look(1 - self._source, with_ledger=False)
+            self._choose()
+
+    def _choose(self) -> None:
+        readings = [(side, look) for side in (1, 0) for look in dict.fromkeys(self._looks[side])]
+        steady = [(side, look) for side, look in readings if len(set(self._looks[side])) == 1]
+        try:
+            self._source, self._whole, self.head = trusted(self.layout, steady)
+        except UnusableTagError:
+            self._source, self._whole, self.head = trusted(self.layout, readings)
+        self._segments = dict(enumerate(ledger.split(self.head.shape, self._whole.ledger)))
+
+
+def _read_opening(tag: Tag) -> tuple[Layout, bytes, bytes]:
+    """The layout, head A, and the first page of head B. The link is skipped, not read."""
+    chip = tag.chip
+    end = message_end(chip, tag.read(0, FRAME_PEEK))
+    start = chip.user_bytes if end is None else align(end, chip.page_bytes)
+    if end is None or start >= chip.user_bytes:
+        raise _name_stranger(tag)
+    try:
+        data = tag.read(start, min(first_read_bytes(chip), chip.user_bytes - start))
+        layout = decode_layout(chip, end, data[:MAX_LABEL_BYTES])
+    except RefusedError:
+        raise UnusableTagError(State.FOREIGN, "it does not let its memory be read") from None
+    except UnusableTagError as error:
+        raise (_name_stranger(tag) if error.state is State.FOREIGN else error) from None
+    first, second = layout.heads[0] - start, layout.heads[1] - start
+    needed = second + chip.page_bytes
+    if len(data) < needed:
+        data += tag.read(start + len(data), needed - len(data))
+    return layout, data[first:second], data[second:needed]
+
+
+def _name_stranger(tag: Tag) -> UnusableTagError:
+    """Blank, unformatted, foreign or damaged: telling which takes more of the tag than a tap reads."""
+    chip = tag.chip
+    opening = tag.read(0, FRAME_PEEK)
+    length = (message_end(chip, opening) or 0) + _BYTES_TO_NAME_A_STRANGER
+    try:
+        find_layout(chip, tag.read(0, min(length, chip.user_bytes)))
+    except UnusableTagError as error:
+        return error
+    return damaged("its counts are not where a tap looks for them")
+
+
+def unlock(tag: Tag, secrets: Iterable[bytes]) -> bool:
+    return any(tag.unlock(secret) for secret in secrets)

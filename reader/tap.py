@@ -1,0 +1,97 @@
+"""The tap: read, recommend, write, verify."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from reader.catalogue import Catalogue
+from reader.contact import Contact
+from reader.counting import Outcome, count_visit
+from reader.history import History, Stop
+from reader.links.tag import Meter, Tag
+from reader.ranking.ranker import NONE, Ranker
+from reader.ranking.reasons import explain
+from reader.venue import Venue
+
+
+class Recommendation(NamedTuple):
+    item: str
+    name: str
+    score: float
+    reason: str
+
+
+class Tap(NamedTuple):
+    item: str
+    recommendations: list[Recommendation]
+    counted: bool
+    note: str
+    """Why the visit was not counted, in words for the visitor."""
+    pulled_away: bool
+    first_ms: float
+    """From activation until the recommendations could be shown."""
+    total_ms: float
+    commands: int
+    writes: int
+    modelled: bool
+    """True when the times come from the emulator's model."""
+
+    @classmethod
+    def of(
+        cls, item: str, found: list[Recommendation], outcome: Outcome, first_ms: float, meter: Meter
+    ) -> "Tap":
+        times = round(first_ms, 2), round(meter.elapsed_ms, 2)
+        return cls(item, found, *outcome, *times, meter.commands, meter.writes, meter.modelled)
+
+    def as_json(self, visitor: str) -> dict[str, Any]:
+        found = [recommendation._asdict() for recommendation in self.recommendations]
+        return {"visitor": visitor, **self._asdict(), "recommendations": found}
+
+
+class Reader:
+    """A visitor's device in one venue. It keeps nothing between taps: the history does."""
+
+    def __init__(self, venue: Venue) -> None:
+        self.venue = venue
+        self._ranker = Ranker(venue.catalogue, venue.settings)
+
+    def tap(
+        self,
+        tag: Tag,
+        history: History,
+        top: int = 3,
+        *,
+        surprise: bool = False,
+        on_ready: Callable[[str, list[Recommendation]], None] | None = None,
+    ) -> Tap:
+        """Recommend, then count the visitor. `on_ready` gets the item and its list before any write.
+
+        Raises UnusableTagError for a tag that is not this venue's, and TagLostError if it leaves before it
+        is read. Once it is read there is always a list, whether or not the tag can be written.
+        """
+        contact = Contact(tag, self.venue.id)
+        here = Stop(contact.layout.label.item, contact.head)
+        item = self.venue.catalogue.item(here.item).id
+        found = self.recommend([*history.stops, here], top, surprise=surprise)
+        first_ms = tag.meter.elapsed_ms
+        if on_ready:
+            on_ready(item, found)
+        return Tap.of(item, found, count_visit(contact, history, self.venue), first_ms, tag.meter)
+
+    def recommend(
+        self, stops: Sequence[Stop], top: int = 3, *, surprise: bool = False
+    ) -> list[Recommendation]:
+        """Where to go after the last of some stops, with no tag at hand."""
+        lists = self._ranker.rank([stops], top, "last", surprise=surprise)
+        return describe(self.venue.catalogue, stops[-1].item, *(column[0].tolist() for column in lists))
+
+
+def describe(
+    catalogue: Catalogue, here: int, items: list[int], scores: list[float], reasons: list[int]
+) -> list[Recommendation]:
+    """One row of a ranking, in the catalogue's words."""
+    start, found = catalogue.item(here), []
+    for number, score, reason in zip(items, scores, reasons, strict=True):
+        if number != NONE:
+            item = catalogue.items[number]
+            found.append(Recommendation(item.id, item.name, score, explain(reason, start, item)))
+    return found
