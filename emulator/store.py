@@ -1,0 +1,92 @@
+"""A venue's emulated tags. Each is flashed when it is first touched."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from emulator.chips import Firmware, load_state, new_tag
+from emulator.field import touch
+from reader.venue import Venue
+from tagformat.errors import TagtrailError
+from tagformat.image import encode_image
+
+STORE_FILE = "tags.sqlite"
+VERSION = 1
+_WAIT_S = 60.0
+
+
+class StoreError(TagtrailError):
+    """The emulated tags could not be read or saved. They are as they were."""
+
+
+def flashed_tag(venue: Venue, number: int) -> Firmware:
+    """An item's tag, as it is when it first goes on the wall."""
+    firmware = new_tag(venue.chip, serial=(venue.id & 0xFFFF) << 16 | number)
+    touch(firmware).format()
+    image = encode_image(venue.chip, *venue.blank_tag(number))
+    firmware.load_user_area(image.ljust(venue.chip.user_bytes, b"\0"))
+    if not venue.settings.open:
+        touch(firmware).protect(venue.tag_secrets(firmware.uid)[0])
+    return firmware
+
+
+class Tags(dict[int, Firmware]):
+    """Tags by item number, in memory."""
+
+    def __init__(self, venue: Venue, database: sqlite3.Connection | None = None) -> None:
+        self.venue, self._database = venue, database
+        self._saved: dict[int, bytes] = {}
+
+    def __missing__(self, number: int) -> Firmware:
+        query = "SELECT state FROM tags WHERE item = ?"
+        row = self._database and self._database.execute(query, (number,)).fetchone()
+        self[number] = load_state(row[0]) if row else flashed_tag(self.venue, number)
+        if row:
+            self._saved[number] = row[0]
+        return self[number]
+
+    def save(self) -> None:
+        """Put the tags on disk now. Other writers stay locked out until `open_tags` ends."""
+        if self._database:
+            states = {number: firmware.dump_state() for number, firmware in self.items()}
+            self._database.executemany(
+                "REPLACE INTO tags VALUES (?, ?)", states.items() - self._saved.items()
+            )
+            self._database.execute("COMMIT")
+            self._database.execute("BEGIN")
+            self._saved = states
+
+    def in_use(self) -> list[int]:
+        """The items whose tags have been touched."""
+        rows = self._database.execute("SELECT item FROM tags") if self._database else ()
+        return sorted({*self, *(row[0] for row in rows)})
+
+
+@contextmanager
+def open_tags(folder: str | Path, venue: Venue, *, write: bool = True) -> Iterator[Tags]:
+    """The tags of a venue's folder. Changes are saved whole as the block ends, or not at all.
+
+    Writers take turns, so two processes lose nothing. With `write=False` nothing is saved.
+    """
+    path = Path(folder, STORE_FILE)
+    try:
+        with closing(sqlite3.connect(path, timeout=_WAIT_S, isolation_level=None)) as database:
+            database.execute("PRAGMA secure_delete = ON")
+            version = database.execute("PRAGMA user_version").fetchone()[0]
+            if version > VERSION:
+                raise StoreError(f"{path} was saved by a newer tagtrail. Upgrade to open it.")
+            database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            if write:
+                database.execute("PRAGMA locking_mode = EXCLUSIVE")
+            if write and not version:
+                database.execute("CREATE TABLE IF NOT EXISTS tags (item INTEGER PRIMARY KEY, state BLOB)")
+                database.execute(f"PRAGMA user_version = {VERSION}")
+            tags = Tags(venue, database if write or version else None)
+            yield tags
+            if write:
+                tags.save()
+    except sqlite3.Error as error:
+        busy = getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_BUSY
+        cause = "another command, such as a long replay, is using them" if busy else error
+        raise StoreError(f"The emulated tags in {path} are unchanged: {cause}.") from error

@@ -1,0 +1,85 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tools import options
+
+if TYPE_CHECKING:
+    from reader.links.tag import Tag
+    from reader.venue import Venue
+
+
+@click.command()
+@click.argument("source", metavar="VENUE|DUMP_FILE", type=click.Path(exists=True, path_type=Path))
+@click.argument("item", required=False)
+@click.option(
+    "--venue", "venue_folder", type=click.Path(path_type=Path), help="Name a dump's items from here."
+)
+@options.reader_option
+@options.json_option
+def command(
+    source: Path, item: str | None, venue_folder: Path | None, reader_path: str, as_json: bool
+) -> None:
+    """Show what a tag holds, without changing it.
+
+    Takes an item's emulated tag (every one, with no ITEM), the next tag on a real reader, or a dump file.
+    """
+    from reader.venue import Venue
+    from tools.inspection import in_words
+
+    found: Any
+    if source.is_file():
+        found = _dump(source, Venue.load(venue_folder) if venue_folder else None)
+    elif reader_path == "emulator":
+        found = _emulated(source, Venue.load(source), item)
+    else:
+        found = _real(Venue.load(source), reader_path)
+    if as_json:
+        options.echo_json(found)
+    else:
+        click.echo("\n\n".join(map(in_words, found if isinstance(found, list) else [found])))
+
+
+def _dump(path: Path, venue: "Venue | None") -> dict[str, Any]:
+    from tools.dumps import read_dump
+    from tools.inspection import inspect_area
+
+    dump = read_dump(path)
+    for note in dump.notes:
+        click.echo(note, err=True)
+    return {"chip": dump.chip_name, "uid": dump.uid} | inspect_area(
+        dump.tag_type, dump.candidates, dump.user_area, venue
+    )
+
+
+def _read(tag: "Tag", venue: "Venue") -> dict[str, Any]:
+    from tools.inspection import inspect_area
+
+    chip = tag.chip
+    area = tag.read(0, chip.user_bytes)
+    return {"chip": chip.name, "uid": tag.uid} | inspect_area(chip.tag_type, [chip], area, venue)
+
+
+def _emulated(folder: Path, venue: "Venue", item: str | None) -> Any:
+    from emulator.field import touch
+    from emulator.store import open_tags
+
+    with open_tags(folder, venue, write=False) as tags:
+        if item is not None:
+            return _read(touch(tags[venue.catalogue.number(item)]), venue)
+        return [_read(touch(tags[number]), venue) for number in venue.catalogue.active]
+
+
+def _real(venue: "Venue", reader_path: str) -> dict[str, Any]:
+    from reader.links.devices import open_device
+    from reader.links.tag import TagLostError
+
+    with open_device(reader_path) as device:
+        click.echo(f"Hold a tag near {device.name}.", err=True)
+        for tag in device.arrivals(hint=venue.chip, notify=lambda notice: click.echo(notice, err=True)):
+            try:
+                return _read(tag, venue)
+            except TagLostError as error:
+                click.echo(error, err=True)
+    raise click.Abort

@@ -1,0 +1,79 @@
+"""Arguments and options that several commands share."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reader.settings import ALGORITHMS
+
+MAX_TOP = 100
+
+venue_argument = click.argument("folder", metavar="VENUE", type=click.Path(path_type=Path))
+input_file = click.Path(exists=True, dir_okay=False, path_type=Path)
+output_file = click.Path(dir_okay=False, path_type=Path)
+json_option = click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
+top_option = click.option(
+    "--top", type=click.IntRange(1, MAX_TOP), default=3, show_default=True, help="How many to recommend."
+)
+reader_option = click.option(
+    "--reader", "reader_path", default="emulator", show_default=True, metavar="READER",
+    help="emulator, pcsc[:name], or an nfcpy path such as usb.",
+)  # fmt: skip
+
+
+def echo_json(value: Any) -> None:
+    click.echo(json.dumps(value))
+
+
+def printable(text: str) -> str:
+    """Text from a catalogue or a tag, with nothing in it that a terminal would act on."""
+    return "".join(" " if c < " " or "\x7f" <= c <= "\x9f" else c for c in text)
+
+
+class _CountOr(click.ParamType[int]):
+    """A whole number, or a word that means no limit."""
+
+    def __init__(self, word: str, least: int) -> None:
+        self.name, self._word, self._range = f"N|{word}", word, click.IntRange(least, 100_000)
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return self.name
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if str(value).lower() == self._word:
+            return 0
+        if not str(value).isdecimal():
+            self.fail(f"{value!r} is neither a whole number nor {self._word!r}.", param, ctx)
+        return self._range.convert(value, param, ctx)
+
+
+_SETTINGS = (
+    click.option(
+        "--window", type=_CountOr("all", 1), help="How many of a visitor's latest items a tap counts."
+    ),
+    click.option("--half-life", type=_CountOr("off", 1), help="Taps of a tag after which its counts halve."),
+    click.option("--algorithm", type=click.Choice(ALGORITHMS), help="trail, or the paper's alg or prob."),
+    click.option("--same-cluster/--any-cluster", default=None, help="Recommend inside the cluster only."),
+)
+
+
+def ranking_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The settings that shape recommendations. Pass what they give to `chosen_settings`."""
+    for option in reversed(_SETTINGS):
+        command = option(command)
+    return command
+
+
+def settings_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    url = click.option("--url", metavar="TEMPLATE", help="Links, such as https://example.org/{item}.")
+    open_ = click.option("--open/--protected", default=None, help="Flash tags without a write password.")
+    return ranking_options(url(open_(command)))
+
+
+def chosen_settings(given: dict[str, Any]) -> dict[str, Any]:
+    """The options that the user gave, as fields of Settings."""
+    chosen = {name: value for name, value in given.items() if value is not None}
+    return chosen | {name: None for name in ("window", "half_life") if chosen.get(name) == 0}
