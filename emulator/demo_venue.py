@@ -1,0 +1,138 @@
+"""The built-in museum. It is invented, and so are its visitors.
+
+Six rooms form a ring. A visitor has a taste, which cuts across the rooms, and a route. In each room
+they pass the exhibits in order, and stop at those that are famous or to their taste.
+"""
+
+from enum import Enum, auto
+from math import cos, radians
+from random import Random
+from typing import NamedTuple
+
+from reader.catalogue import Item
+
+NAME = "Museum of the Far Harbour"
+
+# Open sea, so that nobody takes it for a real building.
+_LAT, _LON = 47.0, -27.0
+_METRES_PER_DEGREE = 111_320
+_ROOM_WIDTH_M, _ROOM_DEPTH_M = 22.0, 19.0
+# Where a room's five exhibits stand, in metres east and south of its corner.
+_SPOTS_M = ((4.5, 4.0), (17.5, 4.0), (11.0, 9.0), (4.5, 14.0), (17.5, 14.0))
+
+
+class _Taste(Enum):
+    MACHINES = auto()
+    ANIMALS = auto()
+    VOYAGES = auto()
+    ART = auto()
+    TREASURE = auto()
+
+
+class _Exhibit(NamedTuple):
+    name: str
+    taste: _Taste
+    fame: float = 0.04
+    """The chance that a visitor of another taste stops here."""
+
+
+class _Room(NamedTuple):
+    name: str
+    column: int
+    row: int
+    exhibits: tuple[_Exhibit, ...]
+
+
+_ROOMS = (
+    _Room("Harbour Hall", 0, 1, (
+        _Exhibit("Tide Clock", _Taste.MACHINES, 0.2),
+        _Exhibit("Pilot's Boat", _Taste.VOYAGES),
+        _Exhibit("Great Anchor", _Taste.TREASURE, 0.3),
+        _Exhibit("Figurehead", _Taste.ART, 0.1),
+        _Exhibit("Ship's Cat", _Taste.ANIMALS),
+    )),
+    _Room("Deep Sea", 0, 0, (
+        _Exhibit("Glass Jellyfish", _Taste.ART),
+        _Exhibit("Diving Bell", _Taste.MACHINES),
+        _Exhibit("Whale Skeleton", _Taste.ANIMALS, 0.4),
+        _Exhibit("Black Pearl", _Taste.TREASURE),
+        _Exhibit("Bottled Letter", _Taste.VOYAGES),
+    )),
+    _Room("Map Room", 1, 0, (
+        _Exhibit("Brass Sextant", _Taste.MACHINES),
+        _Exhibit("Sea Serpents", _Taste.ANIMALS),
+        _Exhibit("Giant Globe", _Taste.VOYAGES, 0.25),
+        _Exhibit("Silk Star Chart", _Taste.ART),
+        _Exhibit("Smuggler's Map", _Taste.TREASURE),
+    )),
+    _Room("Engine House", 2, 0, (
+        _Exhibit("Coin Press", _Taste.TREASURE),
+        _Exhibit("Clockwork Crab", _Taste.ANIMALS, 0.1),
+        _Exhibit("Steam Engine", _Taste.MACHINES, 0.25),
+        _Exhibit("Ship's Radio", _Taste.VOYAGES),
+        _Exhibit("Lighthouse Lens", _Taste.ART),
+    )),
+    _Room("Picture Gallery", 2, 1, (
+        _Exhibit("The Last Ferry", _Taste.VOYAGES),
+        _Exhibit("Magic Lantern", _Taste.MACHINES),
+        _Exhibit("Storm at Dawn", _Taste.ART, 0.3),
+        _Exhibit("Puffins in Fog", _Taste.ANIMALS),
+        _Exhibit("Lady in Amber", _Taste.TREASURE),
+    )),
+    _Room("The Wreck", 1, 1, (
+        _Exhibit("Blue Porcelain", _Taste.ART),
+        _Exhibit("Captain's Log", _Taste.VOYAGES),
+        _Exhibit("Chest of Gold", _Taste.TREASURE, 0.3),
+        _Exhibit("Jade Turtle", _Taste.ANIMALS),
+        _Exhibit("Puzzle Lock", _Taste.MACHINES),
+    )),
+)  # fmt: skip
+
+# The rooms of each route, and the share of visitors who take it.
+_ROUTES = {
+    (0, 1, 2, 3, 4, 5): 0.55,
+    (0, 5, 4, 3, 2, 1): 0.2,
+    (0, 1, 2, 5): 0.15,
+    (0, 5, 2, 3, 4): 0.1,
+}
+_TASTE_SHARES = (0.24, 0.26, 0.17, 0.18, 0.15)
+_STOPS_AT_OWN_TASTE = 0.85
+_LEAVES_AFTER_A_ROOM = 0.05
+
+
+def items() -> list[Item]:
+    """The catalogue. An item's number is its place in this list."""
+    found: list[Item] = []
+    for room in _ROOMS:
+        for exhibit, (east_m, south_m) in zip(room.exhibits, _SPOTS_M, strict=True):
+            lat = _LAT - (room.row * _ROOM_DEPTH_M + south_m) / _METRES_PER_DEGREE
+            lon = _LON + (room.column * _ROOM_WIDTH_M + east_m) / _METRES_PER_DEGREE / cos(radians(_LAT))
+            found.append(
+                Item(f"{len(found) + 1:03}", exhibit.name, room.name, "", round(lat, 7), round(lon, 7))
+            )
+    return found
+
+
+def visits(count: int, seed: int) -> list[list[int]]:
+    """Item numbers in the order seen: at least two for each visit, and none twice."""
+    rng = Random(seed)
+    found: list[list[int]] = []
+    while len(found) < count:
+        if len(visit := _walk(rng)) > 1:
+            found.append(visit)
+    return found
+
+
+def _walk(rng: Random) -> list[int]:
+    [taste] = rng.choices(list(_Taste), _TASTE_SHARES)
+    [route] = rng.choices(list(_ROUTES), list(_ROUTES.values()))
+    curiosity = rng.uniform(0.5, 1.5)
+    seen = []
+    for room in route:
+        exhibits = list(enumerate(_ROOMS[room].exhibits, room * len(_SPOTS_M)))
+        for number, exhibit in exhibits if route[1] == 1 else reversed(exhibits):
+            if rng.random() < (_STOPS_AT_OWN_TASTE if exhibit.taste is taste else exhibit.fame * curiosity):
+                seen.append(number)
+        if rng.random() < _LEAVES_AFTER_A_ROOM:
+            break
+    return seen
