@@ -1,0 +1,132 @@
+"""A backup: what one staff round found on a venue's tags. It holds no secret."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from emulator.store import open_tags
+from reader.venue import Venue
+from tagformat.chips import Chip, chip_named
+from tagformat.errors import State, UnusableTagError
+from tagformat.head import MAX_VISITS, decode_head
+from tagformat.image import Counters, decode_counters, decode_image, encode_image
+from tagformat.layout import MAX_LABEL_BYTES, decode_layout
+from tools.staff import envelope
+
+VERSION = 1
+KIND = "backup"
+WORN = 0.8
+"""The share of its life from which a tag is listed for replacement."""
+
+
+class Record(NamedTuple):
+    """One item's tag."""
+
+    uid: str
+    chip: Chip
+    state: State
+    counters: Counters | None
+    """None unless the state is `ours`."""
+    wear: float = 0.0
+    """The share of its rated life that the tag has used, estimated from its visits."""
+    note: str = ""
+    """What is wrong with it, in words."""
+
+
+class Archive(NamedTuple):
+    venue: Venue
+    """Without its keys."""
+    made: datetime
+    records: Mapping[int, Record]
+    """By item number."""
+    emulated: bool = False
+
+    @property
+    def missed(self) -> list[int]:
+        """Items in the catalogue whose tags the round did not reach."""
+        return [number for number in self.venue.catalogue.active if number not in self.records]
+
+    @property
+    def damaged(self) -> list[int]:
+        return sorted(number for number, record in self.records.items() if not record.counters)
+
+    @property
+    def worn(self) -> list[int]:
+        return sorted(number for number, record in self.records.items() if record.wear >= WORN)
+
+    @property
+    def counters(self) -> dict[int, Counters]:
+        """Those of every sound tag, by item number."""
+        return {number: record.counters for number, record in sorted(self.records.items()) if record.counters}
+
+
+def estimate_wear(chip: Chip, visits: int, inherited: int = 0) -> float:
+    """Every tap rewrites each head's first page once. `inherited` visits were made on an earlier tag."""
+    return max((visits - inherited) / chip.endurance, visits / MAX_VISITS)
+
+
+def new_archive(venue: Venue, records: Mapping[int, Record], *, emulated: bool) -> Archive:
+    now = datetime.now(UTC).replace(microsecond=0)
+    return Archive(Venue.from_description(venue.describe()), now, records, emulated)
+
+
+def emulated_archive(folder: Path, venue: Venue) -> Archive:
+    """What a round of the venue's emulated tags would find now. Changes nothing."""
+    records = {}
+    with open_tags(folder, venue, write=False) as tags:
+        for number in venue.catalogue.active:
+            firmware = tags[number]
+            uid, chip = firmware.uid, firmware.chip
+            try:
+                counters = decode_image(chip, firmware.user_area())
+                counters.label.require_venue(venue.id)
+            except UnusableTagError as error:
+                records[number] = Record(uid, chip, error.state, None, note=str(error))
+            else:
+                wear = estimate_wear(chip, counters.head.visits)
+                records[number] = Record(uid, chip, State.OURS, counters, wear)
+    return new_archive(venue, records, emulated=True)
+
+
+def encode_counts(chip: Chip, counters: Counters) -> bytes:
+    """Counters as they would lie on a tag with no link, so that the tag format's checks apply."""
+    return encode_image(chip, b"", counters)
+
+
+def decode_counts(chip: Chip, data: bytes) -> Counters:
+    layout = decode_layout(chip, 0, data[:MAX_LABEL_BYTES])
+    head = decode_head(layout, data[slice(*layout.heads)])
+    return decode_counters(layout, head, data[slice(*layout.ledgers)])
+
+
+def save_archive(path: Path, archive: Archive) -> None:
+    tags = {
+        number: {
+            "uid": record.uid,
+            "chip": record.chip.name,
+            "state": record.state.value,
+            "counts": record.counters and encode_counts(record.chip, record.counters),
+            "wear": record.wear,
+            "note": record.note,
+        }
+        for number, record in sorted(archive.records.items())
+    }
+    values = {"venue": archive.venue.describe(), "made": archive.made.isoformat(), "tags": tags}
+    envelope.write(path, KIND, VERSION, values | {"emulated": archive.emulated})
+
+
+def load_archive(path: Path) -> Archive:
+    """Raises StaffFileError for any file that is not a whole backup."""
+    return envelope.read(path, KIND, VERSION, _decode)
+
+
+def _decode(values: Any) -> Archive:
+    venue, records = Venue.from_description(values["venue"]), {}
+    for number, tag in values["tags"].items():
+        chip = chip_named(tag["chip"])
+        counters = decode_counts(chip, tag["counts"]) if tag["counts"] else None
+        if not 0 <= number < len(venue.catalogue) or (counters and counters.label.item != number):
+            raise ValueError("a tag is filed under another item")
+        records[number] = Record(tag["uid"], chip, State(tag["state"]), counters, tag["wear"], tag["note"])
+    return Archive(venue, datetime.fromisoformat(values["made"]), records, values["emulated"])
