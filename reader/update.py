@@ -88,7 +88,7 @@ def heaviness(entry: Entry) -> float:
 
 
 def _wins_draw(item: int, visits: int, odds: float) -> bool:
-    return draw(item, visits // ceil(_TAPS_PER_CERTAIN_DRAW * odds)) < odds * DRAWS
+    return bool(draw(item, visits // ceil(_TAPS_PER_CERTAIN_DRAW * odds)) < odds * DRAWS)
 
 
 def _admit(head: Head, newcomer: Entry) -> None:

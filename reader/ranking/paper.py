@@ -20,5 +20,5 @@ def estimates(taps: Taps) -> tuple[Ints, Floats]:
 def lottery(taps: Taps, items: Ints, weights: Floats) -> Floats:
     """Keys whose falling order is a draw without replacement, each item with odds by its weight."""
     occasion = draw(taps.here.astype(np.uint64), taps.visits[taps.rows[:, 0]].astype(np.uint64))
-    uniform = (draw(items.astype(np.uint64), occasion[:, None]) + 0.5) / DRAWS
+    uniform: Floats = (draw(items.astype(np.uint64), occasion[:, None]) + 0.5) / DRAWS
     return weights / -np.log(uniform)
