@@ -24,7 +24,10 @@ def weight(visits: Any, bucket: Any, buckets: Any, half_life: int | None) -> Any
         return visits + 0 * bucket
     first = half_life + bucket * half_life // buckets
     since = visits - first
-    faded = half_life + (first / 2 - half_life) * 0.5 ** abs(since // half_life) + since % half_life
+    rounds = since // half_life
+    # What is left of the start, which was not quite a half-life long, halves with each round.
+    start = (first - 2 * half_life << 8 >> abs(rounds)) / 512
+    faded = since + (1 - rounds) * half_life + start
     return visits + (since >= 0) * (faded - visits)
 
 
@@ -52,7 +55,8 @@ def keep_time(head: Head, met: list[Head], half_life: int) -> None:
         if 0 < ahead <= _MOST_EPOCHS_BEHIND or (far and other.pace > head.pace):
             head.epoch = other.epoch
             head.pace = ((head.pace - 1) >> min(ahead, _MOST_EPOCHS_BEHIND)) + 1
-    if head.pace >= 2 * min(half_life, _LONGEST_EPOCH):
+    # An epoch outlasts a half-life, because a pace over few taps makes a noisy conversion.
+    if head.pace >= 2 * min(2 * half_life, _LONGEST_EPOCH):
         head.epoch = (head.epoch + 1) % EPOCHS
         head.pace = (head.pace + 1) // 2
 

@@ -78,23 +78,25 @@ class Head:
         self.pace_base = (self.visits - value) % PACE_MODULUS
 
     def get(self, item: int) -> Entry | None:
-        quotient, index = divmod(item, self.shape.buckets)
-        for offset in _pair_offsets(self.shape)[index]:
+        buckets, mask, pairs = _geometry(self.shape)
+        quotient, index = divmod(item, buckets)
+        for offset in pairs[index]:
             counts0, key0, key1, counts1 = _PAIR.unpack_from(self.body, offset)
-            if key0 & 1023 == quotient and counts0:
-                return _entry(item, counts0, key0)
-            if key1 & 1023 == quotient and counts1:
-                return _entry(item, counts1, key1)
+            if key0 & mask == quotient and counts0:
+                return _entry(item, counts0, key0 & ~mask)
+            if key1 & mask == quotient and counts1:
+                return _entry(item, counts1, key1 & ~mask)
         return None
 
     def bucket(self, index: int) -> list[Entry]:
-        buckets, entries = self.shape.buckets, []
-        for offset in _pair_offsets(self.shape)[index]:
+        buckets, mask, pairs = _geometry(self.shape)
+        entries = []
+        for offset in pairs[index]:
             counts0, key0, key1, counts1 = _PAIR.unpack_from(self.body, offset)
             if counts0:
-                entries.append(_entry((key0 & 1023) * buckets + index, counts0, key0))
+                entries.append(_entry((key0 & mask) * buckets + index, counts0, key0 & ~mask))
             if counts1:
-                entries.append(_entry((key1 & 1023) * buckets + index, counts1, key1))
+                entries.append(_entry((key1 & mask) * buckets + index, counts1, key1 & ~mask))
         return entries
 
     def entries(self) -> list[Entry]:
@@ -102,19 +104,20 @@ class Head:
 
     def replace(self, entry: Entry) -> None:
         """Store new figures for an item that has a slot already."""
-        quotient, index = divmod(entry.item, self.shape.buckets)
-        counts, key = _words(entry, quotient)
-        for offset in _pair_offsets(self.shape)[index]:
+        buckets, mask, pairs = _geometry(self.shape)
+        quotient, index = divmod(entry.item, buckets)
+        counts, key = _words(entry, quotient, mask)
+        for offset in pairs[index]:
             counts0, key0, key1, counts1 = _PAIR.unpack_from(self.body, offset)
-            if key0 & 1023 == quotient and counts0:
+            if key0 & mask == quotient and counts0:
                 return _COUNTS_FIRST.pack_into(self.body, offset, counts, key)
-            if key1 & 1023 == quotient and counts1:
+            if key1 & mask == quotient and counts1:
                 return _KEY_FIRST.pack_into(self.body, offset + _COUNTS_FIRST.size, key, counts)
         raise KeyError(entry.item)
 
     def set_bucket(self, index: int, entries: Iterable[Entry]) -> None:
         """In rising order of item, each entry takes the first free way from its home way on."""
-        buckets, ways = self.shape[:2]
+        (buckets, mask, pairs), ways = _geometry(self.shape), self.shape.ways
         slots = [(0, 0)] * ways
         for entry in sorted(entries):
             if entry.before or entry.after:
@@ -122,16 +125,18 @@ class Head:
                 way = quotient % ways
                 if slots[way][0]:
                     way = (way + (slots[way:] + slots[:way]).index((0, 0))) % ways
-                slots[way] = _words(entry, quotient)
-        for pair, offset in enumerate(_pair_offsets(self.shape)[index]):
+                slots[way] = _words(entry, quotient, mask)
+        for pair, offset in enumerate(pairs[index]):
             counts1, key1 = slots[2 * pair + 1]
             _PAIR.pack_into(self.body, offset, *slots[2 * pair], key1, counts1)
 
 
 @cache
-def _pair_offsets(shape: Shape) -> list[range]:
+def _geometry(shape: Shape) -> tuple[int, int, list[range]]:
+    """The number of buckets, the item's bits in a key, and the offsets of each bucket's pairs."""
     size = shape.ways // 2 * PAIR_BYTES
-    return [range(index * size, (index + 1) * size, PAIR_BYTES) for index in range(shape.buckets)]
+    pairs = [range(index * size, (index + 1) * size, PAIR_BYTES) for index in range(shape.buckets)]
+    return shape.buckets, shape.item_mask, pairs
 
 
 def _entry(item: int, counts: int, key: int) -> Entry:
@@ -140,13 +145,14 @@ def _entry(item: int, counts: int, key: int) -> Entry:
         COUNTS[counts >> 10 & 1023],
         CARRIED[counts >> 20 & 127],
     )
-    return Entry(item, before, just_before, after, counts >> 27, key >> 10)
+    # This is the innermost loop of a replay, and Entry() takes twice as long.
+    return tuple.__new__(Entry, (item, before, just_before, after, counts >> 27, key >> 10))
 
 
-def _words(entry: Entry, quotient: int) -> tuple[int, int]:
+def _words(entry: Entry, quotient: int, mask: int) -> tuple[int, int]:
     _, before, just_before, after, next_parts, ratio_code = entry
     counts = count_code(before) | count_code(just_before) << 10 | carried_code(after) << 20 | next_parts << 27
-    return counts, quotient | ratio_code << 10
+    return counts, quotient | ratio_code << 10 & ~mask
 
 
 def _seal(layout: Layout, rest: bytes) -> bytes:

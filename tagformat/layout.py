@@ -19,7 +19,8 @@ MAX_LABEL_BYTES = 17
 HEADER_BYTES = 8
 PAIR_BYTES = 12
 DIGEST_BYTES = 4
-ITEMS_PER_BUCKET = 1024
+MAX_ITEMS = 65_535
+_ITEM_BITS, _KEY_BITS = 10, 16
 SEGMENT_BYTES = 64
 _MIN_SEGMENT_BYTES = 8
 # The largest head, in pairs of slots, that each tag type delivers before a visitor expects an answer.
@@ -38,15 +39,21 @@ class Shape(NamedTuple):
     """Slots in a bucket. Always even."""
     segments: int = 0
     segment_bytes: int = 0
+    extra_bits: int = 0
+    """Bits of a key that a large catalogue takes from the ratio, to tell its items apart."""
 
     @property
     def slots(self) -> int:
         return self.buckets * self.ways
 
     @property
+    def item_mask(self) -> int:
+        return (1 << _ITEM_BITS + self.extra_bits) - 1
+
+    @property
     def item_limit(self) -> int:
         """Item numbers from here on do not fit a slot."""
-        return self.buckets * ITEMS_PER_BUCKET
+        return self.buckets << _ITEM_BITS + self.extra_bits
 
     @property
     def head_bytes(self) -> int:
@@ -64,14 +71,15 @@ class Label(NamedTuple):
             raise UnusableTagError(State.OTHER_VENUE, f"its venue id is {self.venue_id:08X}")
 
     def encode(self) -> bytes:
-        buckets, ways, segments, segment_bytes = self.shape
+        buckets, ways, segments, segment_bytes, extra_bits = self.shape
         return (
             MAGIC
             + bytes([VERSION])
             + self.venue_id.to_bytes(4, "little")
             + varint.encode(self.item)
             + varint.encode(self.cluster)
-            + bytes([buckets, ways, segments, segment_bytes] if segments else [buckets, ways, 0])
+            + bytes([buckets, ways // 2 | extra_bits << 4, segments])
+            + bytes([segment_bytes] if segments else [])
         )
 
 
@@ -116,11 +124,11 @@ def decode_layout(chip: Chip, frame_end: int, data: bytes) -> Layout:
         raise UnusableTagError(State.NEWER_FORMAT, f"version {data[2]}, and this reader knows {VERSION}")
     item, offset = varint.decode(data, 7)
     cluster, offset = varint.decode(data, offset)
-    buckets, ways, segments, segment_bytes = data[offset : offset + 4]
-    shape = Shape(buckets, ways, segments, segment_bytes if segments else 0)
+    buckets, widths, segments, segment_bytes = data[offset : offset + 4]
+    shape = Shape(buckets, 2 * (widths & 15), segments, segment_bytes if segments else 0, widths >> 4)
     layout = lay_out(chip, frame_end, Label(int.from_bytes(data[3:7], "little"), item, cluster, shape))
     whole_segments = segment_bytes >= _MIN_SEGMENT_BYTES and segment_bytes % chip.page_bytes == 0
-    if not data.startswith(layout.label_bytes) or not shape.slots or ways % 2:
+    if not data.startswith(layout.label_bytes) or not shape.slots or shape.item_mask >> _KEY_BITS:
         raise damaged("its label makes no sense")
     if layout.end > chip.user_bytes or (segments and not whole_segments):
         raise damaged(f"its label does not fit the chip {chip.name}")
@@ -139,6 +147,10 @@ def choose_shape(chip: Chip, label_end: int, items: int, *, ledger: bool, slot_e
     `ledger` asks for exact lifetime counts. `slot_each` asks for a slot for every item, if there is room,
     even though the head then takes longer to read.
     """
+    if items > MAX_ITEMS:
+        raise NoRoomError(
+            f"A venue can have had {MAX_ITEMS:,} items, retired ones included, and not {items:,}."
+        )
     page = chip.page_bytes
     room = (chip.user_bytes - align(label_end, page)) // (2 * page) * page
     wanted = _QUICK_PAIRS[chip.tag_type]
@@ -150,17 +162,13 @@ def choose_shape(chip: Chip, label_end: int, items: int, *, ledger: bool, slot_e
             f"The link leaves no room for counts on {chip.name}. Shorten it, or use a larger chip."
         )
     head = _head_shape(pairs, items)
-    if head.item_limit < items:
-        raise NoRoomError(
-            f"With this link {chip.name} can tell {head.item_limit:,} items apart, and the catalogue has "
-            f"{items:,}. Use a larger chip."
-        )
     return _with_ledger(page, room, head, items) if ledger else head
 
 
 def _head_shape(pairs: int, items: int) -> Shape:
-    one_bucket = pairs <= _ONE_BUCKET_PAIRS and 2 * items <= ITEMS_PER_BUCKET
-    return Shape(1, 2 * pairs) if one_bucket else Shape(pairs, 2)
+    shape = Shape(1, 2 * pairs) if pairs <= _ONE_BUCKET_PAIRS else Shape(pairs, 2)
+    # Leave numbers for the catalogue to double.
+    return shape._replace(extra_bits=((min(2 * items, MAX_ITEMS) - 1) // shape.item_limit).bit_length())
 
 
 def _with_ledger(page: int, room: int, head: Shape, items: int) -> Shape:
@@ -168,8 +176,7 @@ def _with_ledger(page: int, room: int, head: Shape, items: int) -> Shape:
     if head.slots < items:
         # The head cannot hold every item, so it gives up to half of the room to the ledger.
         spare = room - min(align(2 * items, SEGMENT_BYTES), room // 2) - fixed
-        fewest = -(-items // ITEMS_PER_BUCKET)
-        head = _head_shape(min(head.slots // 2, max(fewest, spare // PAIR_BYTES)), items)
+        head = _head_shape(min(head.slots // 2, max(1, spare // PAIR_BYTES)), items)
     left = room - align(head.head_bytes + DIGEST_BYTES, page)
     if left < max(_MIN_SEGMENT_BYTES, items if head.slots >= items else 0):
         return head

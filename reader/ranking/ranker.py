@@ -15,7 +15,7 @@ from reader.settings import Settings
 
 NONE = -1
 # Batches that stay in the processor's cache, with tables by item that stay small in any catalogue.
-_BATCH_TAPS = 256
+_BATCH_TAPS = 400
 _BATCH_CELLS = 4_000_000
 _TAPS_BETWEEN_NEW_ITEMS = 4
 

@@ -5,6 +5,7 @@ A reader ranks a batch of one.
 """
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -13,12 +14,14 @@ from numpy.typing import NDArray
 from reader import ageing
 from reader.history import Stop
 from reader.ranking.site import Floats, Ints, Site
-from tagformat.layout import PAIR_BYTES
+from tagformat.head import PACE_MODULUS, Head
 from tagformat.scales import CARRIED, COUNTS, NEXT_PARTS
 
 Which = Literal["all", "last", "all but last"]
 _COUNTS: Floats = np.array(COUNTS, float)
-_CARRIED = np.array(CARRIED, float)
+# By the top twelve bits of a slot's counts.
+_AFTER: Floats = np.tile(np.array(CARRIED, float), NEXT_PARTS + 1)
+_STRAIGHT_AFTER: Floats = _AFTER * (np.arange(len(_AFTER)) // len(CARRIED) / NEXT_PARTS)
 _NEVER = np.iinfo(np.int32).max
 
 
@@ -29,49 +32,59 @@ class Taps:
         self, site: Site, walks: Sequence[Sequence[Stop]], which: Which, lags: int, same_cluster: bool
     ) -> None:
         self.site, self._same_cluster = site, same_cluster
-        stops = [stop for walk in walks for stop in walk]
-        lengths = np.array([len(walk) for walk in walks])
-        ends = lengths.cumsum()
-        walk = np.arange(len(walks)).repeat(lengths)
-        numbers = np.array([stop.item for stop in stops])
-        items, every = np.minimum(numbers, site.nothing), np.arange(len(stops))
-        # When each visit first met each item.
-        self._met = np.full((len(walks), site.nothing + 1), _NEVER, np.int32)
-        np.minimum.at(self._met, (walk, items), every)
-        is_first = self._met[walk, items] == every
-        firsts = np.flatnonzero(is_first)
-        firsts_before = is_first.cumsum() - is_first
+        numbers, heads = zip(*chain.from_iterable(walks), strict=True)
+        lengths = np.fromiter(map(len, walks), np.intp)
+        ends, every = lengths.cumsum(), np.arange(len(heads))
+        items = np.minimum(np.fromiter(numbers, np.intp), site.nothing)
+        # When each visit first met each item, as one flat table. Closed items count as met from the start.
+        met = np.empty((len(walks), site.nothing + 1), np.int32)
+        met[:] = np.where(site.open, _NEVER, -1)
+        self._met = met.ravel()
+        starts = (np.arange(len(walks)) * (site.nothing + 1)).repeat(lengths)
+        _, firsts = np.unique(starts + items, return_index=True)
+        firsts.sort()
+        self._met[(starts + items)[firsts]] = np.where(site.open[items[firsts]], firsts, -1)
 
-        self.asked = ends - 1 if which == "last" else every if which == "all" else np.delete(every, ends - 1)
-        self.walk, self.here = walk[self.asked], items[self.asked]
-        self.depth = firsts_before[self.asked] - firsts_before[ends - lengths][self.walk]
+        asked = ends - 1 if which == "last" else every if which == "all" else np.delete(every, ends - 1)
+        self.here = items[asked]
+        self._asked, self._starts = asked[:, None], starts[asked, None]
+        firsts_before = firsts.searchsorted(asked)
+        self.depth = firsts_before - firsts.searchsorted((ends - lengths).repeat(lengths)[asked])
         """How many items the visitor saw before this tap."""
         lag = np.arange(lags)
         self.is_read = lag <= self.depth[:, None]
-        rows = firsts.take(firsts_before[self.asked, None] - lag, mode="clip")
-        rows[:, 0] = self.asked
-        rows = np.where(self.is_read, rows, self.asked[:, None])
-        oldest = rows.min()
-        self.rows = rows - oldest
+        earlier = firsts.take(firsts_before[:, None] - lag, mode="clip")
+        rows = np.where(self.is_read & (lag > 0), earlier, self._asked)
+        is_used = np.zeros(len(heads), bool)
+        is_used[rows] = True
+        self.rows = (is_used.cumsum() - 1)[rows]
         """For each tap: its own row, then those of the visitor's earlier stops, latest first."""
-        self.row_items = items[oldest:]
-        self._decode(stops[oldest:])
+        used = np.flatnonzero(is_used)
+        self._row_times, self._row_starts, self._row_items = used[:, None], starts[used, None], items[used]
+        self._decode([heads[row] for row in used.tolist()])
 
-    def _decode(self, stops: list[Stop]) -> None:
-        heads = [stop.head for stop in stops]
-        width = max(len(head.body) for head in heads)
-        bodies = b"".join([head.body.ljust(width, b"\0") for head in heads])
-        header = np.array([(head.visits, head.pace, *head.shape[:2]) for head in heads])
-        self.visits, self.pace = header[:, 0], header[:, 1]
-        self._buckets = header[:, 2:3]
-        self._bucket = np.arange(width // PAIR_BYTES * 2) // header[:, 3:4]
-        words = np.frombuffer(bodies, "<u4").reshape(len(heads), -1, 3)
-        self._counts = words[:, :, ::2].reshape(len(heads), -1).astype(np.intp)
-        keys = np.frombuffer(bodies, "<u2").reshape(len(heads), -1, 6)[:, :, 2:4].reshape(len(heads), -1)
-        items = np.minimum((keys & 1023) * self._buckets + self._bucket, self.site.nothing)
-        self.items: Ints = np.where(self._counts, items, self.site.nothing)
+    def _decode(self, heads: list[Head]) -> None:
+        self.visits = np.fromiter([head.visits for head in heads], np.intp)
+        self.pace = (self.visits - np.fromiter([head.pace_base for head in heads], np.intp)) % PACE_MODULUS
+        shapes, bodies = [head.shape for head in heads], [head.body for head in heads]
+        if shapes.count(shapes[0]) == len(shapes):
+            del shapes[1:]
+        else:
+            width = max(map(len, bodies))
+            bodies = [body.ljust(width, b"\0") for body in bodies]
+        pairs = np.frombuffer(b"".join(bodies), "<u4").reshape(len(heads), -1, 3)
+        counts = np.concatenate([pairs[..., 0], pairs[..., 2]], 1, dtype=np.intp)
+        keys = np.concatenate([pairs[..., 1] & 0xFFFF, pairs[..., 1] >> 16], 1, dtype=np.intp)
+        # Small catalogues leave many slots empty on every tag.
+        columns = np.flatnonzero(counts.any(0))
+        if len(columns) < counts.shape[1]:
+            counts, keys = counts.take(columns, 1), keys.take(columns, 1)
+        self._buckets, ways, mask = np.array([(*shape[:2], shape.item_mask) for shape in shapes]).T[..., None]
+        self._bucket = columns % pairs.shape[1] * 2 // ways
+        items = np.minimum((keys & mask) * self._buckets + self._bucket, self.site.nothing)
+        self.items: Ints = np.where(counts, items, self.site.nothing)
         """The item in each slot of each row."""
-        self.ratio_codes = keys >> 10
+        self.ratio_codes, self._counts = (keys & ~mask) >> 10, counts
 
     def before(self) -> Floats:
         return _COUNTS.take(self._counts & 1023)
@@ -81,8 +94,8 @@ class Taps:
 
     def after(self) -> tuple[Floats, Floats]:
         """Those who went to each item later, and those who went straight there."""
-        after = _CARRIED.take(self._counts >> 20 & 127)
-        return after, after * (self._counts >> 27) * (1 / NEXT_PARTS)
+        codes = self._counts >> 20
+        return _AFTER.take(codes), _STRAIGHT_AFTER.take(codes)
 
     def weights(self, half_life: int | None) -> Floats:
         """The visits that each slot's counts stand for."""
@@ -91,12 +104,19 @@ class Taps:
         weights: Floats = visits if young else ageing.weight(visits, self._bucket, self._buckets, half_life)
         return weights
 
+    def worth_a_look(self) -> NDArray[np.bool_]:
+        """For each slot of each row, whether its item could be recommended at that row's tap."""
+        unseen = self._met.take(self._row_starts + self.items) > self._row_times
+        return self._in_cluster(unseen, self.items, self._row_items)
+
     def allowed(self, items: Ints, tap: int | None = None) -> NDArray[np.bool_]:
         """Which of some items, a row of them for each tap or for the one named, may be recommended."""
-        site, taps = self.site, slice(None) if tap is None else slice(tap, tap + 1)
-        met = self._met.ravel()[self.walk[taps, None] * (site.nothing + 1) + items]
-        allowed: NDArray[np.bool_] = (met > self.asked[taps, None]) & site.open[items]
+        taps = slice(None) if tap is None else slice(tap, tap + 1)
+        unseen = self._met.take(self._starts[taps] + items) > self._asked[taps]
+        return self._in_cluster(unseen, items, self.here[taps])
+
+    def _in_cluster(self, allowed: NDArray[np.bool_], items: Ints, here: Ints) -> NDArray[np.bool_]:
         if self._same_cluster:
-            cluster = site.cluster[self.here[taps], None]
-            allowed &= (site.cluster[items] == cluster) | (cluster < 0)
+            cluster = self.site.cluster[here, None]
+            allowed &= (self.site.cluster[items] == cluster) | (cluster < 0)
         return allowed
