@@ -55,8 +55,7 @@ def keep_time(head: Head, met: list[Head], half_life: int) -> None:
         if 0 < ahead <= _MOST_EPOCHS_BEHIND or (far and other.pace > head.pace):
             head.epoch = other.epoch
             head.pace = ((head.pace - 1) >> min(ahead, _MOST_EPOCHS_BEHIND)) + 1
-    # An epoch outlasts a half-life, because a pace over few taps makes a noisy conversion.
-    if head.pace >= 2 * min(2 * half_life, _LONGEST_EPOCH):
+    if head.pace >= 2 * min(half_life, _LONGEST_EPOCH):
         head.epoch = (head.epoch + 1) % EPOCHS
         head.pace = (head.pace + 1) // 2
 

@@ -1,7 +1,7 @@
 """One contact with a tag's counters: read them, and commit new ones so that a cut loses nothing.
 
 `tagformat.commit` explains the order of writes. A cut can also leave a page weak, so that it reads right
-only now and then. After a cut we therefore look at each head more than once, rewrite any page that ever
+only now and then. After a cut we therefore look at each copy more than once, rewrite any page that ever
 reads wrong, and go on looking if neither copy reads whole: a page that read right once will do so again.
 """
 
@@ -17,7 +17,7 @@ from tagformat.image import Counters, decode_counters, find_layout
 from tagformat.layout import MAX_LABEL_BYTES, Layout, align, decode_layout, first_read_bytes
 from tagformat.ledger import Segment
 
-_PATIENT_LOOKS = 24
+_LOOKS_AT_STEADY_DAMAGE, _MOST_LOOKS = 12, 64
 _TAPS_BETWEEN_CHECKS_OF_B = 16
 _BYTES_TO_NAME_A_STRANGER = 1024
 
@@ -90,17 +90,18 @@ class Contact:
             before_writing(wanted[:3])
         self.may_have_counted = not self.at_rest
         for side in (1 - self._source, self._source):
-            looks = self._looks[side]
-            change = Change(layout.heads[side], wanted, [look.head for look in looks or [self._whole]])
-            others = [self._ledger_change(side, index, encoded) for index in sorted(self._segments)]
+            # Any page on which the copies ever differed may be the one that a cut left weak.
+            looks = [*self._looks[side], *self._looks[1 - side]] or [self._whole]
+            change = Change(layout.heads[side], wanted, [look.head for look in looks])
+            others = [self._ledger_change(side, index, encoded, looks) for index in sorted(self._segments)]
             seal_first = side != self._source and wanted != self._whole.head
             self._write_and_check(plan_round(layout.page_bytes, change, others, seal_first=seal_first))
             self.counted = True
 
-    def _ledger_change(self, side: int, index: int, encoded: dict[int, bytes]) -> Change:
+    def _ledger_change(self, side: int, index: int, encoded: dict[int, bytes], looks: list[Copy]) -> Change:
         size, old = self.head.shape.segment_bytes, self._segments[index]
-        seen = [look.ledger[index * size : (index + 1) * size] for look in self._looks[side]]
-        return Change(self.layout.ledgers[side] + index * size, encoded.get(index, old), seen or [old])
+        seen = [look.ledger[index * size : (index + 1) * size] or old for look in looks]
+        return Change(self.layout.ledgers[side] + index * size, encoded.get(index, old), seen)
 
     def _write_and_check(self, writes: list[Write]) -> None:
         tag = self.tag
@@ -114,43 +115,31 @@ class Contact:
                 wrong.update(
                     [offset for offset, data in inside if not found.startswith(data, offset - start)]
                 )
-            writes = [write for write in writes if write[0] in wrong]
-            if not writes:
+            if not wrong:
                 return
         raise WriteFailedError("The tag does not keep what is written to it. It is worn out: replace it.")
 
-    def _look(self, side: int, *, with_ledger: bool) -> None:
-        layout, looks = self.layout, self._looks[side]
-        head = self.tag.read(layout.heads[side], layout.head_span)
-        if not layout.ledger_span:
-            tail = b""
-        else:
-            tail = (
-                self.tag.read(layout.ledgers[side], layout.ledger_span) if with_ledger else looks[-1].ledger
-            )
-        looks.append(Copy(head, tail))
+    def _look(self, side: int) -> None:
+        layout, read = self.layout, self.tag.read
+        tail = read(layout.ledgers[side], layout.ledger_span) if layout.ledger_span else b""
+        self._looks[side].append(Copy(read(layout.heads[side], layout.head_span), tail))
 
     def _survey(self, *, careful: bool = True) -> None:
         """Find the copy to trust, and all that is wrong with the other."""
-        for _ in range(_PATIENT_LOOKS):
-            seen = {look for looks in self._looks for look in looks}
-            for side in (0, 1):
-                self._look(side, with_ledger=True)
+        for turn in range(1, _MOST_LOOKS + 1):
+            self._look(0)
+            self._look(1)
             try:
                 self._choose()
                 break
             except UnusableTagError:
-                # Without a ledger looking is cheap. With one, it goes on only while readings vary.
-                if self.layout.ledger_span and len(self._looks[0]) > 4 and len(seen) <= 2:
+                steady = all(len(set(looks)) == 1 for looks in self._looks)
+                if turn == (_LOOKS_AT_STEADY_DAMAGE if steady else _MOST_LOOKS):
                     raise
-        else:
-            self._choose()
-        self.at_rest = self._looks[0] == self._looks[1] == [self._whole]
-        if careful or not self.at_rest:
-            self.at_rest = False
-            self._look(self._source, with_ledger=False)
-            self._look(1 - self._source, with_ledger=False)
-            self._look(1 - self._source, with_ledger=False)
+        self.at_rest = not careful and self._looks[0] == self._looks[1] == [self._whole]
+        if not self.at_rest:
+            for side in (self._source, 1 - self._source, 1 - self._source):
+                self._look(side)
             self._choose()
 
     def _choose(self) -> None:

@@ -8,6 +8,7 @@ from reader.history import History, Intent, Stop
 from reader.links.tag import ReaderError, RefusedError, TagLostError
 from reader.update import in_window, update, update_segment
 from reader.venue import Venue
+from tagformat.errors import UnusableTagError
 from tagformat.head import MAX_VISITS, encode_head
 
 PULLED_AWAY = "The tag was pulled away early. Hold it a little longer, and this visit will count."
@@ -27,7 +28,8 @@ class Outcome(NamedTuple):
 def count_visit(contact: Contact, history: History, venue: Venue) -> Outcome:
     """Add the tag's item to the history, and the visitor to the tag. A failed write is not an error."""
     here, seen = contact.layout.label.item, history.items
-    if here not in seen:
+    is_new = here not in seen
+    if is_new:
         history.stops.append(Stop(here, contact.head))
         history.uncounted[here] = None
         seen.append(here)
@@ -57,6 +59,11 @@ def count_visit(contact: Contact, history: History, venue: Venue) -> Outcome:
         if here in history.uncounted:
             outcome = Outcome(False, note)
         outcome = outcome._replace(pulled_away=lost)
+    except UnusableTagError:
+        # Damage found late, in the ledger. Carry nothing away from this tag.
+        if is_new:
+            del history.stops[-1], history.uncounted[here]
+        raise
     finally:
         history.save()
     return outcome

@@ -10,7 +10,7 @@ class Settings(NamedTuple):
     algorithm: Algorithm = "trail"
     window: int | None = 6
     """How many of the visitor's latest items a tap counts. None counts them all."""
-    half_life: int | None = 250
+    half_life: int | None = 200
     """A tag's counts halve each time it has had this many taps. None keeps them for life."""
     same_cluster: bool = False
     url: str = ""

@@ -48,15 +48,21 @@ def trusted(layout: Layout, copies: Iterable[tuple[int, Copy]]) -> tuple[int, Co
 
 
 def plan_round(page_bytes: int, head: Change, others: Iterable[Change], *, seal_first: bool) -> list[Write]:
-    """The writes that bring one copy up to date: changed pages only, with neighbours joined."""
-    writes = _changed_runs(page_bytes, head)
-    seal = []
-    if writes and writes[0][0] == head.offset and not seal_first:
-        offset, data = writes.pop(0)
-        seal = [(offset, data[:page_bytes])]
-        if len(data) > page_bytes:
-            writes.insert(0, (offset + page_bytes, data[page_bytes:]))
-    return writes + [run for change in others for run in _changed_runs(page_bytes, change)] + seal
+    """The writes that bring one copy up to date: changed pages only, with neighbours joined.
+
+    The first of `head.seen` is what this copy holds.
+    """
+    rest = [run for change in others for run in _changed_runs(page_bytes, change)]
+    if seal_first:
+        return _changed_runs(page_bytes, head) + rest
+    offset, wanted, seen = head
+    body = Change(offset + page_bytes, wanted[page_bytes:], [data[page_bytes:] for data in seen])
+    writes, seal = _changed_runs(page_bytes, body) + rest, wanted[:page_bytes]
+    if not writes and all(data.startswith(seal) for data in seen):
+        return []
+    # Mending a copy whose seal is right already: break the seal, or a cut would go unnoticed.
+    unseal = [(offset, bytes(page_bytes))] if writes and seen[0].startswith(seal) else []
+    return [*unseal, *writes, (offset, seal)]
 
 
 def _changed_runs(page_bytes: int, change: Change) -> list[Write]:
@@ -75,9 +81,9 @@ def _changed_runs(page_bytes: int, change: Change) -> list[Write]:
 
 
 def plan_reads(writes: Iterable[Write], gap_bytes: int) -> list[tuple[int, int, list[Write]]]:
-    """Spans (start, end, the writes inside) that read every write back, joined across small gaps."""
+    """Spans (start, end, the writes inside) that read back what the writes leave, joined across small gaps."""
     spans: list[tuple[int, int, list[Write]]] = []
-    for write in sorted(writes):
+    for write in sorted(dict(writes).items()):
         offset, end = write[0], write[0] + len(write[1])
         if spans and offset - spans[-1][1] <= gap_bytes:
             start, _, inside = spans.pop()
