@@ -1,0 +1,64 @@
+"""What each chip holds and how quickly it answers, found by flashing and tapping an emulated one."""
+
+from bisect import bisect_left
+from statistics import median
+from typing import NamedTuple
+
+from emulator import demo_venue
+from emulator.replay import replay
+from emulator.store import Tags
+from reader.catalogue import Item
+from reader.settings import Settings
+from reader.venue import Venue
+from tagformat import ledger
+from tagformat.chips import Chip
+from tagformat.layout import MAX_ITEMS, MAX_LABEL_BYTES, choose_shape
+
+_VISITORS = 30
+_LINK = "https://example.org/{item}"
+_TOP_COUNT = 5000
+
+
+class ChipFigures(NamedTuple):
+    chip: str
+    tag_type: int
+    user_bytes: int
+    entries: int
+    """Slots that recommendations are made from."""
+    exact_items: int
+    """With ageing off: items with an exact count, when the k-th commonest has 5,000 / k."""
+    password: bool
+    first_ms: float
+    total_ms: float
+    life_taps: int
+    modelled: bool = True
+
+
+def survey(chip: Chip) -> ChipFigures:
+    """Medians over a crowd in the built-in museum, with default settings and a short link."""
+    venue = Venue.create([Item(*item[:3]) for item in demo_venue.items()], chip, Settings(url=_LINK))
+    tags = Tags(venue)
+    taps = [tap for visit in replay(tags, demo_venue.visits(_VISITORS, 0)) for tap in visit if tap.counted]
+    busiest = max(tags, key=lambda number: max(tags[number].wear))
+    its_taps = sum(tap.item == venue.catalogue.items[busiest].id for tap in taps)
+    frame, counters = venue.blank_tag(0)
+    return ChipFigures(
+        chip.name,
+        chip.tag_type,
+        chip.user_bytes,
+        counters.head.shape.slots,
+        bisect_left(range(1, MAX_ITEMS), True, key=lambda items: _overflows(chip, len(frame), items)),
+        chip.has_password,
+        round(median(tap.first_ms for tap in taps), 1),
+        round(median(tap.total_ms for tap in taps), 1),
+        chip.endurance * its_taps // max(tags[busiest].wear),
+    )
+
+
+def _overflows(chip: Chip, frame_bytes: int, items: int) -> bool:
+    shape = choose_shape(chip, frame_bytes + MAX_LABEL_BYTES, items, ledger=True)
+    if not shape.segments:
+        return items > shape.slots
+    # The first segment has the commonest item, and as many items as any.
+    counts = {item: max(1, _TOP_COUNT // (item + 1)) for item in range(0, items, shape.segments)}
+    return not ledger.fits(shape, ledger.Segment(counts))
