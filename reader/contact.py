@@ -160,7 +160,7 @@ def _read_opening(tag: Tag) -> tuple[Layout, bytes, bytes]:
     if end is None or start >= chip.user_bytes:
         raise _name_stranger(tag)
     try:
-        data = tag.read(start, min(first_read_bytes(chip), chip.user_bytes - start))
+        data = tag.read(start, first_read_bytes(chip, start))
         layout = decode_layout(chip, end, data[:MAX_LABEL_BYTES])
     except RefusedError:
         raise UnusableTagError(State.FOREIGN, "it does not let its memory be read") from None

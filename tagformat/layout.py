@@ -15,7 +15,7 @@ from tagformat.errors import State, TagtrailError, UnusableTagError, damaged
 
 MAGIC = b"\xd7\x72"
 VERSION = 1
-MAX_LABEL_BYTES = 17
+MAX_LABEL_BYTES, _USUAL_LABEL_BYTES = 17, 16
 HEADER_BYTES = 8
 PAIR_BYTES = 12
 DIGEST_BYTES = 4
@@ -24,7 +24,7 @@ _ITEM_BITS, _KEY_BITS = 10, 16
 SEGMENT_BYTES = 64
 _MIN_SEGMENT_BYTES = 8
 # The largest head, in pairs of slots, that each tag type delivers before a visitor expects an answer.
-_QUICK_PAIRS = {2: 28, 4: 26, 5: 22}
+_QUICK_PAIRS = {2: 28, 4: 26, 5: 20}
 # Up to this many pairs form one bucket: a tiny tag cannot afford to lose an entry to a collision.
 _ONE_BUCKET_PAIRS = 6
 
@@ -135,10 +135,12 @@ def decode_layout(chip: Chip, frame_end: int, data: bytes) -> Layout:
     return layout
 
 
-def first_read_bytes(chip: Chip) -> int:
+@lru_cache(maxsize=256)
+def first_read_bytes(chip: Chip, start: int) -> int:
     """How much to read from the label on, to get a usual head A and the first page of head B."""
-    head_bytes = Shape(_QUICK_PAIRS[chip.tag_type], 2).head_bytes
-    return sum(align(size, chip.page_bytes) for size in (16, head_bytes, 1))
+    label, left = align(_USUAL_LABEL_BYTES, chip.page_bytes), chip.user_bytes - start
+    head = min(Shape(_QUICK_PAIRS[chip.tag_type], 2).head_bytes, (left - label) // 2)
+    return min(left, label + align(head, chip.page_bytes) + chip.page_bytes)
 
 
 def choose_shape(chip: Chip, label_end: int, items: int, *, ledger: bool, slot_each: bool = False) -> Shape:
