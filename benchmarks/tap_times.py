@@ -10,6 +10,7 @@ and put the length back. It gets no link, password or read-back, which only help
 
 import struct
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import click
@@ -80,7 +81,7 @@ def plain_tap(chip, before, after):
         tag = touch(firmware)
         tag.read(FRAME_PEEK, message_end(chip, tag.read(0, FRAME_PEEK)) - FRAME_PEEK)
         first_ms = tag.meter.elapsed_ms
-        for old, new in zip(areas, areas[1:], strict=False):
+        for old, new in pairwise(areas):
             for write in plan_round(chip.page_bytes, Change(0, new, [old]), [], seal_first=True):
                 tag.write(*write)
         return first_ms, tag.meter.elapsed_ms

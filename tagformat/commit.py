@@ -81,7 +81,7 @@ def _changed_runs(page_bytes: int, change: Change) -> list[Write]:
 
 
 def plan_reads(writes: Iterable[Write], gap_bytes: int) -> list[tuple[int, int, list[Write]]]:
-    """Spans (start, end, the writes inside) that read back what the writes leave, joined across small gaps."""
+    """Spans (start, end, the writes inside) that read the writes back, joined across small gaps."""
     spans: list[tuple[int, int, list[Write]]] = []
     for write in sorted(dict(writes).items()):
         offset, end = write[0], write[0] + len(write[1])

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 from random import Random
 
 import pytest
@@ -51,7 +52,7 @@ def test_it_learns_a_planted_route_from_a_few_who_walk_it_backwards():
     route, world = [4, 17, 2, 11, 8], World()
     list(replay(world.tags, [route[::-1] if turn % 10 == 9 else route for turn in range(40)]))
     history = History()
-    for here, there in zip(route, route[1:], strict=False):
+    for here, there in pairwise(route):
         best = world.tap(here, history).recommendations[0]
         assert (best.item, best.reason) == (str(there), "Visitors go straight there from here.")
 
