@@ -25,6 +25,7 @@ from federation.limits import MAX_DEADLINE_S, checked_id
 from federation.messages import Body, Fields
 from federation.network import Network, zenoh
 
+NAME_CLASH = "two members use this name"
 _T = TypeVar("_T")
 _BACKLOG = 64
 _log = logging.getLogger(__name__)
@@ -36,6 +37,8 @@ class Replies(Generic[_T]):
 
     answers: dict[str, _T] = field(default_factory=dict)
     errors: dict[str, str] = field(default_factory=dict)
+    namesake: bool = False
+    """Another agent answered under the asker's own name, and was ignored."""
 
 
 @dataclass(frozen=True)
@@ -181,8 +184,10 @@ class Channel:
         instances: dict[str, str] = {}
         for reply in self.send(role, body, timeout_s, to):
             name, instance = reply.id("from"), reply.id("instance")
-            impostor = name == self.agent.name and instance != self.agent.instance
-            if impostor or (among is not None and name not in among):
+            if name == self.agent.name and instance != self.agent.instance:
+                replies.namesake = True
+                continue
+            if among is not None and name not in among:
                 continue
             if name not in instances:
                 instances[name] = instance
@@ -194,7 +199,7 @@ class Channel:
                     replies.errors[name] = str(error)
             elif instances[name] != instance:
                 replies.answers.pop(name, None)
-                replies.errors[name] = "two members use this name"
+                replies.errors[name] = NAME_CLASH
             if among is not None and len(instances) == len(among):
                 break
         replies.answers = dict(sorted(replies.answers.items()))  # Sums must not depend on who was first.

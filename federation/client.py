@@ -122,8 +122,8 @@ class Client:
         """Returns once the rating is on disk. It replaces any earlier one by that user of that item."""
         self._call("write", {"user": user, "item": item, "rating": rating}, deadline_s)
 
-    def forget(self, user: str, *, deadline_s: float = DEADLINE_S) -> int:
-        """Erase all of a user's ratings, and return how many there were."""
+    def forget(self, user: str, *, deadline_s: float = 30.0) -> int:
+        """Erase all of a user's ratings, and return how many there were. This rewrites the store's file."""
         return int(self._call("write", {"user": user, "forget": True}, deadline_s).number("ratings"))
 
     def roll_call(self, *, deadline_s: float = DEADLINE_S) -> dict[str, str]:

@@ -1,29 +1,44 @@
 """Repositories as child processes on loopback, for evaluations and tests.
 
-Run as a module, this is one such child. It serves until its standard input closes, so that it cannot outlive
-a parent that was killed.
+Run as a module, this is one such child. It takes its first ratings from its standard input, so that all
+children fill their stores at once. It serves until that input closes, and so cannot outlive a killed parent.
 """
 
 import json
 import os
+import pickle
 import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from federation.client import Client
 from federation.errors import FederationError, UnavailableError
+from federation.messages import Array
 from federation.network import Network, free_address
 from federation.store import Store
 
-_READY = "ready\n"
+_READY = "ready"
 _START_S = 300.0
 # The processes are the parallelism, and threads inside each would only fight over the same cores.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
+
+
+@dataclass(frozen=True)
+class Load:
+    """Ratings for a child to add. `rows` and `columns` index `users` and `items`."""
+
+    users: list[str]
+    items: list[str]
+    rows: Array
+    columns: Array
+    values: Array
+    traits: dict[str, dict[str, str]]
 
 
 class Process:
@@ -38,7 +53,6 @@ class Process:
             [sys.executable, "-P", "-m", "federation.cluster", json.dumps(order)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            text=True,
             env=os.environ | _ONE_THREAD,
         )
 
@@ -50,14 +64,21 @@ class Process:
         self.child.communicate()
         self.client.close()
 
+    def begin(self, load: Load | None = None) -> None:
+        """The child waits for this call before it serves."""
+        if self.child.stdin:
+            with suppress(BrokenPipeError):  # `wait_until_ready` reports a child that has died.
+                pickle.dump(load and vars(load), self.child.stdin)
+                self.child.stdin.flush()
+
     def wait_until_ready(self) -> None:
-        line = self.child.stdout.readline() if self.child.stdout else ""
-        if line != _READY:
+        line = self.child.stdout.readline().decode(errors="replace") if self.child.stdout else ""
+        if line.strip() != _READY:
             raise UnavailableError(f"the repository {self.name} did not start. {line}".strip())
 
 
 @contextmanager
-def running(stores: Sequence[Path], **settings: Any) -> Iterator[list[Process]]:
+def running(stores: Mapping[Path, Load], **settings: Any) -> Iterator[list[Process]]:
     """Serve each store in a process, all linked through the first, and wait until all hear each other."""
     hub, names = free_address(), {store.stem for store in stores}
     with ExitStack() as stack:
@@ -66,6 +87,8 @@ def running(stores: Sequence[Path], **settings: Any) -> Iterator[list[Process]]:
             Store(store).change_partners(add=names - {store.stem})
             ends: dict[str, Any] = {"connect" if processes else "listen": [hub]}
             processes.append(stack.enter_context(Process(store, **ends, grace_s=_START_S, **settings)))
+        for process in processes:
+            process.begin(stores[process.store])
         for process in processes:
             process.wait_until_ready()
         deadline = time.monotonic() + _START_S
@@ -81,14 +104,23 @@ def _serve(order: dict[str, Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     from federation.repository import Repository, Settings  # The parent has no need of scipy.
 
-    try:
-        network = Network(tuple(order.pop("listen")), tuple(order.pop("connect")))
-        with Repository(Store(Path(order.pop("store"))), Settings(network=network, **order)):
-            with suppress(BrokenPipeError):
-                os.write(sys.stdout.fileno(), _READY.encode())
-            sys.stdin.read()
-    except FederationError as error:
-        print(error)
+    with suppress(BrokenPipeError, EOFError, pickle.UnpicklingError):  # The parent has gone.
+        try:
+            store = Store(Path(order.pop("store")))
+            if given := pickle.load(sys.stdin.buffer):
+                _add(store, Load(**given))
+            network = Network(tuple(order.pop("listen")), tuple(order.pop("connect")))
+            with Repository(store, Settings(network=network, **order)):
+                print(_READY, flush=True)
+                sys.stdin.buffer.read()
+        except FederationError as error:
+            print(error, flush=True)
+
+
+def _add(store: Store, load: Load) -> None:
+    users = map(load.users.__getitem__, load.rows.tolist())
+    items = map(load.items.__getitem__, load.columns.tolist())
+    store.add(zip(users, items, load.values.tolist(), strict=True), load.traits)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ class InvalidError(FederationError):
 
 
 class StoreError(FederationError):
-    """The store cannot be opened, read or written. A write that raised this changed nothing."""
+    """The store cannot be opened, read or written. No rating is lost, and the call is safe to repeat."""
 
 
 class UnavailableError(FederationError):

@@ -115,7 +115,7 @@ class Model:
                 - 2 * np.sum(block.means * block.pulls, dtype=np.float64)
                 + np.sum(block.grams * seconds, dtype=np.float64)
             )
-        columns = np.unique(matrix.indices)
+        columns = np.flatnonzero(np.bincount(matrix.indices))
         loadings, rater_products = _with_one(self.vectors[columns]), rater_products[columns]
         explained = np.einsum("njk,nk->nj", rater_products[:, _SQUARE], loadings)
         explained[:, 0] = np.einsum("nk,nk->n", rater_tastes[columns], loadings)

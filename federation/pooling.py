@@ -19,7 +19,7 @@ from federation.factors import Counts, Fit, Model
 from federation.holdings import Holdings
 from federation.limits import MAX_ITEMS
 from federation.messages import Body, Fields
-from federation.roster import Member, Roster, absent
+from federation.roster import Member, Roster, absent, log_changes
 from federation.store import Store
 
 _IDLE_S, _BUSY_S = 1.0, 0.05
@@ -89,10 +89,14 @@ class Pooling:
     def _keep_current(self, roster: Roster, grace_s: float) -> None:
         grace_ends = time.monotonic() + grace_s
         my_turn, not_before = time.monotonic() + _TURN_S, 0.0
+        logged: dict[str, str] = {}
         while not self._closing:
             self._wake.clear()
             members, missing = roster.call(_ROLL_CALL_S)
             now = time.monotonic()
+            if now >= grace_ends and not self._closing:
+                log_changes(logged, missing)
+                logged = missing
             current = self.fitted.covers(members)
             hold_back = any(member.fitting for member in members.values()) or (missing and now < grace_ends)
             if current or hold_back:

@@ -77,9 +77,8 @@ class Repository:
             ):
                 if allowed := set(names) & set(settings.schemes):
                     schemes |= dict.fromkeys(allowed, kind(channel, store, holdings, allowed))
-            roster = Roster(
-                channel, store, pooling.state if pooling else lambda: {"model": {}, "fitting": False}
-            )
+            state = pooling.state if pooling else lambda: {"model": {}, "fitting": False}
+            roster = Roster(channel, store, state, settings.network.connect)
 
             desk_network = settings.desk or Network(listen=(free_address(),))
             self.desk_address = desk_network.listen[0]

@@ -82,16 +82,7 @@ class Store:
 
     def add(self, ratings: Iterable["Row"], traits: Mapping[str, Mapping[str, str]] | None = None) -> Added:
         """Store all of `ratings` or none. `traits` maps a user to their age band, occupation and gender."""
-        by_user: defaultdict[str, dict[str, float]] = defaultdict(dict)
-        rows = 0
-        for user, item, value in ratings:
-            try:
-                by_user[checked_id(user, "a user's id")][checked_id(item, "an item's id")] = checked_rating(
-                    value, self.scale
-                )
-            except InvalidError as error:
-                raise InvalidError(f"{error} (user {str(user)[:40]!r}, item {str(item)[:40]!r})") from None
-            rows += 1
+        by_user, rows = _grouped(ratings, self.scale)
         with self._writing() as db:
             arrivals, changed, withdrew = self._update_known(db, by_user)
             new = sum(map(len, arrivals.values()))
@@ -114,7 +105,7 @@ class Store:
         return Added(new, changed, distinct - new - changed, rows - distinct)
 
     def forget(self, user: str) -> int:
-        """Erase a user's ratings and traits, from the file's free pages too. Returns how many ratings."""
+        """Erase a user's ratings and traits, leaving no trace in the file. Returns how many ratings."""
         checked_id(user, "a user's id")
         with self._writing() as db:
             rated = db.execute("SELECT item, cohort FROM ratings WHERE user = ?", (user,)).fetchall()
@@ -122,9 +113,10 @@ class Store:
             db.execute("DELETE FROM traits WHERE user = ?", (user,))
             withdrawn = [_withdraw(db, item, cohort) for item, cohort in rated]
             _set(db, ratings=_get(db, "ratings") - len(rated))
-            _revise(db, shared=any(withdrawn))
-        with self._connection() as db:
-            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            if rated:
+                _set(db, traces=secrets.token_hex(8))
+                _revise(db, shared=any(withdrawn))
+        self._scrub()
         return len(rated)
 
     def set_floor(self, floor: int) -> None:
@@ -200,8 +192,24 @@ class Store:
         except sqlite3.Error as error:
             busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
             raise StoreError(f"{self.path} {'is already being served' if busy else error}") from error
-        with closing(lock):
+        with closing(lock), self._connection() as db:
+            _get(db, "floor")  # An open reader keeps SQLite's side files, so reads work on a full disk.
             yield
+
+    def _scrub(self) -> None:
+        """Rewrite the file. SQLite's `secure_delete` misses the copies that page splits leave behind."""
+        with self._connection() as db:
+            if not (traces := _get(db, "traces")):
+                return
+            try:
+                db.execute("VACUUM")
+                if _one(db, "PRAGMA wal_checkpoint(TRUNCATE)"):
+                    raise sqlite3.OperationalError("another program is reading it")
+                db.execute("DELETE FROM settings WHERE name = 'traces' AND value = ?", (traces,))
+            except sqlite3.Error as error:
+                raise StoreError(
+                    f"the ratings are deleted, but traces remain in {self.path} ({error}). Forget again."
+                ) from error
 
     def _create(self, scale: tuple[float, float]) -> None:
         """Also finishes a creation that was interrupted. Any other database is left as it is."""
@@ -266,7 +274,8 @@ class Store:
     def _connection(self) -> Iterator[sqlite3.Connection]:
         try:
             uri = f"{self.path.resolve().as_uri()}?mode=rw"
-            with closing(sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None)) as db:
+            db = sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
+            with closing(db):
                 yield db
         except sqlite3.Error as error:
             raise StoreError(f"cannot use the store {self.path}: {error}") from error
@@ -274,16 +283,29 @@ class Store:
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
         with self._connection() as db:
-            for pragma in (
-                "synchronous = FULL",
-                "fullfsync = ON",
-                "secure_delete = ON",
-                "cache_size = -65536",
-            ):
+            for pragma in ("synchronous = FULL", "fullfsync = ON", "cache_size = -65536"):
                 db.execute(f"PRAGMA {pragma}")
             db.execute("BEGIN IMMEDIATE")
             yield db
             db.execute("COMMIT")  # Not reached after an error, and closing then rolls back.
+
+
+def _grouped(ratings: Iterable["Row"], scale: tuple[float, float]) -> tuple[dict[str, dict[str, float]], int]:
+    """Each user's checked ratings by item, and the number of rows. Each id is checked once."""
+    by_user: dict[str, dict[str, float]] = {}
+    items, rows, (low, high) = set(), 0, scale
+    for user, item, value in ratings:
+        try:
+            if user not in by_user:
+                by_user[checked_id(user, "a user's id")] = {}
+            if item not in items:
+                items.add(checked_id(item, "an item's id"))
+            plain = type(value) is float and low <= value <= high
+            by_user[user][item] = value if plain else checked_rating(value, scale)
+        except InvalidError as error:
+            raise InvalidError(f"{error} (user {str(user)[:40]!r}, item {str(item)[:40]!r})") from None
+        rows += 1
+    return by_user, rows
 
 
 def _one(db: sqlite3.Connection, query: str, *values: object) -> Any:

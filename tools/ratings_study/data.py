@@ -17,17 +17,17 @@ from tools.tables.writing import FORMULA_STARTS
 _AGE_BANDS = (0, 18, 25, 35, 45, 50, 56)  # Those of MovieLens 1M, which the paper used.
 
 
-def values(data: Ratings) -> Array:
+def values(data: Ratings, chosen: Array | slice = slice(None)) -> Array:
     """As they were written: 3.3, where widening the reader's 32 bits would give 3.29999995."""
-    distinct, places = np.unique(data.values, return_inverse=True)
-    return np.array([float(str(value)) for value in distinct])[places]
+    distinct = np.unique(data.values[chosen])
+    return np.array([float(str(value)) for value in distinct])[np.searchsorted(distinct, data.values[chosen])]
 
 
 def rows(data: Ratings, chosen: Array | slice = slice(None)) -> Iterator[tuple[str, str, float]]:
     return zip(
         map(data.user_ids.__getitem__, data.users[chosen].tolist()),
         map(data.item_ids.__getitem__, data.items[chosen].tolist()),
-        values(data)[chosen].tolist(),
+        values(data, chosen).tolist(),
         strict=True,
     )
 
@@ -45,8 +45,7 @@ def traits(data: Ratings) -> dict[str, dict[str, str]]:
 
 def scale(data: Ratings) -> tuple[float, float]:
     """From the lowest rating to the highest."""
-    given = values(data)
-    low, high = float(given.min()), float(given.max())
+    low, high = float(str(data.values.min())), float(str(data.values.max()))
     return (low, high) if low < high else (min(low, DEFAULT_SCALE[0]), max(high, DEFAULT_SCALE[1]))
 
 

@@ -64,7 +64,7 @@ class Trial:
 
         for done in as_completed([self.askers.submit(ask, home) for home in range(len(self.processes))]):
             done.result()
-        return Outcome(adapt.values(self.data)[self.test], predicted, float(personal.mean()))
+        return Outcome(adapt.values(self.data, self.test), predicted, float(personal.mean()))
 
 
 @contextmanager
@@ -81,16 +81,18 @@ def started(
     train, test = splits.hold_out(len(data), seed)
     spread = splits.by_topic if schemes[0] in limits.TOPICAL_SCHEMES else splits.by_user
     homes, scale = spread(data, repositories, seed), adapt.scale(data)
-    traits = adapt.traits(data) if filters else None
+    values, traits = adapt.values(data), adapt.traits(data) if filters else {}
     # The processes end before the askers are awaited, which is what frees the askers after Ctrl-C.
     with (
         tempfile.TemporaryDirectory(prefix="tagtrail-") as folder,
         ThreadPoolExecutor(repositories) as askers,
     ):
-        paths = [Path(folder) / f"repository-{home + 1}.db" for home in range(repositories)]
-        for home, path in enumerate(paths):
-            store = Store(path, create=True, scale=scale)
-            store.set_floor(floor)
-            store.add(adapt.rows(data, train[homes[train] == home]), traits)
-        with cluster.running(paths, schemes=schemes, floor=floor, patience_s=_PATIENCE_S) as processes:
+        loads = {}
+        for home in range(repositories):
+            path, own = Path(folder) / f"repository-{home + 1}.db", train[homes[train] == home]
+            Store(path, create=True, scale=scale).set_floor(floor)
+            loads[path] = cluster.Load(
+                data.user_ids, data.item_ids, data.users[own], data.items[own], values[own], traits
+            )
+        with cluster.running(loads, schemes=schemes, floor=floor, patience_s=_PATIENCE_S) as processes:
             yield Trial(data, test, homes, processes, askers)
