@@ -23,6 +23,7 @@ MAX_ITEMS = 65_535
 _ITEM_BITS, _KEY_BITS = 10, 16
 SEGMENT_BYTES = 64
 _MIN_SEGMENT_BYTES = 8
+_LEDGER_BYTES_AN_ITEM = 3
 # The largest head, in pairs of slots, that each tag type delivers before a visitor expects an answer.
 _QUICK_PAIRS = {2: 28, 4: 26, 5: 20}
 # Up to this many pairs form one bucket: a tiny tag cannot afford to lose an entry to a collision.
@@ -163,27 +164,24 @@ def choose_shape(chip: Chip, label_end: int, items: int, *, ledger: bool, slot_e
         raise NoRoomError(
             f"The link leaves no room for counts on {chip.name}. Shorten it, or use a larger chip."
         )
-    head = _head_shape(pairs, items)
-    return _with_ledger(page, room, head, items) if ledger else head
+    if not ledger:
+        return _head_shape(pairs, items)
+    # The head gives up to half of the room, so that each count in the ledger can grow for a tag's life.
+    # But one that is tiny, or is asked to, goes on holding the whole catalogue if it can.
+    spare = room - min(_LEDGER_BYTES_AN_ITEM * items, room // 2) - HEADER_BYTES - DIGEST_BYTES
+    holds_all = items <= 2 * pairs and (slot_each or pairs <= _ONE_BUCKET_PAIRS)
+    head = _head_shape(min(pairs, max((items + 1) // 2 if holds_all else 1, spare // PAIR_BYTES)), items)
+    left = room - align(head.head_bytes + DIGEST_BYTES, page)
+    if left < max(_MIN_SEGMENT_BYTES, items if holds_all else 0):
+        return _head_shape(pairs, items)
+    # Twice that leaves a large chip room for the catalogue to double.
+    wanted = 2 + 2 * _LEDGER_BYTES_AN_ITEM * items // SEGMENT_BYTES
+    segments = min(255, wanted, max(1, left // SEGMENT_BYTES))
+    size = min(left // segments, 2 * SEGMENT_BYTES) // page * page
+    return head._replace(segments=segments, segment_bytes=size)
 
 
 def _head_shape(pairs: int, items: int) -> Shape:
     shape = Shape(1, 2 * pairs) if pairs <= _ONE_BUCKET_PAIRS else Shape(pairs, 2)
     # Leave numbers for the catalogue to double.
     return shape._replace(extra_bits=((min(2 * items, MAX_ITEMS) - 1) // shape.item_limit).bit_length())
-
-
-def _with_ledger(page: int, room: int, head: Shape, items: int) -> Shape:
-    fixed = HEADER_BYTES + DIGEST_BYTES
-    if head.slots < items:
-        # The head cannot hold every item, so it gives up to half of the room to the ledger.
-        spare = room - min(align(2 * items, SEGMENT_BYTES), room // 2) - fixed
-        head = _head_shape(min(head.slots // 2, max(1, spare // PAIR_BYTES)), items)
-    left = room - align(head.head_bytes + DIGEST_BYTES, page)
-    if left < max(_MIN_SEGMENT_BYTES, items if head.slots >= items else 0):
-        return head
-    if left < 2 * SEGMENT_BYTES:
-        return head._replace(segments=1, segment_bytes=left)
-    # Four bytes an item leave room for a catalogue that doubles and for counts that grow for years.
-    segments = min(255, left // SEGMENT_BYTES, 2 + 4 * items // SEGMENT_BYTES)
-    return head._replace(segments=segments, segment_bytes=SEGMENT_BYTES)

@@ -16,9 +16,10 @@ class Site:
     def __init__(self, catalogue: Catalogue) -> None:
         count = self.nothing = len(catalogue)
         self.open = np.ones(count + 1, bool)
-        self.open[[*catalogue.retired, count]] = False
+        self.closed = np.array([*catalogue.retired, count])
+        self.open[self.closed] = False
         self.cluster = np.array([*map(catalogue.cluster_number, range(count)), -1])
-        self.has_clusters = len(np.unique(self.cluster[self.open])) > 1
+        self.has_clusters = len(set(self.cluster[self.open].tolist())) > 1
         self.new = np.array(sorted(catalogue.new), np.intp)
         places = [(item.lat, item.lon) for item in catalogue.items]
         lat, lon = np.radians(np.array([*places, (None, None)], float)).T

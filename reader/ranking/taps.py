@@ -36,14 +36,13 @@ class Taps:
         lengths = np.fromiter(map(len, walks), np.intp)
         ends, every = lengths.cumsum(), np.arange(len(heads))
         items = np.minimum(np.fromiter(numbers, np.intp), site.nothing)
-        # When each visit first met each item, as one flat table. Closed items count as met from the start.
-        met = np.empty((len(walks), site.nothing + 1), np.int32)
-        met[:] = np.where(site.open, _NEVER, -1)
+        # When each visit first met each item, as one flat table.
+        met = np.full((len(walks), site.nothing + 1), _NEVER, np.int32)
         self._met = met.ravel()
         starts = (np.arange(len(walks)) * (site.nothing + 1)).repeat(lengths)
-        _, firsts = np.unique(starts + items, return_index=True)
-        firsts.sort()
-        self._met[(starts + items)[firsts]] = np.where(site.open[items[firsts]], firsts, -1)
+        np.minimum.at(self._met, starts + items, every.astype(np.int32))
+        firsts = np.flatnonzero(self._met[starts + items] == every)
+        met[:, site.closed] = -1
 
         asked = ends - 1 if which == "last" else every if which == "all" else np.delete(every, ends - 1)
         self.here = items[asked]

@@ -49,6 +49,17 @@ def test_exact_counts_on_the_real_museum(data_dir):
     assert_plain_counts(world, visits)
 
 
+def test_an_ntag216_has_room_for_51_counts_of_a_whole_life():
+    world = World("ntag216", 52, EXACT._replace(url="https://museum.example.org/exhibits/{item}"))
+    counters = world.counters(0)
+    counters.head.visits = 100_000
+    for item in range(1, 52):
+        counters.segments[item % len(counters.segments)].counts[item] = 100_000 // item
+    world.load(0, counters)
+    world.walk(*range(51, -1, -1))
+    assert world.counters(0).before == {item: 100_000 // item + 1 for item in range(1, 52)}
+
+
 def test_default_tags_are_exact_within_their_window_until_they_age():
     world, visits = World("ntag216", demo_venue.items()), demo_venue.visits(40, 3)
     play(world, visits)
