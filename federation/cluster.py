@@ -27,6 +27,8 @@ _READY = "ready"
 _START_S = 300.0
 # The processes are the parallelism, and threads inside each would only fight over the same cores.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
+# Each round frees and takes the same buffers. Otherwise glibc hands them back to the kernel every time.
+_KEEP_MEMORY = {"MALLOC_TOP_PAD_": str(2**25), "MALLOC_MMAP_THRESHOLD_": str(2**24)}
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Process:
             [sys.executable, "-P", "-m", "federation.cluster", json.dumps(order)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD,
+            env=os.environ | _ONE_THREAD | _KEEP_MEMORY,
         )
 
     def __enter__(self) -> "Process":

@@ -22,7 +22,7 @@ from federation.messages import Body, Fields
 from federation.roster import Member, Roster, absent, log_changes
 from federation.store import Store
 
-_IDLE_S, _BUSY_S = 1.0, 0.05
+_IDLE_S, _BUSY_S = 1.0, 0.2
 _ROLL_CALL_S = 2.0
 _TURN_S = 3.0  # How long the first member by name may take to start a fit, before another does.
 _RETRY_S = 3.0

@@ -6,10 +6,11 @@ reached the disk when the call returns; if it is interrupted or the disk is full
 
 import secrets
 import sqlite3
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,11 +24,12 @@ if TYPE_CHECKING:
 
 VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"TTfd")
+_INDEX = "CREATE INDEX by_item ON ratings (item, cohort)"
 _SCHEMA = (
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value) WITHOUT ROWID",
     """CREATE TABLE ratings (user TEXT, item TEXT, rating REAL NOT NULL, cohort INTEGER NOT NULL,
                              PRIMARY KEY (user, item)) WITHOUT ROWID""",
-    "CREATE INDEX by_item ON ratings (item, cohort)",
+    _INDEX,
     "CREATE TABLE items (item TEXT PRIMARY KEY) WITHOUT ROWID",
     "CREATE TABLE traits (user TEXT, trait TEXT, value TEXT, PRIMARY KEY (user, trait)) WITHOUT ROWID",
     "CREATE TABLE partners (name TEXT PRIMARY KEY) WITHOUT ROWID",
@@ -83,9 +85,11 @@ class Store:
     def add(self, ratings: Iterable["Row"], traits: Mapping[str, Mapping[str, str]] | None = None) -> Added:
         """Store all of `ratings` or none. `traits` maps a user to their age band, occupation and gender."""
         by_user, rows = _grouped(ratings, self.scale)
+        distinct = sum(map(len, by_user.values()))
         with self._writing() as db:
-            arrivals, changed, withdrew = self._update_known(db, by_user)
-            new = sum(map(len, arrivals.values()))
+            changed, withdrew = _update_known(db, by_user)
+            arrivals = Counter(chain.from_iterable(by_user.values()))
+            new = arrivals.total()
             db.executemany("INSERT OR IGNORE INTO items VALUES (?)", ((item,) for item in arrivals))
             stored = _get(db, "ratings") + new
             for count, most, what in (
@@ -94,15 +98,26 @@ class Store:
             ):
                 if count > most:
                     raise InvalidError(f"the store would hold {count:,} {what}, and the limit is {most:,}")
-            released = self._admit(db, arrivals)
+            states = _form_cohorts(db, dict.fromkeys(changed, 0) | arrivals)
+            if first := stored == new:  # An index is quicker to build at the end than to keep in order.
+                db.execute("DROP INDEX by_item")
+            db.executemany(
+                "INSERT INTO ratings VALUES (?, ?, ?, ?)",
+                (
+                    (user, item, value, states[item].pop())
+                    for user in sorted(by_user)
+                    for item, value in by_user[user].items()
+                ),
+            )
+            if first:
+                db.execute(_INDEX)
             db.executemany(
                 "REPLACE INTO traits VALUES (?, ?, ?)",
                 ((user, *trait) for user in by_user for trait in (traits or {}).get(user, {}).items()),
             )
             _set(db, ratings=stored)
-            _revise(db, shared=withdrew or released)
-        distinct = sum(map(len, by_user.values()))
-        return Added(new, changed, distinct - new - changed, rows - distinct)
+            _revise(db, shared=withdrew)
+        return Added(new, len(changed), distinct - new - len(changed), rows - distinct)
 
     def forget(self, user: str) -> int:
         """Erase a user's ratings and traits, leaving no trace in the file. Returns how many ratings."""
@@ -126,7 +141,7 @@ class Store:
             with self._writing() as db:
                 _set(db, floor=floor)
                 db.execute("UPDATE ratings SET cohort = ?", (FRESH,))
-                self._admit(db, {item: [] for (item,) in db.execute("SELECT item FROM items")})
+                _form_cohorts(db, {item: 0 for (item,) in db.execute("SELECT item FROM items")})
                 _revise(db, shared=True)
 
     def ratings(self, *, shared_only: bool = False) -> Iterator["Row"]:
@@ -225,51 +240,6 @@ class Store:
                 _set(db, low=float(scale[0]), high=float(scale[1]), floor=limits.FLOOR, ratings=0)
                 _revise(db, shared=True)
 
-    @staticmethod
-    def _update_known(
-        db: sqlite3.Connection, by_user: Mapping[str, Mapping[str, float]]
-    ) -> tuple[dict[str, list[tuple[str, float]]], int, bool]:
-        """Apply changes. Returns each touched item's new ratings, the changes, and if a cohort withdrew."""
-        arrivals: defaultdict[str, list[tuple[str, float]]] = defaultdict(list)
-        changed, withdrew = 0, False
-        for user, given in by_user.items():
-            found = db.execute("SELECT item, rating, cohort FROM ratings WHERE user = ?", (user,))
-            known = {item: (value, cohort) for item, value, cohort in found}
-            for item, value in given.items():
-                if item not in known:
-                    arrivals[item].append((user, value))
-                elif value != known[item][0]:
-                    db.execute(
-                        "UPDATE ratings SET rating = ? WHERE user = ? AND item = ?", (value, user, item)
-                    )
-                    withdrew |= _withdraw(db, item, known[item][1])
-                    arrivals.setdefault(item, [])
-                    changed += 1
-        return arrivals, changed, withdrew
-
-    @staticmethod
-    def _admit(db: sqlite3.Connection, arrivals: Mapping[str, Sequence[tuple[str, float]]]) -> bool:
-        """Insert new ratings, and form the cohorts that they allow. Returns whether any formed."""
-        floor, released = _get(db, "floor"), False
-        inserts: list[tuple[str, str, float, int]] = []
-        for item, new in arrivals.items():
-            waiting = db.execute(
-                "SELECT user, cohort FROM ratings WHERE item = ? AND cohort <= 0", (item,)
-            ).fetchall()
-            last = max(0, _one(db, "SELECT max(cohort) FROM ratings WHERE item = ?", item) or 0)
-            states = cohorts.assign([*(state for _, state in waiting), *[FRESH] * len(new)], floor, last + 1)
-            db.executemany(
-                "UPDATE ratings SET cohort = ? WHERE user = ? AND item = ?",
-                [(now, user, item) for (user, was), now in zip(waiting, states, strict=False) if now != was],
-            )
-            inserts += [
-                (user, item, value, state)
-                for (user, value), state in zip(new, states[len(waiting) :], strict=True)
-            ]
-            released |= max(states, default=0) > 0
-        db.executemany("INSERT INTO ratings VALUES (?, ?, ?, ?)", inserts)
-        return released
-
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
         try:
@@ -306,6 +276,41 @@ def _grouped(ratings: Iterable["Row"], scale: tuple[float, float]) -> tuple[dict
             raise InvalidError(f"{error} (user {str(user)[:40]!r}, item {str(item)[:40]!r})") from None
         rows += 1
     return by_user, rows
+
+
+def _update_known(db: sqlite3.Connection, by_user: dict[str, dict[str, float]]) -> tuple[list[str], bool]:
+    """Apply the ratings of pairs that are stored already, and remove them from `by_user`.
+
+    Returns the item of each change, and whether a cohort withdrew.
+    """
+    changed, withdrew = [], False
+    for user, given in by_user.items():
+        known = db.execute("SELECT item, rating, cohort FROM ratings WHERE user = ?", (user,)).fetchall()
+        for item, old, cohort in known:
+            if (value := given.pop(item, old)) != old:
+                db.execute("UPDATE ratings SET rating = ? WHERE user = ? AND item = ?", (value, user, item))
+                withdrew |= _withdraw(db, item, cohort)
+                changed.append(item)
+    return changed, withdrew
+
+
+def _form_cohorts(db: sqlite3.Connection, arrivals: Mapping[str, int]) -> dict[str, list[int]]:
+    """Given how many new ratings each item gets, move its waiting ones. Returns the new ones' states."""
+    floor, new_states, released = _get(db, "floor"), {}, False
+    for item, count in arrivals.items():
+        waiting = db.execute(
+            "SELECT user, cohort FROM ratings WHERE item = ? AND cohort <= 0", (item,)
+        ).fetchall()
+        last = max(0, _one(db, "SELECT max(cohort) FROM ratings WHERE item = ?", item) or 0)
+        states = cohorts.assign([state for _, state in waiting] + [FRESH] * count, floor, last + 1)
+        db.executemany(
+            "UPDATE ratings SET cohort = ? WHERE user = ? AND item = ?",
+            [(now, user, item) for (user, was), now in zip(waiting, states, strict=False) if now != was],
+        )
+        new_states[item] = states[len(waiting) :]
+        released |= max(states, default=0) > 0
+    _revise(db, shared=released)
+    return new_states
 
 
 def _one(db: sqlite3.Connection, query: str, *values: object) -> Any:

@@ -1,3 +1,4 @@
+import os
 import socket
 import threading
 import time
@@ -9,6 +10,10 @@ import numpy as np
 import pytest
 
 from federation.store import Store
+
+# A closed Zenoh router holds one of its process's 50 spare threads for ten seconds, and with none left no
+# link opens. A repository closes two routers in its life. These tests close hundreds.
+os.environ.setdefault("ZENOH_RUNTIME", "(net: (max_blocking_threads: 1000))")
 
 if not find_spec("zenoh"):
     collect_ignore_glob = ["test_live_*.py"]
