@@ -1,0 +1,100 @@
+"""Names beside discs, where they hide nothing."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+from unicodedata import east_asian_width
+
+from tools.report.arrows import Arrow, Circle
+from tools.report.placing import Placing, Sheet
+
+_LINE_HEIGHT = 16
+_ROOM_PADDING = 9
+# Sides of a disc where its name may go, the best first.
+_SIDES = (1, -1, 1j, -1j, 0.8 + 0.8j, -0.8 + 0.8j, 0.8 - 0.8j, -0.8 - 0.8j)
+
+
+class Name(NamedTuple):
+    lines: Sequence[str]
+    middle: complex
+    align: int
+    """1 for text that starts at its anchor, -1 for text that ends there, and 0 for centred text."""
+    size: complex
+    of_room: bool = False
+
+    @property
+    def rows(self) -> list[tuple[str, float]]:
+        """Each line, and how far below the anchor it lies."""
+        return [(line, (at - (len(self.lines) - 1) / 2) * _LINE_HEIGHT) for at, line in enumerate(self.lines)]
+
+    @property
+    def anchor(self) -> complex:
+        return self.middle - self.align * self.size.real / 2
+
+    def covers(self, point: complex, reach: complex) -> bool:
+        gap, limit = point - self.middle, self.size / 2 + reach
+        return abs(gap.real) < limit.real and abs(gap.imag) < limit.imag
+
+
+def text_width(text: str) -> float:
+    """A generous guess, since the font is the browser's choice."""
+    return sum(13 if east_asian_width(c) in "WF" else 8.8 if c.isupper() else 6.9 for c in text)
+
+
+def place_names(
+    texts: Mapping[int, str],
+    circles: Mapping[int, Circle],
+    arrows: Sequence[Arrow],
+    placing: Placing,
+    sheet: Sheet,
+) -> list[Name]:
+    """Large discs choose first. One with no free side goes without, and is named in the key only."""
+    names = []
+    for room in placing.rooms:
+        width = text_width(room.name.upper())
+        if room.name and width + 2 * _ROOM_PADDING < room.right - room.left:
+            middle = complex(room.left + _ROOM_PADDING + width / 2, room.top + _LINE_HEIGHT * 0.8)
+            names.append(Name([room.name], middle, 1, complex(width, _LINE_HEIGHT), of_room=True))
+    ink = [*placing.others, *(point for arrow in arrows for point in arrow.curve.points())]
+    for number, circle in sorted(circles.items(), key=lambda pair: -pair[1].radius):
+        text = _shortened(texts[number], sheet.name_width)
+        if placing.centre is not None:
+            names.append(_beside(circle, [text], 1 if circle.at.real > placing.centre.real else -1))
+            continue
+        others = [other for other in circles.values() if other is not circle]
+        choices = [_beside(circle, lines, side) for lines in _wrappings(text) for side in _SIDES]
+        free = [name for name in choices if _is_free(name, others, names, sheet.width, placing.height)]
+        names += sorted(free, key=lambda name: sum(name.covers(point, 4 + 3j) for point in ink))[:1]
+    return names
+
+
+def _shortened(text: str, width: float) -> str:
+    kept = text[: int(width / text_width("i")) + 1]
+    while text_width(kept) > width:
+        kept = kept[:-1]
+    return text if kept == text else f"{kept[:-1].rstrip()}…"
+
+
+def _wrappings(text: str) -> list[list[str]]:
+    """On one line, and on two that are as even as the spaces allow."""
+    halves = [[text[:at], text[at + 1 :]] for at, letter in enumerate(text) if letter == " "]
+    return [[text], *sorted(halves, key=lambda lines: max(map(text_width, lines)))[:1]]
+
+
+def _beside(circle: Circle, lines: Sequence[str], side: complex) -> Name:
+    align, size = (
+        (side.real > 0) - (side.real < 0),
+        complex(max(map(text_width, lines)), len(lines) * _LINE_HEIGHT),
+    )
+    shift = complex(align * size.real, side.imag * size.imag) / 2
+    return Name(lines, circle.at + side * (circle.radius + 6) + shift, align, size)
+
+
+def _is_free(
+    name: Name, circles: Sequence[Circle], names: Sequence[Name], width: float, height: float
+) -> bool:
+    return (
+        name.size.real / 2 < name.middle.real < width - name.size.real / 2
+        and name.size.imag / 2 < name.middle.imag < height - name.size.imag / 2
+        and not any(name.covers(at, radius * (1 + 1j)) for at, radius in circles)
+        and not any(name.covers(other.middle, other.size / 2 + 6 + 1j) for other in names)
+    )
