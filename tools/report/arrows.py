@@ -74,12 +74,13 @@ def _controls(start: complex, end: complex, sheet: Sheet, centre: complex | None
 
 
 def _trespass(curve: Curve, obstacles: Sequence[Circle], width: float, height: float) -> float:
-    """How far it strays into other discs, or off the sheet."""
+    """How far it strays into other discs, or over the sheet's edge."""
     points = curve.points()
     inside = sum(
         max(0, radius + _CLEARANCE - abs(point - at)) for at, radius in obstacles for point in points
     )
-    return inside + sum(max(0, -p.real, -p.imag, p.real - width, p.imag - height) for p in points)
+    to_edge = (min(p.real, p.imag, width - p.real, height - p.imag) for p in points)
+    return inside + sum(max(0, 2 * _CLEARANCE - distance) for distance in to_edge)
 
 
 def _arrow(flow: Flow, start: Circle, control: complex, end: Circle, strength: float, sheet: Sheet) -> Arrow:

@@ -56,7 +56,7 @@ def _total(findings: Findings) -> str:
 def _extremes(findings: Findings) -> str:
     most, least = max(findings.visits.values()), min(findings.visits.values())
     if most == least:
-        return f"Every item has had {counted(most, 'visit')}."
+        return f"Each has had {counted(most, 'visit')}."
     top, top_count = _with_visits(findings, most)
     bottom, bottom_count = _with_visits(findings, least)
     first = f"{top} {'is' if top_count == 1 else 'are'} the most visited, with {counted(most, 'visit')}"
