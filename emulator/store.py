@@ -1,5 +1,6 @@
 """A venue's emulated tags. Each is flashed when it is first touched."""
 
+import secrets
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -8,6 +9,7 @@ from pathlib import Path
 from emulator.chips import Firmware, load_state, new_tag
 from emulator.field import touch
 from reader.venue import Venue
+from tagformat.chips import Chip
 from tagformat.errors import TagtrailError
 from tagformat.image import encode_image
 
@@ -31,16 +33,21 @@ def flashed_tag(venue: Venue, number: int) -> Firmware:
     return firmware
 
 
+def spare_tag(chip: Chip) -> Firmware:
+    """A tag from the factory, to replace another."""
+    return new_tag(chip, serial=secrets.randbits(32))
+
+
 class Tags(dict[int, Firmware]):
     """Tags by item number, in memory."""
 
     def __init__(self, venue: Venue, database: sqlite3.Connection | None = None) -> None:
-        self.venue, self._database = venue, database
+        self.venue, self.database = venue, database
         self._saved: dict[int, bytes] = {}
 
     def __missing__(self, number: int) -> Firmware:
         query = "SELECT state FROM tags WHERE item = ?"
-        row = self._database and self._database.execute(query, (number,)).fetchone()
+        row = self.database and self.database.execute(query, (number,)).fetchone()
         self[number] = load_state(row[0]) if row else flashed_tag(self.venue, number)
         if row:
             self._saved[number] = row[0]
@@ -48,18 +55,16 @@ class Tags(dict[int, Firmware]):
 
     def save(self) -> None:
         """Put the tags on disk now. Other writers stay locked out until `open_tags` ends."""
-        if self._database:
+        if self.database:
             states = {number: firmware.dump_state() for number, firmware in self.items()}
-            self._database.executemany(
-                "REPLACE INTO tags VALUES (?, ?)", states.items() - self._saved.items()
-            )
-            self._database.execute("COMMIT")
-            self._database.execute("BEGIN")
+            self.database.executemany("REPLACE INTO tags VALUES (?, ?)", states.items() - self._saved.items())
+            self.database.execute("COMMIT")
+            self.database.execute("BEGIN")
             self._saved = states
 
     def in_use(self) -> list[int]:
         """The items whose tags have been touched."""
-        rows = self._database.execute("SELECT item FROM tags") if self._database else ()
+        rows = self.database.execute("SELECT item FROM tags") if self.database else ()
         return sorted({*self, *(row[0] for row in rows)})
 
 
@@ -70,6 +75,8 @@ def open_tags(folder: str | Path, venue: Venue, *, write: bool = True) -> Iterat
     Writers take turns, so two processes lose nothing. With `write=False` nothing is saved.
     """
     path = Path(folder, STORE_FILE)
+    if not path.exists():
+        path.touch(0o600)  # The tags hold their passwords.
     try:
         with closing(sqlite3.connect(path, timeout=_WAIT_S, isolation_level=None)) as database:
             database.execute("PRAGMA secure_delete = ON")

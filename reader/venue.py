@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
@@ -49,6 +49,9 @@ class Venue:
     def tap_keys(self) -> tuple[bytes, ...]:
         key = self.key
         return tuple(keys.tap_key(key, number) for number in self.generations) if key else self.lent_keys
+
+    def with_generation(self, generation: int) -> Self:
+        return replace(self, generations=tuple(sorted({generation, *self.generations}, reverse=True)))
 
     def tag_secrets(self, uid: str) -> list[bytes]:
         return [keys.tag_secret(tap_key, uid) for tap_key in self.tap_keys]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from emulator.store import open_tags
@@ -41,6 +42,8 @@ class Archive(NamedTuple):
     records: Mapping[int, Record]
     """By item number."""
     emulated: bool = False
+    earlier: Mapping[int, Record] = MappingProxyType({})
+    """From earlier rounds: the last sound reading of each item whose counts this round could not get."""
 
     @property
     def missed(self) -> list[int]:
@@ -59,6 +62,11 @@ class Archive(NamedTuple):
     def counters(self) -> dict[int, Counters]:
         """Those of every sound tag, by item number."""
         return {number: record.counters for number, record in sorted(self.records.items()) if record.counters}
+
+    def best(self, number: int) -> Record | None:
+        """The record to restore an item from."""
+        record = self.earlier.get(number) or self.records.get(number)
+        return record if record and record.counters else None
 
 
 def estimate_wear(chip: Chip, visits: int, inherited: int = 0) -> float:
@@ -100,20 +108,29 @@ def decode_counts(chip: Chip, data: bytes) -> Counters:
     return decode_counters(layout, head, data[slice(*layout.ledgers)])
 
 
+def encode_record(record: Record) -> dict[str, Any]:
+    counts = record.counters and encode_counts(record.chip, record.counters)
+    return {
+        "uid": record.uid, "chip": record.chip.name, "state": record.state.value, "counts": counts,
+        "wear": record.wear, "note": record.note,
+    }  # fmt: skip
+
+
+def decode_record(values: Any) -> Record:
+    chip = chip_named(values["chip"])
+    counters = decode_counts(chip, values["counts"]) if values["counts"] else None
+    return Record(values["uid"], chip, State(values["state"]), counters, values["wear"], values["note"])
+
+
 def save_archive(path: Path, archive: Archive) -> None:
-    tags = {
-        number: {
-            "uid": record.uid,
-            "chip": record.chip.name,
-            "state": record.state.value,
-            "counts": record.counters and encode_counts(record.chip, record.counters),
-            "wear": record.wear,
-            "note": record.note,
-        }
-        for number, record in sorted(archive.records.items())
+    values = {
+        "venue": archive.venue.describe(),
+        "made": archive.made.isoformat(),
+        "emulated": archive.emulated,
+        "tags": {number: encode_record(record) for number, record in sorted(archive.records.items())},
+        "earlier": {number: encode_record(record) for number, record in sorted(archive.earlier.items())},
     }
-    values = {"venue": archive.venue.describe(), "made": archive.made.isoformat(), "tags": tags}
-    envelope.write(path, KIND, VERSION, values | {"emulated": archive.emulated})
+    envelope.write(path, KIND, VERSION, values)
 
 
 def load_archive(path: Path) -> Archive:
@@ -122,11 +139,11 @@ def load_archive(path: Path) -> Archive:
 
 
 def _decode(values: Any) -> Archive:
-    venue, records = Venue.from_description(values["venue"]), {}
-    for number, tag in values["tags"].items():
-        chip = chip_named(tag["chip"])
-        counters = decode_counts(chip, tag["counts"]) if tag["counts"] else None
+    venue = Venue.from_description(values["venue"])
+    records, earlier = (
+        {number: decode_record(tag) for number, tag in values[part].items()} for part in ("tags", "earlier")
+    )
+    for number, (_, _, _, counters, *_) in (*records.items(), *earlier.items()):
         if not 0 <= number < len(venue.catalogue) or (counters and counters.label.item != number):
             raise ValueError("a tag is filed under another item")
-        records[number] = Record(tag["uid"], chip, State(tag["state"]), counters, tag["wear"], tag["note"])
-    return Archive(venue, datetime.fromisoformat(values["made"]), records, values["emulated"])
+    return Archive(venue, datetime.fromisoformat(values["made"]), records, values["emulated"], earlier)

@@ -29,6 +29,17 @@ def is_kind(path: Path, kind: str) -> bool:
         return file.read(len(_opening(kind))) == _opening(kind)
 
 
+def holds_one(path: Path, kind: str) -> bool:
+    """Whether a file of this kind lies where one is to be written. Refuses to lose any other file."""
+    if not path.parent.is_dir():
+        raise StaffFileError(f"There is no folder {path.parent} to put the {kind} in.")
+    if not path.exists() or (path.is_file() and not path.stat().st_size):
+        return False
+    if not path.is_file() or not is_kind(path, kind):
+        raise StaffFileError(f"{path} exists and is not a tagtrail {kind}. Choose another name.")
+    return True
+
+
 def write(path: Path, kind: str, version: int, values: dict[str, Any]) -> None:
     body = cbor2.dumps(values)
     write_atomically(path, cbor2.dumps([f"tagtrail {kind}", version, crc32(body), body]))

@@ -1,0 +1,138 @@
+"""A master folder made again from a backup and a copy of the key.
+
+The backup may predate a rekey, a replaced tag or new items. Only the tags know. So the folder is marked,
+and gives out no numbers and no passwords, until a round has heard from them.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from reader.catalogue import Catalogue, Item
+from reader.files import write_atomically
+from reader.links.tag import Tag
+from reader.venue import VENUE_FILE, Venue, VenueError, read_key
+from tagformat.errors import TagtrailError
+from tagformat.framing import frame
+from tools.staff.archive import Archive
+from tools.staff.bench import Bench, LeftAloneError, Outcome
+from tools.staff.placing import Choices
+from tools.staff.register import UNKNOWN, Holder, open_register
+from tools.staff.restoring import Restore
+from tools.staff.survey import Finding, has_frame
+from tools.venues import RECOVERING_FILE, create_folder
+
+
+def recover_folder(folder: Path, archive: Archive, key_path: Path) -> bool:
+    """Says whether the folder is new. One that has this key already is left as it is."""
+    venue = Venue.from_description(archive.venue.describe(), read_key(key_path))
+    if (folder / VENUE_FILE).exists():
+        if Venue.load(folder).key != venue.key:
+            raise VenueError(f"{folder} is another venue, or a lent device's folder. Choose a new name.")
+        return False
+
+    def furnish(draft: Path) -> None:
+        write_atomically(draft / RECOVERING_FILE, b"tagtrail-recovering-1\n")
+        with open_register(draft) as register, register.at_once():
+            for number, record in {**archive.earlier, **archive.records}.items():
+                inherited, framed = 0, b""
+                if record.counters:
+                    inherited = max(
+                        0, record.counters.head.visits - round(record.wear * record.chip.endurance)
+                    )
+                with suppress(TagtrailError):
+                    framed = venue.blank_tag(number, record.chip)[0]
+                register.record(Holder(number, record.uid, record.chip.name, framed, inherited=inherited))
+                if best := archive.best(number):
+                    register.keep_reading(number, best, None)
+
+    create_folder(folder, venue, (lambda draft: None) if archive.emulated else furnish)
+    return True
+
+
+def is_recovering(folder: Path) -> bool:
+    return (folder / RECOVERING_FILE).exists()
+
+
+def end_recovery(folder: Path) -> None:
+    (folder / RECOVERING_FILE).unlink(missing_ok=True)
+
+
+def _placeholder(number: int) -> Item:
+    return Item(f"#{number}", "An item added after the backup")
+
+
+class Recover(Restore):
+    """Restores, and learns from each tag its password's generation and any item numbers that are new.
+
+    `listed` is today's spreadsheet. A tag with a new number is matched to its row by its link.
+    """
+
+    def __init__(
+        self,
+        bench: Bench,
+        archive: Archive,
+        choices: Choices,
+        listed: Sequence[Item],
+        *,
+        forward: bool = False,
+    ) -> None:
+        super().__init__(bench, archive, choices, forward=forward)
+        catalogue, holders = bench.venue.catalogue, bench.register.holders()
+        ids = {item.id for item in listed} or catalogue.numbers
+        wanted = [number for number in catalogue.active if catalogue.items[number].id in ids]
+        self.todo = {n: None for n in wanted if n not in holders or holders[n].generation == UNKNOWN}
+        self.unnumbered = [item for item in listed if item.id not in catalogue.numbers]
+        self.total = len(wanted) + len(self.unnumbered)
+
+    @property
+    def left(self) -> int:
+        return len(self.todo) + len(self.unnumbered)
+
+    def prompt(self) -> str:
+        item = self.bench.venue.catalogue.items[next(iter(self.todo))] if self.todo else self.unnumbered[0]
+        return f"Next: the tag of {item.id} ({item.name})."
+
+    def serve(self, tag: Tag) -> Outcome:
+        bench, found = self.bench, self.bench.survey(tag)
+        if found.item is None:
+            raise LeftAloneError(
+                f"{found.note.split('. ')[0]}. New tags have to wait until this round is over."
+            )
+        bench.unlock(tag)
+        if found.counters:
+            self._learn_numbers(tag, found, found.item)
+        holder = bench.register.holder_of(found.item)
+        if not found.holder and not found.draft and (not holder or holder.generation == UNKNOWN):
+            bench.register.record(Holder(found.item, tag.uid, tag.chip.name, found.frame))
+        if found.contact and not tag.is_protected():
+            bench.register.set_generation(tag.uid, None)
+        item = bench.venue.catalogue.items[found.item]
+        if item == _placeholder(found.item):
+            return Outcome("reserved", found.item, "Its number is safe. --items gives it back its item.")
+        if found.item in bench.venue.catalogue.retired:
+            return Outcome("unchanged", found.item, "Its item is retired.")
+        # The tag's link may be newer than the backup's, so a sound tag keeps it.
+        return self._restore(tag, bench.survey(tag), keep_frame=True)
+
+    def _learn_numbers(self, tag: Tag, found: Finding, own: int) -> None:
+        assert found.counters
+        old = self.bench.venue.catalogue
+        heard = {own, *found.counters.before, *(entry.item for entry in found.counters.head.entries())}
+        items = old.items + [_placeholder(number) for number in range(len(old), max(heard) + 1)]
+        retired = old.retired | set(range(len(old), len(items)))
+        if items[own] == _placeholder(own):
+            rows = [item for item in self.unnumbered if self._is_tag_of(tag, found, item)]
+            if len(rows) == 1:
+                items[own], retired = rows[0], retired - {own}
+                self.unnumbered.remove(rows[0])
+        if items != old.items:
+            catalogue = Catalogue(items, retired, old.new, old.clusters)
+            self.bench.change_venue(lambda venue: replace(venue, catalogue=catalogue))
+
+    def _is_tag_of(self, tag: Tag, found: Finding, item: Item) -> bool:
+        link = replace(self.bench.venue, catalogue=Catalogue([item])).link(0)
+        with suppress(TagtrailError):
+            return has_frame(tag.chip, found.frame, frame(tag.chip, url=link, text=item.id))
+        return False
