@@ -52,7 +52,19 @@ def steps_ahead(visits: Sequence[Sequence[int]], lists: Ints) -> Ints:
 
 
 def mark(visits: Sequence[Sequence[int]], lists: Ints) -> Marks:
-    ahead = steps_ahead(visits, lists)
+    return _marks(steps_ahead(visits, lists), _stops_to_come(visits))
+
+
+def mark_each_length(visits: Sequence[Sequence[int]], lists: Ints) -> list[Marks]:
+    """As if the lists had been cut to one item, to two, and so on."""
+    ahead, to_come = steps_ahead(visits, lists), _stops_to_come(visits)
+    return [_marks(ahead[:, :top], to_come) for top in range(1, lists.shape[1] + 1)]
+
+
+def _stops_to_come(visits: Sequence[Sequence[int]]) -> Ints:
+    return np.array([left for visit in visits for left in range(len(visit) - 1, 0, -1)], np.intp)
+
+
+def _marks(ahead: Ints, to_come: Ints) -> Marks:
     good = (ahead > 0).sum(1)
-    to_come = np.array([left for visit in visits for left in range(len(visit) - 1, 0, -1)])
-    return Marks((good > 0) * 1.0, good / lists.shape[1], (ahead == 1).any(1) * 1.0, good / to_come)
+    return Marks((good > 0) * 1.0, good / ahead.shape[1], (ahead == 1).any(1) * 1.0, good / to_come)

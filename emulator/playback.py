@@ -9,6 +9,14 @@ from reader.venue import Venue
 from tagformat.head import Head
 from tagformat.layout import Shape
 
+MOST_SLOTS = 510
+"""The largest head that any tag gets."""
+
+
+def roomy_shape(items: int) -> Shape:
+    """The paper's unlimited tag: a slot for every item, up to MOST_SLOTS."""
+    return Shape((min(items, MOST_SLOTS) + 1) // 2, 2)
+
 
 class Playback:
     def __init__(self, settings: Settings, shape_of: Callable[[int], Shape]) -> None:

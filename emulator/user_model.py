@@ -5,12 +5,12 @@ preference p_kj for each cluster k, and selects item i with probability p_kj w_i
 The selected items are then visited in a weighted order: each next stop is drawn with odds p_kj w_i.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reader.catalogue import Item
+from reader.catalogue import Catalogue, Item
 
 Floats = NDArray[np.float64]
 PAPER_TOP_WEIGHT = 0.675
@@ -28,19 +28,24 @@ class UserModel:
     def __init__(
         self,
         items: int = 100,
-        clusters: int = 1,
+        clusters: int | Sequence[int] = 1,
         *,
         top_weight: float = PAPER_TOP_WEIGHT,
         exponent: float = 1.0,
         straying: float = 0.3,
         seed: int = 0,
     ) -> None:
-        if not (1 <= clusters <= items and 0 < top_weight <= 1 and 0 <= straying <= 1 and exponent >= 0):
+        """`clusters` is how many there are, of even size, or each item's cluster number."""
+        if isinstance(clusters, int):
+            clusters = (np.arange(items) * clusters // items).tolist() if 1 <= clusters <= items else []
+        if not (0 < items == len(clusters) and 0 < top_weight <= 1 and 0 <= straying <= 1 and exponent >= 0):
             raise ValueError("A user model needs an item in each cluster, and probabilities from 0 to 1.")
-        self._rng, self._clusters, self._straying = np.random.default_rng(seed), clusters, straying
-        self.cluster_of = np.arange(items) * clusters // items
-        """By item number. A cluster's items are numbered in a run."""
-        ranks = np.arange(items) - np.searchsorted(self.cluster_of, self.cluster_of) + 1
+        self._rng, self._clusters, self._straying = np.random.default_rng(seed), max(clusters) + 1, straying
+        self.cluster_of = np.array(clusters)
+        """By item number."""
+        self._by_cluster = np.argsort(self.cluster_of, stable=True)
+        runs = self.cluster_of[self._by_cluster]
+        ranks = (np.arange(items) - np.searchsorted(runs, runs) + 1)[np.argsort(self._by_cluster)]
         self.weights: Floats = top_weight / ranks.astype(float) ** exponent
         """w_i, by item number."""
         # Or an algorithm that falls back on the catalogue's order would be handed the answer.
@@ -50,9 +55,17 @@ class UserModel:
             for number, cluster in enumerate(self.cluster_of.tolist())
         ]
 
+    @classmethod
+    def of(cls, catalogue: Catalogue, seed: int = 0) -> "UserModel":
+        """Visitors for a real catalogue, with its clusters."""
+        model = cls(len(catalogue), [*map(catalogue.cluster_number, range(len(catalogue)))], seed=seed)
+        model.items = catalogue.items
+        return model
+
     def reshuffle(self) -> None:
         """Deal each cluster's weights out afresh among its items, as when fashions change."""
-        self.weights = self.weights[np.lexsort((self._rng.random(len(self.weights)), self.cluster_of))]
+        shuffled = np.lexsort((self._rng.random(len(self.weights)), self.cluster_of))
+        self.weights = self.weights[shuffled][np.argsort(self._by_cluster)]
 
     def preferences(self, visitors: int) -> Floats:
         """Draw p_kj: a row for each visitor, and a column for each cluster."""

@@ -1,0 +1,1 @@
+"""How good the recommendations would be on a log: the reader's algorithms beside central rivals."""

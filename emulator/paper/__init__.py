@@ -1,0 +1,1 @@
+"""The experiments and theorems of Becchetti et al., "Recommending Items in Pervasive Scenarios"."""

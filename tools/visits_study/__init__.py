@@ -1,0 +1,1 @@
+"""What `evaluate` and `reproduce` read, print and draw."""
