@@ -26,11 +26,18 @@ def command(
     venue, round_ = load_master(folder, "change passwords"), Round(as_json, count)
     if finish and (again or len(venue.generations) == 1):
         raise click.UsageError("--finish ends a rekey that is under way, and goes without --again.")
+    if reader_path == EMULATOR and not finish:
+        with open_register(folder) as register:
+            if any(holder.generation is not None for holder in register.holders().values()):
+                raise click.ClickException(
+                    "This venue has real tags, which share the emulated tags' passwords. Give --reader."
+                )
     if not finish:
         venue = begin_rekey(folder, again=again)
     active = venue.catalogue.active
     with open_bench(folder, venue, reader_path, round_.say) as bench:
-        job = Rekey(bench, active if bench.emulated else left_behind(venue, bench.register), len(active))
+        listed = not bench.emulated and bench.register.holders()
+        job = Rekey(bench, left_behind(venue, bench.register) if listed else active, len(active))
         if finish:
             round_.skip(job)
         else:
@@ -47,7 +54,5 @@ def command(
         end_rekey(folder, venue.generations[0])
     left = real if finish else sorted({*job.todo, *real})
     round_.report({"left": left}, finished=finished, generation=venue.generations[0])
-    if not finished and not job.left:
-        round_.say("Those are real tags with the old password. Go on with `tagtrail rekey --reader READER`.")
     round_.say("Refresh the readers that you still have with `tagtrail pack` and `tagtrail join`.")
     round_.exit_if_unfinished()

@@ -93,10 +93,13 @@ def command(
             round_.run(job, chip)
     if finish or (recovering and not job.left):
         end_recovery(folder)
-    round_.report({"left": list(job.todo)}, recovering=is_recovering(folder))
+    unheard = [row.id for row in job.unnumbered] if isinstance(job, Recover) else []
+    round_.report({"left": list(job.todo)}, recovering=is_recovering(folder), new_and_unheard=unheard)
+    if unheard:
+        round_.say(f"Newer than the backup, with no tag seen: {', '.join(unheard)}.")
     if is_recovering(folder):
         round_.say(
             "The folder has yet to hear from every real tag, in case of a later rekey or new items. "
-            "Run this with --reader, and with --finish if the tags that are left are gone."
+            "Run this with --reader, and with --finish if the tags that are left don't exist."
         )
     round_.exit_if_unfinished()

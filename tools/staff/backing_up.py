@@ -8,7 +8,7 @@ from tagformat.errors import State, TagtrailError
 from tagformat.layout import NoRoomError
 from tools.staff import envelope
 from tools.staff.archive import KIND, WORN, Archive, Record, estimate_wear, load_archive, new_archive
-from tools.staff.bench import Bench, Job, Outcome
+from tools.staff.bench import Bench, Job, Outcome, in_visits
 from tools.staff.survey import Finding, has_frame
 
 ROUND_S = 12 * 3600
@@ -35,7 +35,7 @@ class Backup(Job):
                 tag.uid, tag.chip, found.state, found.counters, wear, self._audit(tag, found, number)
             )
             worn = f" It has used {wear:.0%} of its life: replace it." if wear >= WORN else ""
-            outcome = Outcome("read", number, f"{visits:,} visits.{worn} {record.note}".strip())
+            outcome = Outcome("read", number, f"{in_visits(found.counters)}.{worn} {record.note}".strip())
         else:
             if found.counters:
                 bench.register.keep_reading(

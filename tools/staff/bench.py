@@ -16,6 +16,7 @@ from reader.links.tag import ReaderError, RefusedError, Tag, TagLostError
 from reader.venue import Venue
 from tagformat.chips import Chip
 from tagformat.errors import TagtrailError
+from tagformat.image import Counters
 from tagformat.layout import NoRoomError
 from tools.staff.register import UNKNOWN, Holder, Register, open_register
 from tools.staff.survey import Finding, survey
@@ -35,6 +36,10 @@ class Outcome(NamedTuple):
     word: str
     item: int | None = None
     note: str = ""
+
+
+def in_visits(counters: Counters) -> str:
+    return f"{counters.head.visits:,} visit{'s' * (counters.head.visits != 1)}"
 
 
 class Event(NamedTuple):

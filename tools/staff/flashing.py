@@ -7,7 +7,7 @@ from tagformat.framing import empty_frame
 from tagformat.image import Counters, decode_image, frame_end
 from tagformat.layout import NoRoomError
 from tools.dumps import Dump
-from tools.staff.bench import Bench, Job, LeftAloneError, Outcome
+from tools.staff.bench import Bench, Job, LeftAloneError, Outcome, in_visits
 from tools.staff.placing import (
     Choices,
     claim,
@@ -57,7 +57,7 @@ class Flash(Job):
         if not place(bench, tag, found, frame, counters, protect=_protects(bench, choices)):
             return Outcome("unchanged", number, "It was flashed already.")
         if counters.head.visits:
-            return Outcome("flashed", number, f"It keeps its {counters.head.visits:,} visits.")
+            return Outcome("flashed", number, f"It keeps its {in_visits(counters)}.")
         lost = former and not counts
         return Outcome(
             "flashed", number, "It starts empty. `restore` brings back its counts." if lost else ""
@@ -135,13 +135,13 @@ class FlashImage(_OneTag):
         own = learnt(bench, found, number)
         if own and own.head.visits > counters.head.visits and not choices.force:
             raise LeftAloneError(
-                f"This tag has {own.head.visits:,} visits, and the image {counters.head.visits:,}. "
+                f"This tag has {in_visits(own)}, and the image {counters.head.visits:,}. "
                 "It was left as it is. --force rolls it back."
             )
         frame = dump.user_area[: frame_end(tag.chip.tag_type, dump.user_area)]
         place(bench, tag, found, frame, counters, protect=_protects(bench, choices))
         self._served = True
-        return Outcome("flashed", number, f"It has the image's {counters.head.visits:,} visits.")
+        return Outcome("flashed", number, f"It has the image's {in_visits(counters)}.")
 
 
 def _our_counters(bench: Bench, chip: Chip, user_area: bytes, *, force: bool) -> Counters | None:

@@ -85,12 +85,16 @@ class Recover(Restore):
         self.todo = {n: None for n in wanted if n not in holders or holders[n].generation == UNKNOWN}
         self.unnumbered = [item for item in listed if item.id not in catalogue.numbers]
         self.total = len(wanted) + len(self.unnumbered)
+        self._open_ended = not listed
 
     @property
     def left(self) -> int:
-        return len(self.todo) + len(self.unnumbered)
+        """Without the spreadsheet only staff can tell that no newer tag is left."""
+        return len(self.todo) + len(self.unnumbered) or int(self._open_ended)
 
     def prompt(self) -> str:
+        if not self.todo and not self.unnumbered:
+            return "Next: the tags of any items added after the backup. Then Ctrl-C, and give --finish."
         item = self.bench.venue.catalogue.items[next(iter(self.todo))] if self.todo else self.unnumbered[0]
         return f"Next: the tag of {item.id} ({item.name})."
 

@@ -4,7 +4,7 @@ from reader.links.tag import Tag
 from tagformat.errors import TagtrailError
 from tagformat.image import Counters
 from tools.staff.archive import Archive, Record
-from tools.staff.bench import Bench, Job, Outcome
+from tools.staff.bench import Bench, Job, Outcome, in_visits
 from tools.staff.fitting import ForwardCounts, fit_counters, newest
 from tools.staff.placing import Choices, claim, lay_out_for, learnt, place, prompt_for
 from tools.staff.survey import Finding
@@ -54,7 +54,7 @@ class Restore(Job):
         known_open = found.holder and found.holder.generation is None and not found.draft
         protect = not (choices.open or bench.venue.settings.open or known_open)
         wrote = place(bench, tag, found, frame, counters, protect=protect)
-        visits = f"{counters.head.visits:,} visits"
+        visits = in_visits(counters)
         if counts is not own or not found.contact:
             return Outcome("restored", number, f"It has {visits}.")
         saved = record.counters.head.visits if record and record.counters else 0
