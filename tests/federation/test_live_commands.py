@@ -140,6 +140,6 @@ def test_a_user_or_an_item_has_one_home(tmp_path, planted):
 
 
 # The lowest MAE of any peer in benchmarks/federation_peers.py on seed 0.
-@pytest.mark.parametrize(("name", "best_peer"), [("ml-100k", 0.70), ("ml-1m", 0.66)])
+@pytest.mark.parametrize(("name", "best_peer"), [("ml-100k", 0.7030), ("ml-1m", 0.6678)])
 def test_the_defaults_beat_every_peer_on_movielens(data_dir, name, best_peer):
     assert report("evaluate", data_dir / name, "--repositories", 4)["mae"] < best_peer

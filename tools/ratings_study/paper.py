@@ -70,8 +70,8 @@ def claims(found: Experiments) -> list[Claim]:
         ),
         Claim(
             "MAE is about 0.14 to 0.18.",
-            f"Geographical MAE is {_span(geographical)} of the scale, "
-            f"or {_span(geographical * found.scale_width)} in ratings.",
+            f"Geographical MAE is {_span(geographical * found.scale_width)}. As a share of the scale it is "
+            f"{_span(geographical)}, which is what we judge, to the paper's two decimal places.",
             all(0.14 <= round(error, 2) <= 0.18 for error in geographical),
         ),
         Claim(
