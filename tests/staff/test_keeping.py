@@ -9,9 +9,12 @@ from emulator.chips import load_state, new_tag
 from emulator.field import Tear, touch
 from emulator.store import open_tags
 from reader import Venue
+from reader.ageing import weight
+from reader.settings import Settings
 from tagformat.chips import CHIPS
 from tagformat.image import decode_image, encode_image
 from tests.staff.kit import counters, counts, equipped, flash, make_venue, run, serve, walk
+from tests.world import World
 from tools.staff.archive import Record, estimate_wear, load_archive, new_archive
 from tools.staff.fitting import fit_counters
 from tools.staff.flashing import Erase, Flash
@@ -43,7 +46,7 @@ def test_counts_fit_every_chip_and_exact_stays_truthful(half_life, tmp_path):
         venue = Venue.load(tmp_path / "v")
         venue = Venue(venue.id, chip, venue.catalogue, venue.settings._replace(half_life=new_life))
         frame, blank = venue.blank_tag(0)
-        new = decode_image(chip, encode_image(chip, frame, fit_counters(old, blank.label)))
+        new = decode_image(chip, encode_image(chip, frame, fit_counters(old, blank.label, new_life)))
         assert new.head.visits == 21 and new.before.items() <= old.before.items()
         assert new.exact == (new.before == old.before)
         if new.head.shape.buckets == 1 and not new.segments:
@@ -174,3 +177,13 @@ def test_no_staff_round_writes_a_lock_page(chip, tmp_path):
         if name == "WRITE" and not sector:
             pages.add(sent[1])
     assert pages and not pages & {2, 4 + min(chip.user_bytes, 888) // 4}
+
+
+def test_aged_counts_keep_their_shares_on_another_chip():
+    world = World("ntag216", 30, Settings(half_life=100))
+    for _ in range(350):
+        world.walk(2, 13, 27, 0)
+    label = world.venue.blank_tag(0, CHIPS["ntag213"])[1].label
+    moved = fit_counters(world.counters(0), label, 100)
+    assert max(world.counters(0).before.values()) > 1.3 * min(world.counters(0).before.values())
+    assert moved.before == pytest.approx(dict.fromkeys((2, 13, 27), weight(350, 0, 1, 100)), abs=3)

@@ -49,17 +49,15 @@ def command(folder: Path, items: Path | None, table: TableOptions, as_json: bool
 
 
 def _changes(old: "Venue", new: "Venue") -> dict[str, Any]:
+    from tools.staff.placing import is_outdated, plan_of
+    from tools.staff.register import Holder
+
     was, now = set(old.catalogue.active), set(new.catalogue.active)
     kept = sorted(was & now)
 
     def outdated(number: int) -> bool:
-        (old_frame, before), (new_frame, after) = old.blank_tag(number), new.blank_tag(number)
-        return (
-            old_frame != new_frame
-            or old.settings.open != new.settings.open
-            or bool(before.segments) != bool(after.segments)
-            or before.head.shape.item_limit < len(new.catalogue)
-        )
+        frame, counters = old.blank_tag(number)
+        return is_outdated(new, Holder(number, "", old.chip.name, frame, plan_of(old, counters)))
 
     numbers = {
         "added": sorted(now - was),

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from reader.ageing import busier_by
+from reader.ageing import busier_by, weight
 from reader.history import Stop
 from reader.update import forward_counts, heaviness, shrink_to_fit
 from tagformat.head import Entry, Head
@@ -13,7 +13,7 @@ from tagformat.ledger import Segment
 from tagformat.scales import CARRIED, COUNTS, count_code, ratio_position
 
 
-def fit_counters(counters: Counters, label: Label) -> Counters:
+def fit_counters(counters: Counters, label: Label, half_life: int | None) -> Counters:
     """The same counts under another label. What its shape cannot hold is dropped, lightest first."""
     if label.shape == counters.label.shape:
         return counters._replace(label=label)
@@ -21,7 +21,9 @@ def fit_counters(counters: Counters, label: Label) -> Counters:
     entries = {entry.item: entry for entry in counters.head.entries()}
     for item, count in before.items():
         entries[item] = entries.get(item, Entry(item))._replace(before=count)
-    head = _filled_head(counters.head, label.shape, entries.values(), exact=counters.exact)
+    moved = [_rescaled(entry, counters, label.shape, half_life) for entry in entries.values()]
+    exact = counters.exact and moved == list(entries.values())
+    head = _filled_head(counters.head, label.shape, moved, exact=exact)
     segments = [Segment(exact=counters.exact) for _ in range(label.shape.segments)]
     if segments:
         for item, count in before.items():
@@ -29,6 +31,15 @@ def fit_counters(counters: Counters, label: Label) -> Counters:
     for segment in segments:
         shrink_to_fit(label.shape, segment)
     return Counters(label, head, segments)
+
+
+def _rescaled(entry: Entry, old: Counters, shape: Shape, half_life: int | None) -> Entry:
+    """Buckets are halved in turn, so the same share of visitors is another count in another bucket."""
+    visits, buckets = old.head.visits, old.head.shape.buckets
+    was = visits if old.exact or old.segments else weight(visits, entry.item % buckets, buckets, half_life)
+    scale = weight(visits, entry.item % shape.buckets, shape.buckets, half_life) / was if visits else 1
+    before, just_before, after = (min(visits, round(count * scale)) for count in entry[1:4])
+    return entry._replace(before=before, just_before=just_before, after=after)
 
 
 def _filled_head(old: Head, shape: Shape, entries: Iterable[Entry], *, exact: bool) -> Head:

@@ -121,7 +121,8 @@ def lay_out_for(
     invited = choices.multi_block_reads
     if invited is None:
         invited = invites_multi_block_reads(tag.chip, found.holder.frame if found.holder else found.frame)
-    return with_multi_block_reads(tag.chip, frame, invited), fit_counters(counters or blank, blank.label)
+    fitted = fit_counters(counters or blank, blank.label, bench.venue.settings.half_life)
+    return with_multi_block_reads(tag.chip, frame, invited), fitted
 
 
 def place(bench: Bench, tag: Tag, found: Finding, frame: bytes, counters: Counters, *, protect: bool) -> bool:

@@ -48,7 +48,8 @@ class Restore(Job):
         counts = self._choose(tag, found, own, record)
         frame, counters = lay_out_for(bench, tag, found, number, counts, choices)
         if keep_frame and found.contact and counts:
-            frame, counters = found.frame, fit_counters(counts, found.contact.layout.label)
+            label, half_life = found.contact.layout.label, bench.venue.settings.half_life
+            frame, counters = found.frame, fit_counters(counts, label, half_life)
         if self._forward:
             counters = self._forward.fill(counters)
         known_open = found.holder and found.holder.generation is None and not found.draft
