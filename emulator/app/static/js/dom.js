@@ -17,7 +17,7 @@ function build(element, attributes, children) {
     else if (name === "style") for (const pair of Object.entries(value)) element.style.setProperty(...pair);
     else element.setAttribute(name, value);
   }
-  element.append(...children.flat(2).filter(isShown));
+  element.append(...children.flat(Infinity).filter(isShown));
   return element;
 }
 
@@ -29,7 +29,7 @@ export const svg = (tag, attributes = {}, ...children) =>
 /** Replaces the children. Focus goes back to the one with the same `data-key`, and the answer says if it was lost. */
 export function redraw(parent, ...children) {
   const focused = parent.contains(document.activeElement) && document.activeElement;
-  parent.replaceChildren(...children.flat(2).filter(isShown));
+  parent.replaceChildren(...children.flat(Infinity).filter(isShown));
   const twin = focused && [...parent.querySelectorAll("[data-key]")].find((one) => one.dataset.key === focused.dataset.key);
   if (twin) twin.focus({ preventScroll: true });
   return Boolean(focused && !twin);

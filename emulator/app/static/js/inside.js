@@ -56,7 +56,7 @@ function memory(inside, view) {
   };
   const keys = view === "wear"
     ? [["key-fresh", "Never written"], ["key-worn", `Written ${plural(wear.most, "time")}`]]
-    : [["key-header", "Checksum and visits"], ["key-entries", "Entries"], ["key-written", "Written by this tap"], ["key-torn", "Torn"]];
+    : [["key-header", "Checksum and visits"], ["key-entries", "Entries"], ["key-written", "Just written"], ["key-torn", "Torn"]];
   return [
     html("div", { class: `fields as-${view}` }, inside.fields.map(field)),
     html("ul", { class: "legend" }, keys.map(([key, text]) => html("li", { class: key }, text))),

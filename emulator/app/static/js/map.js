@@ -2,7 +2,7 @@
 
 import { byId, prefersStillness, redraw } from "./dom.js";
 import { HUES, dots, ground, route, sendWalker, trails } from "./ground.js";
-import { arrange, markers } from "./markers.js";
+import { PHONE_HEIGHT, arrange, markers } from "./markers.js";
 import { Viewport } from "./viewport.js";
 
 const CLICK_REACH = 14;
@@ -19,6 +19,7 @@ export class VenueMap {
   #rooms;
   #byId;
   #visible = [];
+  #headings = [];
   #spots = new Map();
   #visit = { here: undefined, stops: [], next: [] };
   #steps = [];
@@ -74,7 +75,10 @@ export class VenueMap {
   #resize() {
     const { clientWidth: width, clientHeight: height } = this.#element;
     if (!width || (width === this.#view.width && height === this.#view.height)) return;
+    const firstTime = !this.#view.width;
+    const wasZoomed = this.#view.zoom > 1;
     this.#view.resize(width, height);
+    if (firstTime || wasZoomed) this.#view.skipOutliers(this.items);
     this.#drawAll();
   }
 
@@ -93,6 +97,7 @@ export class VenueMap {
     this.#element.classList.toggle("zoomed", view.zoom > 1);
     this.#element.classList.toggle("dense", this.#visible.length > (view.width * view.height) / 200);
     redraw(byId("ground"), ground(this.#rooms, this.#visible, view));
+    this.#headings = [...byId("ground").querySelectorAll("text")].map((text) => text.getBBox());
     this.#drawTrails();
     this.#drawMarkers();
   }
@@ -109,7 +114,7 @@ export class VenueMap {
       here, ...next, ...stops.slice(-MOST_LEADING_STOPS).reverse(), this.#cursor,
       ...this.#matches.slice(0, MOST_LEADING_MATCHES),
     ];
-    this.#spots = arrange(leading.filter(Boolean), this.#visible, this.#view);
+    this.#spots = arrange(here, leading.filter(Boolean), this.#visible, this.#view);
     const roles = (item) => ({
       here: item === here,
       rank: next.indexOf(item) + 1,
@@ -118,9 +123,9 @@ export class VenueMap {
       cursor: item === this.#cursor,
     });
     const spot = (item) => this.#spotOf(item);
-    redraw(byId("markers"), markers(this.#spots, roles, this.#view));
+    redraw(byId("markers"), markers(this.#spots, roles, this.#view, this.#headings));
     redraw(byId("route"), dots(this.#matches, "matches"), route(stops.map(spot), here && spot(here), next.map(spot)));
-    this.#holdPhone(here ? spot(here) : { x: 6, y: this.#view.height - 14 });
+    this.#holdPhone(here ? spot(here) : { x: 0, y: this.#view.height / 2 + 20 });
   }
 
   #spotOf(item) {
@@ -128,7 +133,7 @@ export class VenueMap {
   }
 
   #holdPhone({ x, y }) {
-    byId("handset").style.translate = `${Math.min(x, this.#view.width - 40)}px ${Math.max(y, 48)}px`;
+    byId("handset").style.translate = `${Math.min(x, this.#view.width - 40)}px ${Math.max(y, PHONE_HEIGHT)}px`;
     byId("handset").hidden = !this.#view.shows({ x, y }) && !byId("handset").classList.contains("held");
   }
 
@@ -223,7 +228,7 @@ export class VenueMap {
     map.addEventListener("pointercancel", release);
     map.addEventListener("pointerleave", () => this.#name(null));
     map.addEventListener("click", (event) => {
-      if ((dragged && event.detail) || handset.contains(event.target)) return;
+      if (dragged && event.detail) return;
       const item = this.find(event.target.closest(".marker")?.dataset.item) ?? this.#nearest(this.#pointOf(event), CLICK_REACH);
       if (item) this.#tap(item.id);
     });

@@ -11,12 +11,18 @@ const PICTURE_POLL_MS = 1500;
 const INTRODUCTION_MS = 1400;
 
 let map;
-const showPane = choice(byId("panes"), "pane", (pane) => (document.body.dataset.pane = pane));
+const showPane = choice(byId("panes"), "pane", (pane) => {
+  const takesTurns = byId("panes").offsetParent !== null;
+  if (takesTurns && pane !== document.body.dataset.pane) scrollTo(0, 0);
+  document.body.dataset.pane = pane;
+});
 
 async function touch(what) {
   const succeeded = await act("tap", what);
   if (!screens.latest.settings.nfc) snackbar("NFC is off, so the phone did not notice the tag.");
   showPane("phone");
+  // On a narrow screen the map has just been hidden, and the focus with it.
+  if (!byId("venue").offsetParent) byId("screen-title").focus({ preventScroll: true });
   return succeeded && screens.latest.settings.nfc;
 }
 

@@ -2,6 +2,9 @@
 
 const PADDING = 6;
 const MAX_ZOOM = 4096;
+const MOST_STRETCH = 1.7;
+const OUTLYING_SHARE = 0.07;
+const WORTHWHILE_ZOOM = 3;
 
 export class Viewport {
   width = 0;
@@ -9,7 +12,7 @@ export class Viewport {
   zoom = 1;
   #plan;
   #turned = false;
-  #fitted = 1;
+  #fitted = [1, 1];
   #left = 0;
   #top = 0;
 
@@ -22,15 +25,33 @@ export class Viewport {
     // A wide floor plan is turned on its side on a tall screen. A map with no rooms keeps north at the top.
     this.#turned = this.#plan.rooms.length > 0 && height > width && this.#plan.width > this.#plan.height;
     const [across, down] = this.#size();
-    this.#fitted = Math.min((width - 2 * PADDING) / across, (height - 2 * PADDING) / down);
+    const scales = [(width - 2 * PADDING) / across, (height - 2 * PADDING) / down];
+    // A floor plan is a diagram, and may stretch to fill the screen.
+    const limit = Math.min(...scales) * (this.#plan.rooms.length ? MOST_STRETCH : 1);
+    this.#fitted = scales.map((scale) => Math.min(scale, limit));
     this.pan(0, 0);
+  }
+
+  /** Zooms in on the bulk of the items, if a few far ones would squeeze it into a blot. */
+  skipOutliers(items) {
+    const placed = items.map(({ x, y }) => this.place(x, y));
+    const skipped = Math.floor(items.length * OUTLYING_SHARE);
+    const [[left, right], [top, bottom]] = ["x", "y"].map((axis) => {
+      const sorted = placed.map((spot) => spot[axis]).sort((a, b) => a - b);
+      return [sorted[skipped], sorted.at(-1 - skipped)];
+    });
+    const zoom = 0.85 * Math.min(this.width / (right - left), this.height / (bottom - top));
+    if (!skipped || zoom < WORTHWHILE_ZOOM || zoom > MAX_ZOOM) return;
+    const middle = { x: (left + right) / 2, y: (top + bottom) / 2 };
+    this.zoomBy(zoom, middle);
+    this.centreOn(middle);
   }
 
   /** From the plan's coordinates to pixels. */
   place(x, y) {
-    const scale = this.#fitted * this.zoom;
+    const [scaleX, scaleY] = this.#fitted;
     const [across, down] = this.#turned ? [this.#plan.height - y, x] : [x, y];
-    return { x: this.#left + across * scale, y: this.#top + down * scale };
+    return { x: this.#left + across * scaleX * this.zoom, y: this.#top + down * scaleY * this.zoom };
   }
 
   shows({ x, y }, margin = 0) {
@@ -38,7 +59,7 @@ export class Viewport {
   }
 
   pan(dx, dy) {
-    const [across, down] = this.#size().map((length) => length * this.#fitted * this.zoom);
+    const [across, down] = this.#size().map((length, axis) => length * this.#fitted[axis] * this.zoom);
     this.#left = keepInView(this.#left + dx, across, this.width);
     this.#top = keepInView(this.#top + dy, down, this.height);
   }
