@@ -143,6 +143,8 @@ class Phone:
     def choose(self, changes: Json) -> None:
         """Change some settings. Raises ValueError for any that make no sense."""
         with self._changing() as visit:
+            if not changes.keys() <= set(Preferences._fields):
+                raise ValueError(f"the settings are {', '.join(Preferences._fields)}")
             wanted = self._preferences._replace(**changes)
             if [*map(type, wanted)] != [*map(type, Preferences())] or not 1 <= wanted.top <= MOST_LISTED:
                 raise ValueError(f"top is a number from 1 to {MOST_LISTED}, and the rest are true or false")

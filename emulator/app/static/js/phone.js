@@ -19,7 +19,7 @@ export function startPhone(venue, hand) {
   if (hand) startClock();
 
   screens.listen((screen, previous) => {
-    if (screen.taps !== previous?.taps || screen.trouble !== previous?.trouble) {
+    if (screen.taps !== previous?.taps || (screen.trouble && !previous?.trouble)) {
       open("explore");
       byId("explore").scrollTop = 0;
     }
@@ -32,7 +32,7 @@ export function startPhone(venue, hand) {
     if (lostFocus.includes(true)) byId("screen-title").focus({ preventScroll: true });
     byId("stop-count").textContent = screen.visit.length || "";
     byId("nfc-icon")?.classList.toggle("off", !screen.settings.nfc);
-    byId("idle-note")?.replaceChildren(`A new visit also begins after ${duration(screen.idle_s)} without a tap.`);
+    byId("idle-note")?.replaceChildren(`A new visit also begins after ${duration(screen.idle_s)} without use.`);
     showSettings(venue, screen.settings);
     speak(inWords(screen));
     // Not queued behind `act`, so that a slow repository never holds up the next tap.
