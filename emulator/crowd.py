@@ -32,10 +32,9 @@ class Wanderers:
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._site, self._active = Site(catalogue), catalogue.active
-        # The square root, or a handful of items would be everybody's next stop wherever they stood.
         weights = UserModel(len(self._active)).weights
         self._entry_odds = weights.cumsum().tolist()
-        self._appeal = dict(zip(self._active, np.sqrt(weights).tolist(), strict=True))
+        self._appeal = dict(zip(self._active, weights.tolist(), strict=True))
         tastes = Random(0).choices(range(_TASTES), k=len(self._active))
         self._taste = dict(zip(self._active, tastes, strict=True))
         self._views: dict[int, dict[int, float]] = {}
@@ -65,9 +64,17 @@ class Wanderers:
                 item: self._appeal[item]
                 * (_SAME_CLUSTER_ODDS if cluster[item] == cluster[here] else 1)
                 / (rank + _IN_SIGHT / 3)
-                for rank, item in enumerate(self._site.by_nearness(here, _IN_SIGHT).tolist())
+                for rank, item in enumerate(self._in_sight(here))
             }
         return self._views[here]
+
+    def _in_sight(self, here: int) -> list[int]:
+        """Nearest first. Without coordinates, the catalogue's order is an aisle that runs both ways."""
+        if self._site.placed[here]:
+            return list(self._site.by_nearness(here, _IN_SIGHT).tolist())
+        place = self._active.index(here)
+        aisle = self._active[max(0, place - _IN_SIGHT) : place + _IN_SIGHT + 1]
+        return sorted(aisle, key=lambda item: abs(item - here))[1 : _IN_SIGHT + 1]
 
 
 class Point(NamedTuple):

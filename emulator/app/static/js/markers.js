@@ -14,7 +14,7 @@ const DIRECTIONS = [[1, 0], [0, 1], [-1, 0], [1, 1], [-1, 1], [-1, -1], [0, -1],
 const NUDGES = [[0, 0], ...DIRECTIONS, ...DIRECTIONS.map(([x, y]) => [2 * x, 2 * y])];
 
 const ruler = document.createElement("canvas").getContext("2d");
-ruler.font = `500 12px ${getComputedStyle(document.body).fontFamily}`;
+ruler.font = `500 11px ${getComputedStyle(document.body).fontFamily}`;
 
 const box = (x, y, width, height) => ({ x, y, width, height });
 const around = ({ x, y }, radius) => box(x - radius, y - radius, 2 * radius, 2 * radius);
