@@ -123,6 +123,19 @@ def visits(count: int, seed: int) -> list[list[int]]:
     return found
 
 
+def ratings(count: int, seed: int) -> list[dict[int, int]]:
+    """For each visitor, the stars that they gave a dozen exhibits, by item number."""
+    rng = Random(seed)
+    exhibits = list(enumerate(exhibit for room in _ROOMS for exhibit in room.exhibits))
+    return [
+        {
+            number: min(5, max(1, round(rng.gauss(2.5 + 2 * (one.taste is taste) + one.fame, 0.6))))
+            for number, one in rng.sample(exhibits, 12)
+        }
+        for taste in rng.choices(list(_Taste), _TASTE_SHARES, k=count)
+    ]
+
+
 def _walk(rng: Random) -> list[int]:
     [taste] = rng.choices(list(_Taste), _TASTE_SHARES)
     [route] = rng.choices(list(_ROUTES), list(_ROUTES.values()))

@@ -93,5 +93,6 @@ def describe(
     for number, score, reason in zip(items, scores, reasons, strict=True):
         if number != NONE:
             item = catalogue.items[number]
-            found.append(Recommendation(item.id, item.name, score, explain(reason, start, item)))
+            words = explain(reason, start, item, len(catalogue.clusters))
+            found.append(Recommendation(item.id, item.name, score, words))
     return found

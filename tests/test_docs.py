@@ -1,11 +1,12 @@
 """The manual's examples run, and its links lead somewhere.
 
-A page's `sh` and `python` blocks run in order, in one folder that starts with the built-in museum's
-items.csv and visits.csv. Blocks that need hardware or outside data, or that wait, are marked otherwise.
+A page's `sh` and `python` blocks run in order, in one folder that starts with what
+`tagtrail demo --export` writes. Blocks that need hardware or outside data are marked otherwise.
 """
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -14,7 +15,6 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
-RUNNERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executable, "-c"]}
 
 
 def examples(name):
@@ -24,17 +24,13 @@ def examples(name):
 @pytest.mark.parametrize("name", [name for name in PAGES if examples(name)])
 def test_examples_run(name, tmp_path):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    start = [] if name == "README.md" else [("sh", "tagtrail demo --export .")]
-    for language, code in start + examples(name):
-        done = subprocess.run(
-            [*RUNNERS[language], code],
-            cwd=tmp_path,
-            env=environment,
-            capture_output=True,
-            text=True,
-            timeout=600,
-        )
-        assert done.returncode == 0, f"{code}\n{done.stdout}\n{done.stderr}"
+    script = ["trap 'kill $(jobs -p) 2>/dev/null || true; wait' EXIT"]
+    script += [] if name == "README.md" else ["tagtrail demo --export ."]
+    script += [code if kind == "sh" else f"python -c {shlex.quote(code)}" for kind, code in examples(name)]
+    command = ["bash", "-euxo", "pipefail", "-c", "\n".join(script)]
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "No predictions for now" not in done.stdout
 
 
 @pytest.mark.parametrize("name", PAGES)

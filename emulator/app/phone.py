@@ -18,7 +18,7 @@ from emulator.app.alerts import Alert, alert_for
 from emulator.app.guide import Guide, Json
 from reader.history import IDLE_S, History
 from reader.links.tag import ReaderError, RefusedError, Tag, TagLostError
-from reader.ranking.reasons import Reason, explain
+from reader.ranking.reasons import NO_COUNTS_YET
 from reader.tap import Recommendation, Tap
 from tagformat.errors import TagtrailError, UnusableTagError
 
@@ -181,8 +181,8 @@ class Phone:
             visit, found, stars = self._visit, self._visit.found, dict(self._stars)
             if not (service and self._preferences.ratings and found):
                 return
-            uncounted = list(filter(self._has_no_counts, found))
-            others = filter(self._has_no_counts, self._rank(_CANDIDATES)) if uncounted else ()
+            uncounted = list(filter(_has_no_counts, found))
+            others = filter(_has_no_counts, self._rank(_CANDIDATES)) if uncounted else ()
             candidates = list({one.item: one for one in (*uncounted, *others)}.values())
         predicted = service.predict(stars, list({one.item: None for one in (*found, *candidates)}))
         with self._guide.lock:
@@ -193,11 +193,6 @@ class Phone:
             best = iter(_best_rated(candidates, visit.predicted))
             visit.found = [next(best) if one in uncounted else one for one in found]
             self._publish()
-
-    def _has_no_counts(self, found: Recommendation) -> bool:
-        catalogue = self._guide.venue.catalogue
-        here, there = catalogue.item(self._visit.here or 0), catalogue.items[catalogue.numbers[found.item]]
-        return found.reason in (_WELL_RATED, explain(Reason.NO_COUNTS, here, there))
 
     def _rank(self, top: int) -> list[Recommendation]:
         stops, wanted = self._visit.history.stops, self._preferences
@@ -258,6 +253,10 @@ class Phone:
         with self._published:
             self._screen: Json = screen
             self._published.notify_all()
+
+
+def _has_no_counts(found: Recommendation) -> bool:
+    return found.reason.startswith((_WELL_RATED, NO_COUNTS_YET))
 
 
 def _best_rated(candidates: list[Recommendation], predicted: dict[str, float]) -> list[Recommendation]:

@@ -4,6 +4,8 @@ from enum import IntEnum
 
 from reader.catalogue import Item
 
+NO_COUNTS_YET = "No counts yet"
+
 
 class Reason(IntEnum):
     NO_COUNTS = 0
@@ -23,11 +25,11 @@ _WORDS = {
 }
 
 
-def explain(reason: int, here: Item, there: Item) -> str:
+def explain(reason: int, here: Item, there: Item, clusters: int) -> str:
     if reason != Reason.NO_COUNTS:
         return _WORDS[Reason(reason)]
     if here.lat is not None and there.lat is not None:
-        return "No counts yet, but it is close by."
-    if here.cluster and here.cluster == there.cluster:
-        return f"No counts yet, but it is also in {here.cluster}."
-    return "No counts yet, but it follows in the catalogue."
+        return f"{NO_COUNTS_YET}, but it is close by."
+    if clusters > 1 and here.cluster and here.cluster == there.cluster:
+        return f"{NO_COUNTS_YET}, but it is also in {here.cluster}."
+    return f"{NO_COUNTS_YET}, but it follows in the catalogue."
