@@ -53,6 +53,15 @@ class Tags(dict[int, Firmware]):
             self._saved[number] = row[0]
         return self[number]
 
+    def peek(self, number: int) -> Firmware:
+        """A tag to read. It is not kept, so that a look at every tag needs the memory of one."""
+        if number in self:
+            return self[number]
+        firmware = self[number]
+        del self[number]
+        self._saved.pop(number, None)
+        return firmware
+
     def save(self) -> None:
         """Put the tags on disk now. Other writers stay locked out until `open_tags` ends."""
         if self.database:

@@ -6,6 +6,7 @@ reads wrong, and go on looking if neither copy reads whole: a page that read rig
 """
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from reader.links.tag import RefusedError, Tag
 from tagformat import ledger
@@ -104,18 +105,11 @@ class Contact:
         return Change(self.layout.ledgers[side] + index * size, encoded.get(index, old), seen)
 
     def _write_and_check(self, writes: list[Write]) -> None:
-        tag = self.tag
         for _ in range(2):
             for write in writes:
                 self.may_have_counted |= write is writes[-1]
-                tag.write(*write)
-            wrong = set()
-            for start, end, inside in plan_reads(writes, tag.chip.read_gap_bytes):
-                found = tag.read(start, end - start)
-                wrong.update(
-                    [offset for offset, data in inside if not found.startswith(data, offset - start)]
-                )
-            if not wrong:
+                self.tag.write(*write)
+            if reads_back(self.tag, writes):
                 return
         raise WriteFailedError("The tag does not keep what is written to it. It is worn out: replace it.")
 
@@ -145,11 +139,20 @@ class Contact:
     def _choose(self) -> None:
         readings = [(side, look) for side in (1, 0) for look in dict.fromkeys(self._looks[side])]
         steady = [(side, look) for side, look in readings if len(set(self._looks[side])) == 1]
-        try:
-            self._source, self._whole, self.head = trusted(self.layout, steady)
-        except UnusableTagError:
-            self._source, self._whole, self.head = trusted(self.layout, readings)
+        self._source, self._whole, self.head = trusted(self.layout, steady + readings)
+        # A weak copy may have the newest counts, but a steady one is what must outlast the first round.
+        with suppress(UnusableTagError):
+            self._source = trusted(self.layout, steady)[0]
         self._segments = dict(enumerate(ledger.split(self.head.shape, self._whole.ledger)))
+
+
+def reads_back(tag: Tag, writes: list[Write]) -> bool:
+    for start, end, inside in plan_reads(writes, tag.chip.read_gap_bytes):
+        found = tag.read(start, end - start)
+        for offset, data in inside:
+            if not found.startswith(data, offset - start):
+                return False
+    return True
 
 
 def _read_opening(tag: Tag) -> tuple[Layout, bytes, bytes]:

@@ -17,6 +17,7 @@ from typing import Any, Literal, NamedTuple
 
 from tagformat.chips import Chip
 from tagformat.errors import TagtrailError
+from tagformat.layout import NoRoomError
 
 FRAME_PEEK = 16
 """Enough for the longest opening of ours: an 8-byte CC and a 4-byte TLV header."""
@@ -79,7 +80,7 @@ def frame(chip: Chip, *, url: str | None, text: str) -> bytes:
     except (UnicodeError, ndef.EncodeError) as error:
         raise TagtrailError(f"{content[:60]!r} cannot be stored on a tag: {error}.") from None
     if len(message) > chip.user_bytes or len(framed := _wrap(chip, message)) > chip.user_bytes:
-        raise TagtrailError(
+        raise NoRoomError(
             f"{content[:60]!r} takes {len(content.encode())} bytes, too many for the {chip.user_bytes} of "
             f"{chip.name} once framed. Shorten it, or choose a larger chip."
         )

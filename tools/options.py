@@ -28,6 +28,10 @@ def echo_json(value: Any) -> None:
     click.echo(json.dumps(value))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def printable(text: str) -> str:
     """Text from a catalogue or a tag, with nothing in it that a terminal would act on."""
     return "".join(" " if c < " " or "\x7f" <= c <= "\x9f" else c for c in text)

@@ -170,6 +170,22 @@ def test_a_weak_page_that_goes_unnoticed_is_healed_by_later_taps():
         assert {tag.read(0, 888) for _ in range(30)} == {torn.tags[HERE].user_area()}
 
 
+def test_a_count_is_kept_when_the_only_copy_that_has_it_reads_wrong_once(monkeypatch):
+    world, history, _, writes = prepared(inserts, "ntag216")
+    world = world.fork(HERE)
+    assert world.tap(HERE, copy.deepcopy(history), pull_after=writes // 2, tear=Tear.OLD).counted
+    tag = touch(world.tags[HERE])
+    first, steady_read, noise = Contact(tag, world.venue.id).layout.heads[0], tag.read, iter([0, 1])
+
+    def weak_read(offset, length):
+        data = steady_read(offset, length)
+        return data[:-1] + bytes([data[-1] ^ next(noise, 0)]) if offset == first else data
+
+    monkeypatch.setattr(tag, "read", weak_read)
+    assert world.reader.tap(tag, History()).counted and next(noise, None) is None
+    assert world.counters(HERE).head.visits == 3 and world.is_at_rest(HERE)
+
+
 @pytest.mark.parametrize("side", [0, 1])
 def test_a_page_that_rots_in_one_copy_is_mended_from_the_other(side):
     world, _ = inserts("ntag216")

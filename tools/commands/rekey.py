@@ -19,7 +19,7 @@ def command(
     """Change every tag's password, so that packs made until now stop working. Repeat it to resume."""
     from tools.staff.bench import EMULATOR, EmulatorBench, open_bench
     from tools.staff.register import open_register
-    from tools.staff.rekeying import Rekey, begin_rekey, end_rekey, left_behind
+    from tools.staff.rekeying import Rekey, begin_rekey, end_rekey, left_behind, to_present
     from tools.staff.rounds import Round
     from tools.venues import load_master
 
@@ -34,10 +34,8 @@ def command(
                 )
     if not finish:
         venue = begin_rekey(folder, again=again)
-    active = venue.catalogue.active
     with open_bench(folder, venue, reader_path, round_.say) as bench:
-        listed = not bench.emulated and bench.register.holders()
-        job = Rekey(bench, left_behind(venue, bench.register) if listed else active, len(active))
+        job = Rekey(bench, to_present(venue, bench.register), len(venue.catalogue.active))
         if finish:
             round_.skip(job)
         else:

@@ -75,6 +75,8 @@ def command(
     if key and archive and recover_folder(folder, archive, key):
         round_.say(f"Made the master folder {folder} again, as it was on {archive.made:%Y-%m-%d}.")
     venue = load_master(folder, "restore tags", while_recovering=True)
+    if finish and not is_recovering(folder):
+        raise click.UsageError("--finish ends the round that follows --key, and none is under way.")
     archive = archive or emulated_archive(folder, venue)
     choices = Choices(active_number(venue, item), chip, force=force, open=open_)
     recovering = reader_path != EMULATOR and item is None and (is_recovering(folder) or bool(listed))

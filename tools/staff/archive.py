@@ -84,7 +84,7 @@ def emulated_archive(folder: Path, venue: Venue) -> Archive:
     records = {}
     with open_tags(folder, venue, write=False) as tags:
         for number in venue.catalogue.active:
-            firmware = tags[number]
+            firmware = tags.peek(number)
             uid, chip = firmware.uid, firmware.chip
             try:
                 counters = decode_image(chip, firmware.user_area())

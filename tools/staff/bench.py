@@ -18,6 +18,7 @@ from tagformat.chips import Chip
 from tagformat.errors import TagtrailError
 from tagformat.image import Counters
 from tagformat.layout import NoRoomError
+from tools.options import counted
 from tools.staff.register import UNKNOWN, Holder, Register, open_register
 from tools.staff.survey import Finding, survey
 from tools.venues import change_venue
@@ -39,7 +40,7 @@ class Outcome(NamedTuple):
 
 
 def in_visits(counters: Counters) -> str:
-    return f"{counters.head.visits:,} visit{'s' * (counters.head.visits != 1)}"
+    return counted(counters.head.visits, "visit")
 
 
 class Event(NamedTuple):

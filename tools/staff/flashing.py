@@ -23,7 +23,7 @@ from tools.staff.survey import Finding
 
 
 def waiting_items(bench: Bench) -> list[int]:
-    """Items with no tag, with a half-written one, or with one that `update` has left behind."""
+    """Items with no tag, with a half-written one, or with one that `update` or `rekey` has left behind."""
     holders, venue = bench.register.holders(), bench.venue
     waiting = {draft.item for draft in bench.register.unfinished()}
     for number in venue.catalogue.active:

@@ -3,6 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+from emulator.field import touch
+from emulator.store import open_tags
+from reader.contact import unlock
 from reader.keys import KEY_BYTES
 from reader.venue import VENUE_FILE, Venue, VenueError
 from tools.staff import envelope
@@ -40,5 +43,16 @@ def join(folder: Path, venue: Venue, *, force: bool = False) -> bool:
         raise VenueError(f"{folder} belongs to another venue. Choose a new name.")
     if not force and (len(venue.catalogue) < len(old.catalogue) or venue.generations[0] < old.generations[0]):
         raise VenueError(f"The pack is older than what {folder} has. Make a new pack, or give --force.")
+    if venue.tap_keys[0] != old.tap_keys[0]:
+        _rekey_emulated_tags(folder, old, venue)
     venue.save(folder)
     return False
+
+
+def _rekey_emulated_tags(folder: Path, old: Venue, new: Venue) -> None:
+    """A device has emulated tags of its own, which no round of the master's reaches."""
+    with open_tags(folder, old) as tags:
+        for number in tags.in_use():
+            tag = touch(tags[number])
+            if tag.is_protected() and unlock(tag, old.tag_secrets(tag.uid)):
+                tag.protect(new.tag_secrets(tag.uid)[0])

@@ -12,7 +12,7 @@ from tagformat.image import Counters, encode_image
 from tagformat.layout import align
 from tools.staff.bench import Bench, LeftAloneError
 from tools.staff.fitting import fit_counters, newest
-from tools.staff.register import Holder
+from tools.staff.register import UNKNOWN, Holder
 from tools.staff.survey import EMPTY, Finding, has_frame, invites_multi_block_reads, with_multi_block_reads
 from tools.staff.writing import Rewrite
 
@@ -42,11 +42,13 @@ def is_outdated(venue: Venue, holder: Holder) -> bool:
     frame, blank = venue.blank_tag(holder.item, chip)
     (settings, _, limit), wanted = holder.plan.rpartition("="), plan_of(venue, blank).rpartition("=")[0]
     changed = bool(holder.plan) and (settings != wanted or int(limit) < len(venue.catalogue))
-    return changed or not has_frame(chip, holder.frame, frame)
+    locked_out = holder.generation not in (None, UNKNOWN, *venue.generations)
+    return changed or locked_out or not has_frame(chip, holder.frame, frame)
 
 
 def next_free(bench: Bench, todo: Iterable[int]) -> int | None:
-    return next((number for number in todo if not bench.register.owner(number)), None)
+    owned = bench.register.owned()
+    return next((number for number in todo if number not in owned), None)
 
 
 def prompt_for(bench: Bench, todo: Iterable[int], choices: Choices) -> str:
@@ -133,17 +135,18 @@ def place(bench: Bench, tag: Tag, found: Finding, frame: bytes, counters: Counte
     image = encode_image(chip, frame, counters)
     contact, old = found.contact, found.counters
     in_place = contact and old and not found.draft and (found.frame, old.label) == (frame, counters.label)
-    if contact and old and in_place and generation == wanted:
-        if not contact.at_rest or encode_image(chip, frame, old) != image:
+    is_right = old and in_place and not found.was_cut and encode_image(chip, frame, old) == image
+    if contact and in_place and generation == wanted:
+        if not is_right:
             contact.commit(counters.head.copy(), dict(enumerate(counters.segments)))
     else:
         wipe_to = _begin(bench, tag, found, counters)
         if generation != wanted or found.draft:
             tag.protect(None if wanted is None else bench.secret(tag.uid, wanted))
             register.set_generation(tag.uid, wanted)
-        if not (old and in_place and encode_image(chip, frame, old) == image):
+        if not is_right:
             label_at = align(len(frame), chip.page_bytes)
-            _rewrite(bench, tag, Rewrite(tag, image, label_at, wipe_to, after_cut=bool(found.draft)))
+            _rewrite(bench, tag, Rewrite(tag, image, label_at, wipe_to, after_cut=found.was_cut))
     own_visits = old.head.visits - found.holder.inherited if old and found.holder else 0
     if found.holder and not old and found.draft:
         own_visits = counters.head.visits - found.holder.inherited
@@ -156,7 +159,7 @@ def release(bench: Bench, tag: Tag, found: Finding, image: bytes) -> None:
     """Give a tag contents that are not this venue's, and no password."""
     generation = bench.unlock(tag)
     wipe_to = _begin(bench, tag, found, None)
-    Rewrite(tag, image, None, wipe_to, after_cut=bool(found.draft)).prepare()
+    Rewrite(tag, image, None, wipe_to, after_cut=found.was_cut).prepare()
     if generation is not None or found.draft:
         tag.protect(None)
     bench.register.finish(tag.uid, None)

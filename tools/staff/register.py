@@ -99,6 +99,11 @@ class Register:
             (row[0] for row in rows or self._run("SELECT uid FROM holders WHERE item = ?", item)), None
         )
 
+    def owned(self) -> set[int]:
+        """The items that have an `owner`."""
+        query = "SELECT item FROM holders UNION ALL SELECT item FROM drafts WHERE sealing"
+        return {row[0] for row in self._run(query)}
+
     def record(self, holder: Holder) -> None:
         """It takes the place of any row with its item or its UID."""
         self._run("REPLACE INTO holders VALUES (?, ?, ?, ?, ?, ?, ?)", *holder)

@@ -40,7 +40,20 @@ def left_behind(venue: Venue, register: Register) -> list[int]:
     ]
 
 
+def to_present(venue: Venue, register: Register) -> list[int]:
+    """Those left behind, and then items with no tag on record: a register can be lost and begun again."""
+    holders = register.holders()
+    unheard = (number for number in venue.catalogue.active if number not in holders)
+    return list(dict.fromkeys([*left_behind(venue, register), *unheard]))
+
+
 class Rekey(Job):
+    def prompt(self) -> str:
+        number = next(iter(self.todo), None)
+        if number is None or self.bench.register.owner(number):
+            return super().prompt()
+        return f"{super().prompt()} If the items that are left have no tags, press Ctrl-C and give --finish."
+
     def serve(self, tag: Tag) -> Outcome:
         bench, found = self.bench, self.bench.survey(tag)
         number, register = bench.identify(tag, found), bench.register

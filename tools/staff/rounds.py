@@ -69,7 +69,7 @@ class Round:
                 rest = f" and {len(ids) - _LISTED:,} more, which --json lists" if len(ids) > _LISTED else ""
                 self.say(f"{name.capitalize()} ({len(ids):,}): {', '.join(ids[:_LISTED])}{rest}.")
 
-    def exit_if_unfinished(self, advice: str = "Repeat the command to go on.") -> None:
+    def exit_if_unfinished(self) -> None:
         if self._job and self._job.left and not self._stopped_as_asked:
-            self.say("" if self._job.bench.emulated else advice)
+            self.say("" if self._job.bench.emulated else "Repeat the command to go on.")
             raise click.exceptions.Exit(1)

@@ -8,7 +8,9 @@ from reader.links.tag import Tag
 from reader.venue import Venue
 from tagformat.chips import Chip
 from tagformat.errors import State, UnusableTagError, damaged
+from tagformat.framing import FRAME_PEEK, message_end
 from tagformat.image import Counters, decode_image, frame_end
+from tagformat.layout import Label, lay_out
 from tools.staff.register import Draft, Holder, Register
 
 _FEATURES, _MULTI_BLOCK_READ = 3, 0x01  # A byte of the Type 5 capability container, and its flag.
@@ -31,6 +33,11 @@ class Finding(NamedTuple):
     stray: bool = False
     """It is sound, but the register has its item on another tag."""
 
+    @property
+    def was_cut(self) -> bool:
+        """Whether flashing or a tap left it half written, and so perhaps with a weak page."""
+        return bool(self.draft or (self.contact and not self.contact.at_rest))
+
 
 def survey(tag: Tag, venue: Venue, register: Register) -> Finding:
     holder, draft = register.holder_with(tag.uid), register.draft_with(tag.uid)
@@ -44,6 +51,8 @@ def survey(tag: Tag, venue: Venue, register: Register) -> Finding:
             raise damaged(f"it holds the counts of item {venue.catalogue.item(counters.label.item).id}")
     except UnusableTagError as error:
         found = Finding(error.state, str(error), item, holder, draft)
+        if draft and draft.sealing and draft.counters:
+            return found._replace(counters=_behind_torn_label(tag, draft.counters.label))
         return _salvage(tag, venue, found, holder) if holder and not draft else found
     number = counters.label.item
     found = Finding(State.OURS, "", number, holder, draft, counters, frame, contact)
@@ -69,6 +78,20 @@ def _salvage(tag: Tag, venue: Venue, found: Finding, holder: Holder) -> Finding:
         error = damaged("its link is whole, and its counts are gone")
         return found._replace(state=error.state, note=str(error))
     return found
+
+
+def _behind_torn_label(tag: Tag, label: Label) -> Counters | None:
+    """A label that reads right only now and then lets visitors be counted before flashing is finished."""
+    chip = tag.chip
+    layout = lay_out(chip, message_end(chip, tag.read(0, FRAME_PEEK)) or chip.user_bytes, label)
+    if layout.end > chip.user_bytes:
+        return None
+    area = bytearray(tag.read(0, layout.end))
+    area[layout.start : layout.start + len(layout.label_bytes)] = layout.label_bytes
+    try:
+        return decode_image(chip, bytes(area))
+    except UnusableTagError:
+        return None
 
 
 def invites_multi_block_reads(chip: Chip, frame: bytes) -> bool:

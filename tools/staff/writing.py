@@ -8,9 +8,9 @@
 Each step is read back before the next.
 """
 
-from reader.contact import WriteFailedError
+from reader.contact import WriteFailedError, reads_back
 from reader.links.tag import Tag
-from tagformat.commit import Change, plan_reads, plan_round
+from tagformat.commit import Change, plan_round
 from tagformat.framing import FRAME_PEEK, empty_frame, message_end
 from tagformat.layout import MAGIC, align
 
@@ -59,6 +59,5 @@ class Rewrite:
         for write in writes:
             tag.write(*write)
         self._now[offset:end] = wanted
-        for start, stop, _ in plan_reads(writes, tag.chip.read_gap_bytes):
-            if tag.read(start, stop - start) != self._now[start:stop]:
-                raise WriteFailedError(f"Tag {tag.uid} does not keep what is written to it. Use another tag.")
+        if not reads_back(tag, writes):
+            raise WriteFailedError(f"Tag {tag.uid} does not keep what is written to it. Use another tag.")
