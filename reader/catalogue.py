@@ -1,5 +1,6 @@
 """The items of a venue, and the small numbers that stand for them on tags."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -45,8 +46,10 @@ class Catalogue:
         return [number for number in range(len(self.items)) if number not in self.retired]
 
     def number(self, item_id: str) -> int:
-        if item_id in self.numbers:
-            return self.numbers[item_id]
+        # Tables are read with their accents composed, and a keyboard or a script may not compose them.
+        for spelling in (item_id, unicodedata.normalize("NFC", item_id)):
+            if spelling in self.numbers:
+                return self.numbers[spelling]
         alike = [
             known for known in self.numbers if known.lstrip("0").casefold() == item_id.lstrip("0").casefold()
         ]

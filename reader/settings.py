@@ -1,6 +1,6 @@
 """A venue's choices about counting and recommending."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Algorithm = Literal["trail", "alg", "prob"]
 ALGORITHMS: tuple[Algorithm, ...] = ("trail", "alg", "prob")
@@ -17,6 +17,13 @@ class Settings(NamedTuple):
     """A template for the link of an item that has none, with `{item}` for its id."""
     open: bool = False
     """Flash tags without a write password."""
+
+
+def revised_settings(old: Settings, chosen: dict[str, Any]) -> Settings:
+    """With a new algorithm, what was left at the old one's defaults moves to the new one's."""
+    was, now = default_settings(old.algorithm), default_settings(chosen.get("algorithm", old.algorithm))
+    values = (new if own == default else own for own, default, new in zip(old, was, now, strict=True))
+    return Settings._make(values)._replace(**chosen)
 
 
 def default_settings(algorithm: Algorithm = "trail") -> Settings:

@@ -1,5 +1,7 @@
 """The `tagtrail` command: finds a subcommand, and turns expected errors into short messages."""
 
+import io
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -25,12 +27,18 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # Names come in any script, and output that is redirected on Windows has one code page.
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
-        except (TagtrailError, OSError) as error:
+        except TagtrailError as error:
             raise click.ClickException(str(error)) from error
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}") from error
 
 
 @click.group(cls=_Commands)

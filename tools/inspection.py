@@ -8,7 +8,7 @@ from tagformat.chips import Chip
 from tagformat.errors import State, UnusableTagError
 from tagformat.framing import read_frame
 from tagformat.image import Counters, decode_image, frame_end
-from tools.options import printable
+from tools.options import counted, printable
 
 _SHOWN = 15
 
@@ -54,7 +54,7 @@ def in_words(found: dict[str, Any]) -> str:
     else:
         kind = "exact" if found["exact"] else "aged, or the heaviest only"
         lines.append(
-            f"Item {found['item']}, cluster {found['cluster'] or 'none'}: {found['visits']:,} visits"
+            f"Item {found['item']}, cluster {found['cluster'] or 'none'}: {counted(found['visits'], 'visit')}"
         )
         before, after = found["before"], found["after"]
         items = sorted({*before, *after}, key=lambda item: (-before.get(item, 0) - after.get(item, 0), item))

@@ -5,30 +5,38 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from urllib.parse import urlsplit
 
-from emulator.store import open_tags
-from reader.venue import VENUE_FILE, Venue, VenueError
+from emulator.store import STORE_FILE, open_tags
+from reader.venue import KEY_FILE, VENUE_FILE, Venue, VenueError
 from tagformat.chips import Chip
 from tagformat.layout import NoRoomError
+from tools.staff.register import REGISTER_FILE
 
 RECOVERING_FILE = "recovering"
 """Marks a folder that was made from a backup, and has yet to learn what happened after it."""
-_ID_PLACES = ("{item}", "{id}", "{}")
+_OWN_FILES = (VENUE_FILE, KEY_FILE, STORE_FILE, REGISTER_FILE, RECOVERING_FILE)
+_ID_PLACES = ("{id}", "{}")
 
 
 def url_template(text: str) -> str:
+    from tools.tables.catalogue import check_url
+
     for place in _ID_PLACES:
         text = text.replace(place, "{item}")
-    try:
-        parts = urlsplit(text)
-    except ValueError:
-        parts = urlsplit("")
-    if text and (parts.scheme not in ("http", "https") or not parts.netloc):
-        raise VenueError(f"--url must start with http:// or https:// and a host, and {text!r} does not.")
     if {"{", "}"} & set(text.replace("{item}", "")):
         raise VenueError(f"The only placeholder that --url takes is {{item}}, and {text!r} has another.")
+    try:
+        check_url(text)
+    except ValueError as error:
+        # Its advice on columns is for tables.
+        raise VenueError(f"--url {text[:80]!r} {str(error).partition(' Complete it')[0]}") from None
     return text
+
+
+def require_not_a_venues_file(out: Path) -> None:
+    real = out.resolve()
+    if real.name.lower() in _OWN_FILES and real.with_name(VENUE_FILE).exists():
+        raise VenueError(f"{out} is one of a venue's own files. Choose another name.")
 
 
 def check_fit(venue: Venue, chip: Chip | None = None, numbers: Iterable[int] | None = None) -> None:
@@ -49,8 +57,13 @@ def create_folder(folder: Path, venue: Venue, furnish: Callable[[Path], None] = 
     folder = folder.resolve()
     if folder == Path.cwd():
         # Replacing the working folder would strand the user's shell.
-        furnish(folder)
-        return venue.save(folder)
+        try:
+            furnish(folder)
+            return venue.save(folder)
+        except BaseException:
+            for name in _OWN_FILES:
+                (folder / name).unlink(missing_ok=True)
+            raise
     folder.parent.mkdir(parents=True, exist_ok=True)
     draft = Path(tempfile.mkdtemp(dir=folder.parent, prefix=f".{folder.name}."))
     try:

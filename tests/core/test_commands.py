@@ -1,6 +1,8 @@
+import errno
 import json
 import os
 import signal
+import stat
 import subprocess
 import sys
 import time
@@ -137,7 +139,13 @@ def test_update_adds_renames_and_retires_without_reflashing(cli):
         (("replay", "v", "items.csv"), "visitor"),
         (("replay", "v", "visits.csv", "--taps", "visits.csv"), "overwrite"),
         (("inspect", "items.csv"), "items.csv"),
-        (("image", "v", FIRST, "--out", "no/such/folder.bin"), "folder"),
+        (("image", "v", FIRST, "--out", "no/such/folder.bin"), "no/such/folder.bin: No such"),
+        (("image", "v", FIRST, "--out", "v/venue.json"), "own files"),
+        (("replay", "v", "visits.csv", "--taps", "v/visits/../key"), "own files"),
+        (("update", "v", "--url", "https://example.org/our items/{item}"), "%20"),
+        (("inspect", "items.csv", FIRST), "no ITEM"),
+        (("inspect", "items.csv", "--reader", "pcsc"), "no --reader"),
+        (("inspect", "v", FIRST, "--venue", "v"), "for a dump"),
     ],
 )
 def test_mistakes_get_a_message(cli, words, message):
@@ -152,6 +160,54 @@ def test_a_damaged_file_in_the_folder_is_named(cli, name):
     cli(*INIT)
     Path("v", name).write_bytes(b"\xff nonsense" * 100)
     assert name in cli("tap", "v", FIRST, fails=True)
+
+
+def test_a_new_algorithm_brings_its_defaults_and_keeps_what_was_chosen(cli):
+    def updated(algorithm):
+        settings = cli("update", "v", "--algorithm", algorithm, "--json")["settings"]
+        return settings["window"], settings["half_life"]
+
+    cli(*INIT, "--window", 9)
+    assert [updated("alg"), updated("prob"), updated("trail")] == [(9, None), (9, None), (9, 200)]
+
+
+def test_names_in_any_script_on_a_terminal_with_one_code_page(cli, monkeypatch):
+    Path("items.csv").write_text("item,name\ncafe\u0301,Café\nb,日本\n", encoding="utf-8")
+    cli(*INIT)
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    out, errors = start("tap", "v", "cafe\u0301").communicate()
+    assert not errors and "At Café" in out.decode("cp1252") and b"Counted" in out
+
+
+def test_a_full_disk_leaves_no_half_of_a_venue_or_an_image(cli, monkeypatch):
+    def fill_disk_after(files):
+        room = iter(range(files))
+
+        def sync(handle):
+            if stat.S_ISREG(os.fstat(handle).st_mode) and next(room, None) is None:
+                raise OSError(errno.ENOSPC, "No space left on device")
+
+        monkeypatch.setattr(os, "fsync", sync)
+
+    cli(*INIT)
+    Path("tag.bin").write_bytes(b"earlier")
+    fill_disk_after(0)
+    assert "tag.bin: No space" in cli("image", "v", FIRST, "--out", "tag.bin", fails=True)
+    assert Path("tag.bin").read_bytes() == b"earlier"
+    Path("here").mkdir()
+    monkeypatch.chdir("here")
+    fill_disk_after(1)
+    assert "No space" in cli("init", ".", "--items", "../items.csv", "--chip", "ntag216", fails=True)
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("algorithm", ["trail", "alg", "prob"])
+@pytest.mark.parametrize("ids", ["a", "ab"])
+def test_the_smallest_venues_with_the_longest_list(cli, algorithm, ids):
+    Path("items.csv").write_text("\n".join(["item,name", *(f"{one},Thing {one}" for one in ids)]))
+    cli(*INIT, "--algorithm", algorithm)
+    lists = [cli("tap", "v", one, "--top", 100, "--json")["recommendations"] for one in ids]
+    assert [found["item"] for one in lists for found in one] == list(ids[1:])
 
 
 def test_secrets_and_histories_are_for_the_owner_only(cli):

@@ -17,7 +17,9 @@ def command(folder: Path, item: str, out: Path, as_json: bool) -> None:
     from emulator.store import open_tags
     from reader.venue import Venue
     from tools.dumps import write_dump
+    from tools.venues import require_not_a_venues_file
 
+    require_not_a_venues_file(out)
     venue = Venue.load(folder)
     with open_tags(folder, venue, write=False) as tags:
         firmware = tags[venue.catalogue.number(item)]

@@ -18,13 +18,12 @@ from tools.tables.options import TableOptions, table_options
 @options.json_option
 def command(folder: Path, items: Path, chip: str, table: TableOptions, as_json: bool, **given: Any) -> None:
     """Make a venue from a spreadsheet of items."""
-    from reader.settings import default_settings
+    from reader.settings import Settings, revised_settings
     from reader.venue import Venue
     from tools.tables.catalogue import read_catalogue
     from tools.venues import check_fit, create_folder, url_template
 
-    chosen = options.chosen_settings(given)
-    settings = default_settings(chosen.get("algorithm", "trail"))._replace(**chosen)
+    settings = revised_settings(Settings(), options.chosen_settings(given))
     settings = settings._replace(url=url_template(settings.url))
     venue = Venue.create(read_catalogue(items, table), CHIPS[chip], settings)
     check_fit(venue)
@@ -35,5 +34,6 @@ def command(folder: Path, items: Path, chip: str, table: TableOptions, as_json: 
             {"items": count, "clusters": clusters, "chip": chip, "settings": settings._asdict()}
         )
     else:
-        click.echo(f"Made the venue {folder}: {count:,} items in {clusters:,} clusters, on {chip}.")
+        size = f"{options.counted(count, 'item')} in {options.counted(clusters, 'cluster')}"
+        click.echo(f"Made the venue {folder}: {size}, on {chip}.")
         click.echo("Try it with `tagtrail app` or `tagtrail tap`, and write real tags with `tagtrail flash`.")

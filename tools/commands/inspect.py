@@ -28,13 +28,17 @@ def command(
     from reader.venue import Venue
     from tools.inspection import in_words
 
+    if source.is_file() and (item is not None or reader_path != "emulator"):
+        raise click.UsageError("A dump holds one tag, so it takes no ITEM and no --reader.")
+    if venue_folder and not source.is_file():
+        raise click.UsageError("--venue is for a dump file.")
     found: Any
     if source.is_file():
         found = _dump(source, Venue.load(venue_folder) if venue_folder else None)
     elif reader_path == "emulator":
         found = _emulated(source, Venue.load(source), item)
     else:
-        found = _real(Venue.load(source), reader_path)
+        found = _real(Venue.load(source), item, reader_path)
     if as_json:
         options.echo_json(found)
     else:
@@ -68,18 +72,24 @@ def _emulated(folder: Path, venue: "Venue", item: str | None) -> Any:
     with open_tags(folder, venue, write=False) as tags:
         if item is not None:
             return _read(touch(tags[venue.catalogue.number(item)]), venue)
-        return [_read(touch(tags[number]), venue) for number in venue.catalogue.active]
+        return [_read(touch(tags.peek(number)), venue) for number in venue.catalogue.active]
 
 
-def _real(venue: "Venue", reader_path: str) -> dict[str, Any]:
+def _real(venue: "Venue", item: str | None, reader_path: str) -> dict[str, Any]:
     from reader.links.devices import open_device
     from reader.links.tag import TagLostError
 
+    wanted = None if item is None else venue.catalogue.items[venue.catalogue.number(item)].id
     with open_device(reader_path) as device:
         click.echo(f"Hold a tag near {device.name}.", err=True)
         for tag in device.arrivals(hint=venue.chip, notify=lambda notice: click.echo(notice, err=True)):
             try:
-                return _read(tag, venue)
+                found = _read(tag, venue)
             except TagLostError as error:
                 click.echo(error, err=True)
+                continue
+            # A tag that names no item may be the very one that is asked about.
+            if wanted is None or found.get("item", wanted) == wanted:
+                return found
+            click.echo(f"That is the tag of {found['item']}. Waiting for that of {wanted}.", err=True)
     raise click.Abort

@@ -27,12 +27,15 @@ def command(
     from emulator.store import open_tags
     from reader.venue import Venue
     from tools.tables.visits import read_visits
+    from tools.venues import require_not_a_venues_file
 
     venue, log = Venue.load(folder), read_visits(visits, table)
     numbers = venue.catalogue.numbers
     log.require_known(numbers)
-    if taps and taps.exists() and taps.samefile(visits):
-        raise click.UsageError("--taps would overwrite the visit log.")
+    if taps:
+        require_not_a_venues_file(taps)
+        if taps.exists() and taps.samefile(visits):
+            raise click.UsageError("--taps would overwrite the visit log.")
     tally, started = Tally(venue.catalogue, len(log.visits), top), time.process_time()
     with (
         open_tags(folder, venue) as tags,

@@ -54,11 +54,13 @@ def command(
         raise click.UsageError("ITEM and --pull-after are for the emulator. A real tag names its own item.")
     venue = Venue.load(folder)
     reader = Reader(venue)
+    # A rehearsal must not leave its counts on real tags, nor pass for a visit to them.
+    owner = f"emulator\0{visitor}" if emulated else visitor
     if new_visit:
-        HistoryFile.erase(folder, visitor)
+        HistoryFile.erase(folder, owner)
 
     def tap(tag: "Tag", keep_tag: Callable[[], None] | None = None) -> "Tap":
-        history = HistoryFile(folder, visitor, idle_s, before_saving=keep_tag)
+        history = HistoryFile(folder, owner, idle_s, before_saving=keep_tag)
         show = None if as_json else lambda here, found: _show_list(venue, here, found)
         return reader.tap(tag, history, top, on_ready=show)
 

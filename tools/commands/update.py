@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 def command(folder: Path, items: Path | None, table: TableOptions, as_json: bool, **given: Any) -> None:
     """Give a venue a new catalogue or new settings."""
     from emulator.store import open_tags
+    from reader.settings import revised_settings
     from tools.tables.catalogue import read_catalogue
     from tools.venues import check_fit, load_master, url_template
 
@@ -27,7 +28,7 @@ def command(folder: Path, items: Path | None, table: TableOptions, as_json: bool
     # The store's lock keeps two updates from giving out the same numbers.
     with open_tags(folder, load_master(folder, "change the venue")):
         old = load_master(folder, "change the venue")
-        settings = old.settings._replace(**options.chosen_settings(given))
+        settings = revised_settings(old.settings, options.chosen_settings(given))
         settings = settings._replace(url=url_template(settings.url))
         venue = replace(
             old, settings=settings, catalogue=old.catalogue.revised(listed) if listed else old.catalogue

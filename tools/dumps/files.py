@@ -3,6 +3,7 @@
 from os import PathLike
 from pathlib import Path
 
+from reader.files import write_atomically
 from tagformat.chips import Chip
 from tools.dumps import flipper, proxmark, raw, type2, type5
 from tools.dumps.dump import Dump, DumpError, from_hex
@@ -54,12 +55,12 @@ def write_dump(path: str | PathLike[str], chip: Chip, uid: str, image: bytes) ->
     if not raw.fits(chip, image):
         raise DumpError(f"An image of {len(image):,} bytes is not the whole memory of {chip.name}.")
     if suffix == ".bin":
-        path.write_bytes(image)
+        write_atomically(path, image)
         return
     if reason := _beyond_format(chip, suffix):
         raise DumpError(f"A {suffix} file cannot hold {chip.name}: {reason}. Write a .bin file instead.")
     uid_bytes = from_hex(uid, "The UID", [type2.UID_BYTES if chip.tag_type == 2 else type5.UID_BYTES])
-    path.write_bytes(_ENCODERS[suffix](chip, uid_bytes, bytes(image)).encode())
+    write_atomically(path, _ENCODERS[suffix](chip, uid_bytes, bytes(image)).encode())
 
 
 def _beyond_format(chip: Chip, suffix: str) -> str | None:
