@@ -17,8 +17,8 @@ def estimates(taps: Taps) -> tuple[Ints, Floats]:
     return np.where(taps.allowed(items) & (values > 0), items, taps.site.nothing), values
 
 
-def lottery(taps: Taps, items: Ints, weights: Floats) -> Floats:
+def lottery(taps: Taps, items: Ints, weights: Floats, rows: slice = slice(None)) -> Floats:
     """Keys whose falling order is a draw without replacement, each item with odds by its weight."""
-    occasion = draw(taps.here.astype(np.uint64), taps.visits[taps.rows[:, 0]].astype(np.uint64))
+    occasion = draw(taps.here[rows].astype(np.uint64), taps.visits[taps.rows[rows, 0]].astype(np.uint64))
     uniform: Floats = (draw(items.astype(np.uint64), occasion[:, None]) + 0.5) / DRAWS
     return weights / -np.log(uniform)

@@ -101,5 +101,5 @@ class Ranker:
             # Its own cluster gets three turns in four, and the rest of the venue the fourth.
             choices = close if turns[tap] % 4 else choices
             if len(choices):
-                choice = choices[paper.lottery(taps, choices[None], np.ones(1))[tap].argmax()]
+                choice = choices[paper.lottery(taps, choices[None], np.ones(1), slice(tap, tap + 1)).argmax()]
                 lists.items[tap, -1], lists.scores[tap, -1], lists.reasons[tap, -1] = choice, 0, Reason.NEW
