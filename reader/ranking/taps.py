@@ -100,8 +100,8 @@ class Taps:
         """The visits that each slot's counts stand for."""
         visits = self.visits[:, None]
         young = not half_life or self.visits.max() < half_life
-        weights: Floats = visits if young else ageing.weight(visits, self._bucket, self._buckets, half_life)
-        return weights
+        weights = visits if young else ageing.weight(visits, self._bucket, self._buckets, half_life)
+        return np.asarray(weights, float)
 
     def worth_a_look(self) -> NDArray[np.bool_]:
         """For each slot of each row, whether its item could be recommended at that row's tap."""

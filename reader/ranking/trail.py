@@ -100,7 +100,8 @@ def _reasons(sums: Floats) -> Ints:
     """Each condition implies the one before it, so their number picks the strongest reason."""
     after, straight = sums[_AFTER, _HERE], sums[_STRAIGHT_AFTER, _HERE]
     strength = (sums[_KNOWN, ::_SLOW] > 0).sum(0) + (after > 0) + (straight > after / 3)
-    return _REASONS.take(strength)
+    reasons: Ints = _REASONS.take(strength)
+    return reasons
 
 
 _LAYERS = [
