@@ -20,12 +20,12 @@ _SYNTHETIC_VISITORS = 5_000
 @click.option("--items", type=options.input_file, help="The catalogue.  [default: the items in the log]")
 @click.option(
     "--chip", "chips", multiple=True, type=click.Choice(list(CHIPS), case_sensitive=False), metavar="CHIP",
-    help=f"A chip to try. Repeatable: the first meets the rivals.  [default: {DEFAULT_CHIP}, then all others]",
+    help=f"Repeatable. The first meets the rivals.  [default: {DEFAULT_CHIP}, then all the others]",
 )  # fmt: skip
 @click.option("--out", type=running.out_folder, metavar="DIR", help="Write JSON, CSV and plots here.")
 @options.top_option
 @options.ranking_options
-@click.option("--url", metavar="TEMPLATE", help="The tags' link, which takes room from the counts.")
+@click.option("--url", metavar="TEMPLATE", help="The link on tags. It takes room from counts.")
 @click.option("--seed", type=click.IntRange(0), default=0, help="For the synthetic log.")
 @running.jobs_option
 @table_options
@@ -47,13 +47,12 @@ def command(
     VISITS is a visit log, or a folder with visits.csv and items.csv. Without it, the log is synthetic.
     """
     from emulator.evaluation.comparison import compare
-    from reader.settings import default_settings
+    from reader.settings import Settings, revised_settings
     from reader.venue import Venue
     from tools.venues import url_template
     from tools.visits_study.evaluation_words import in_words
 
-    chosen = options.chosen_settings(given)
-    settings = default_settings(chosen.get("algorithm", "trail"))._replace(**chosen)
+    settings = revised_settings(Settings(), options.chosen_settings(given))
     settings = settings._replace(url=url_template(settings.url))
     catalogue, log, summary = _read(visits, items, table) if visits else _synthetic(items, seed, table)
     if out:

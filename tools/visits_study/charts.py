@@ -1,5 +1,6 @@
 """What the plots have in common."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -28,7 +29,7 @@ def panels(
 ) -> tuple[Figure, Any]:
     figure = Figure(figsize=size, dpi=120, layout="constrained")
     # A title may hold a file's name, and a dollar sign in that is no formula.
-    figure.suptitle(title, parse_math=False, wrap=True)
+    figure.suptitle(textwrap.fill(title, int(9 * size[0])), parse_math=False)
     grid = figure.subplots(rows, columns, **shared)
     for axes in figure.axes:
         axes.grid(color="0.92")

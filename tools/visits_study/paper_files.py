@@ -111,7 +111,7 @@ def _validation(study: Study) -> Figure:
     lengths.set(title="(b) Length of a visit", yscale="log", ylabel="share of the visits")
     for axes, label in ((weights, "item's rank"), (lengths, "items visited")):
         charts.count_axis(axes, label)
-        axes.legend(frameon=False)
+        axes.legend(frameon=False, loc="lower left")
     return figure
 
 
