@@ -112,6 +112,7 @@ def growth(folder, visitors, times):
         **{
             name: " / ".join(f"{row[measure]['value']:.3f}" for measure in ("hit", "precision", "next_stop"))
             for name, row in algorithms.items()
+            if times == 1  # A repeated log is learnt by heart.
         },
     }
 
@@ -119,7 +120,9 @@ def growth(folder, visitors, times):
 def show(columns):
     print(f"\n| | {' | '.join(columns)} |\n{'|---' * (len(columns) + 1)}|")
     for figure in next(iter(columns.values())):
-        print(f"| {figure} | {' | '.join(column[figure] for column in columns.values())} |", flush=True)
+        print(
+            f"| {figure} | {' | '.join(column.get(figure, '') for column in columns.values())} |", flush=True
+        )
 
 
 def main():
