@@ -6,11 +6,10 @@ reads wrong, and go on looking if neither copy reads whole: a page that read rig
 """
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 
 from reader.links.tag import RefusedError, Tag
 from tagformat import ledger
-from tagformat.commit import Change, Copy, Write, plan_reads, plan_round, trusted
+from tagformat.commit import Change, Copy, Write, plan_reads, plan_round, plan_steadying, trusted
 from tagformat.errors import State, TagtrailError, UnusableTagError, damaged
 from tagformat.framing import FRAME_PEEK, message_end
 from tagformat.head import Head, decode_head, encode_head, is_sealed
@@ -90,6 +89,8 @@ class Contact:
         if before_writing:
             before_writing(wanted[:3])
         self.may_have_counted = not self.at_rest
+        if not self.at_rest:
+            self._steady_source()
         for side in (1 - self._source, self._source):
             # Any page on which the copies ever differed may be the one that a cut left weak.
             looks = [*self._looks[side], *self._looks[1 - side]] or [self._whole]
@@ -98,6 +99,14 @@ class Contact:
             seal_first = side != self._source and wanted != self._whole.head
             self._write_and_check(plan_round(layout.page_bytes, change, others, seal_first=seal_first))
             self.counted = True
+
+    def _steady_source(self) -> None:
+        """The source is about to be the only whole copy, so first mend what can safely be mended in it."""
+        layout, source = self.layout, self._source
+        own, other = self._looks[source], self._looks[1 - source]
+        for part, offset in enumerate((layout.heads[source], layout.ledgers[source])):
+            change = Change(offset, self._whole[part], [look[part] for look in own])
+            self._write_and_check(plan_steadying(layout.page_bytes, change, [look[part] for look in other]))
 
     def _ledger_change(self, side: int, index: int, encoded: dict[int, bytes], looks: list[Copy]) -> Change:
         size, old = self.head.shape.segment_bytes, self._segments[index]
@@ -138,11 +147,8 @@ class Contact:
 
     def _choose(self) -> None:
         readings = [(side, look) for side in (1, 0) for look in dict.fromkeys(self._looks[side])]
-        steady = [(side, look) for side, look in readings if len(set(self._looks[side])) == 1]
-        self._source, self._whole, self.head = trusted(self.layout, steady + readings)
-        # A weak copy may have the newest counts, but a steady one is what must outlast the first round.
-        with suppress(UnusableTagError):
-            self._source = trusted(self.layout, steady)[0]
+        steady_first = sorted(readings, key=lambda reading: len(set(self._looks[reading[0]])) > 1)
+        self._source, self._whole, self.head = trusted(self.layout, steady_first)
         self._segments = dict(enumerate(ledger.split(self.head.shape, self._whole.ledger)))
 
 

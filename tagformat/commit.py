@@ -10,7 +10,7 @@ So the two first pages differ exactly while an update is under way, and a cut le
 The next tap starts with the torn copy, and so wipes what the cut left.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from tagformat import ledger
@@ -35,9 +35,21 @@ class Change(NamedTuple):
 
 
 def trusted(layout: Layout, copies: Iterable[tuple[int, Copy]]) -> tuple[int, Copy, Head]:
-    """Of readings of side 0 (A) and side 1 (B), the whole one that has counted most visits."""
+    """Of readings of side 0 (A) and side 1 (B), the whole one that has counted most visits.
+
+    One bad page does not spoil a copy if the other copy has that page right. So a page that an earlier cut
+    left weak cannot undo a later tap, which did not touch it.
+    """
+    readings = list(copies)
+    patched = [
+        (side, patch)
+        for side, copy in readings
+        for other_side, other in readings
+        if other_side != side
+        for patch in _patches(layout, copy, other)
+    ]
     whole = []
-    for side, copy in copies:
+    for side, copy in readings + patched:
         if is_sealed(layout, copy.head):
             head = decode_head(layout, copy.head)
             if head.digest == ledger.digest(dict(enumerate(ledger.split(head.shape, copy.ledger)))):
@@ -45,6 +57,34 @@ def trusted(layout: Layout, copies: Iterable[tuple[int, Copy]]) -> tuple[int, Co
     if not whole:
         raise damaged("neither copy of its counts passes its checksum")
     return max(whole, key=lambda found: found[2].visits)
+
+
+def _patches(layout: Layout, copy: Copy, other: Copy) -> Iterator[Copy]:
+    """A copy that fails a checksum, with each page under that checksum taken from the other in turn."""
+    page, shape, span = layout.page_bytes, layout.label.shape, layout.head_span
+    start, size = 0, span
+    if is_sealed(layout, copy.head):
+        segments = enumerate(ledger.split(shape, copy.ledger))
+        broken = [index for index, data in segments if not ledger.is_intact(index, data)]
+        if len(broken) != 1:
+            return
+        start, size = span + broken[0] * shape.segment_bytes, shape.segment_bytes
+    own, theirs = b"".join(copy), b"".join(other)
+    for at in range(start, start + size, page):
+        if own[at : at + page] != theirs[at : at + page]:
+            data = own[:at] + theirs[at : at + page] + own[at + page :]
+            yield Copy(data[:span], data[span:])
+
+
+def plan_steadying(page_bytes: int, source: Change, other_seen: Sequence[bytes]) -> list[Write]:
+    """Writes to the trusted copy's weak pages. A cut in one is harmless, as the other copy has it right."""
+    return [
+        (offset + at, page)
+        for offset, run in _changed_runs(page_bytes, source)
+        for at in range(0, len(run), page_bytes)
+        for page in [run[at : at + page_bytes]]
+        if all(seen.startswith(page, offset + at - source.offset) for seen in other_seen)
+    ]
 
 
 def plan_round(page_bytes: int, head: Change, others: Iterable[Change], *, seal_first: bool) -> list[Write]:

@@ -81,3 +81,8 @@ def test_nobody_is_lost_or_counted_twice(chip, half_life):
 
 def test_a_day_with_a_reflash_over_a_weak_page():
     play_day("desfire-32k", None, 69)
+
+
+@pytest.mark.parametrize("day", [("st25ta64k", 200, 36), ("m24lr64e", None, 57), ("ntag215", 200, 156)])
+def test_a_weak_page_from_an_earlier_cut_does_not_undo_a_later_tap(day):
+    play_day(*day)
