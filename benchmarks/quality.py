@@ -35,7 +35,7 @@ LOGS = (SHOP, MUSEUM, "city-edinburgh", "city-melbourne", "park-epcot", "park-ma
 MEASURES = ("hit", "precision", "next_stop")
 OURS = ("ntag216", "ntag213")
 CENTRAL = ("popularity", "deshp", "ease", "markov")
-CONTENDERS = (*OURS, "alg", "alg-exact", *CENTRAL)
+CONTENDERS = (*OURS, "alg", "alg-tags", *CENTRAL)
 
 
 class Ridge(NamedTuple):
@@ -81,7 +81,9 @@ def measure(folder, contender, advance):
             advance(1 / len(visits))
         return list(map(tally.summary().get, MEASURES))
     trial, kinds = Trial(venue.catalogue, visits), RIVALS | {"ease": Ease}
-    results = paper_run(trial)(advance) if contender == "alg" else tuned(trial, kinds[contender], advance)
+    results = (
+        paper_run(trial)(advance) if contender == "alg-tags" else tuned(trial, kinds[contender], advance)
+    )
     return [results[0].card.estimate(name).value for name in MEASURES]
 
 
@@ -102,7 +104,7 @@ def targets(figures, logs):
     yield "next_stop over deshp, geometric mean", geometric_mean(next_stop.values()), 1.35
     yield from ((f"next_stop over deshp, {log}", next_stop[log], 2) for log in (MUSEUM, SHOP) if log in logs)
     for name in MEASURES:
-        yield f"{name} over alg, worst log", min(over(name, ["alg", "alg-exact"]).values()), 1
+        yield f"{name} over alg, worst log", min(over(name, ["alg", "alg-tags"]).values()), 1
     if small := [log for log in logs if log != SHOP]:
         kept = ratios(figures, small, "precision", OURS[:1], OURS[1])
         yield "precision that ntag213 keeps on the small logs", geometric_mean(kept.values()), 0.9

@@ -60,14 +60,15 @@ def compare(
         )
     chips = list(dict.fromkeys([venue.chip, *other_chips]))
     alike, too_small = _by_shape(venue, chips)
-    runs: dict[str | Shapes, Run] = {"deshp": partial(tuned, trial, Deshp), "alg": paper_run(trial)}
+    runs: dict[str | Shapes, Run] = {"deshp": partial(tuned, trial, Deshp), "paper": paper_run(trial)}
     runs |= {shapes: partial(on_tags, trial, shapes, [settings]) for shapes in alike}
     runs |= {name: partial(tuned, trial, kind) for name, kind in RIVALS.items()}
     jobs = jobs or (None if len(trial.stops) >= _STOPS_WORTH_PROCESSES else 1)
     results = dict(zip(runs, run_all(list(runs.values()), jobs, advance), strict=True))
 
     ours = "trail" if settings.algorithm == "trail" else f"{settings.algorithm} on {venue.chip.name}"
-    named = {ours: results[next(iter(alike))][0], "alg": results["alg"][0], "prob": results["alg"][1]}
+    named = {ours: results[next(iter(alike))][0], "alg": results["alg"][0]}
+    named["alg-tags"], named["prob"] = results["paper"]
     named |= {name: results[name][0] for name in RIVALS}
     by_chip: dict[str, Any] = {name: {"fits": False, "reason": reason} for name, reason in too_small.items()}
     for shapes, names in alike.items():
@@ -110,7 +111,7 @@ def _by_shape(venue: Venue, chips: Sequence[Chip]) -> tuple[dict[Shapes, list[st
                 raise
             too_small[chip.name] = str(error)
         else:
-            alike[tuple(Shape(shape.buckets, shape.ways) for shape in shapes)].append(chip.name)
+            alike[tuple(shape._replace(segments=0, segment_bytes=0) for shape in shapes)].append(chip.name)
     return alike, too_small
 
 

@@ -37,7 +37,7 @@ class Random(Rival):
 
 
 class ExactAlg(RowSums):
-    """The paper's Figure 3 in real numbers, with no limit on a tag: what `alg` is without the format."""
+    """The paper's Figure 3 in real numbers, with no limit on a tag."""
 
     kept = np.zeros((1, 1), np.float32)
 
@@ -153,5 +153,5 @@ class Markov(RowSums):
 
 
 RIVALS: dict[str, type[Rival]] = {
-    "alg-exact": ExactAlg, "rnd": Random, "popularity": Rival, "deshp": Deshp, "markov": Markov,
+    "alg": ExactAlg, "rnd": Random, "popularity": Rival, "deshp": Deshp, "markov": Markov,
 }  # fmt: skip

@@ -142,13 +142,13 @@ def _hit_order(found: Findings) -> Judged:
 
 
 def _close_to_deshp(found: Findings) -> Judged:
-    short, long, exact = (
+    short, long, tags = (
         np.array([_ratio(found, name, "deshp", measure, phase) for measure in MEASURES])
-        for name, phase in (("alg", 0), ("alg", 1), ("alg-exact", 1))
+        for name, phase in (("alg", 0), ("alg", 1), ("alg-tags", 1))
     )
     ours = (
         f"{_range(short)} of deshp's after {found.phases[0]:,} visitors, {_range(long)} after "
-        f"{found.phases[1]:,} ({_range(exact)} exact)."
+        f"{found.phases[1]:,} ({_range(tags)} from tags)."
     )
     return ours, _verdict(long.min() >= 0.9, long.min() >= 0.8)
 

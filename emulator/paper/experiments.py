@@ -20,7 +20,7 @@ from reader.ranking.ranker import NONE, Ranker
 from reader.settings import default_settings
 
 TOPS = range(1, 11)
-ALGORITHMS = ("alg", "prob", "rnd", "deshp", "alg-exact")
+ALGORITHMS = ("alg", "prob", "rnd", "deshp", "alg-tags")
 MEASURES = ("hit", "precision", "recall")
 LONGEST_VISIT = 100
 
@@ -102,7 +102,7 @@ def quality(sample: Sample, phases: Sequence[int], seed: int) -> Floats:
         estimators, training = Estimators(catalogue), Trial(catalogue, sample.visits[:phase])
         estimators.learn(sample.visits[:phase])
         walks = [[_stop(estimators, item, turn) for item in visit] for turn, visit in enumerate(visits)]
-        alg, prob = (
+        from_tags, prob = (
             marked(Ranker(catalogue, default_settings(name)).rank(walks, TOPS[-1], "all but last").items)
             for name in ("alg", "prob")
         )
@@ -113,7 +113,7 @@ def quality(sample: Sample, phases: Sequence[int], seed: int) -> Floats:
         tried = [marked_best(histories[:, order] @ rows, order) for rows in model.swapaxes(0, 1)]
         deshp = max(tried, key=lambda marks: marks[MEASURES.index("precision")].mean())
         rnd = marked_best(rng.random(histories.shape), every)
-        results.append([alg, prob, rnd, deshp, marked_best(estimators.exact()[here], every)])
+        results.append([marked_best(estimators.exact()[here], every), prob, rnd, deshp, from_tags])
     return np.array(results)
 
 

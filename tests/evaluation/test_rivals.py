@@ -29,7 +29,7 @@ def test_baselines_agree_with_the_reference(data_dir, log):
     catalogue = Catalogue(read_catalogue(data_dir / log / "items.csv"))
     visits = read_visits(data_dir / log / "visits.csv").visits
     trial = Trial(catalogue, (map(catalogue.number, visit.items) for visit in visits))
-    results = [paper_run(trial)()[0], *(tuned(trial, RIVALS[n])[0] for n in ("alg-exact", "deshp", "markov"))]
+    results = [paper_run(trial)()[0], *(tuned(trial, RIVALS[n])[0] for n in ("alg", "deshp", "markov"))]
     for (card, _), expected in zip(results, [REFERENCE[log][0], *REFERENCE[log]], strict=True):
         found = [card.estimate(measure).value for measure in ("hit", "precision", "next_stop")]
         assert found == pytest.approx(expected, rel=0.02)
@@ -48,7 +48,7 @@ def plain_rows(name, setting, visits, items):
             if name == "markov":
                 rows[last, here] += 1
                 rows[here, last] += 0.1
-            elif name == "alg-exact":
+            elif name == "alg":
                 rows[here, earlier] = (1 + visitors[earlier] / visitors[here]) * before[here, earlier]
     if name == "markov":
         return rows / (rows.sum(1, keepdims=True) + 5), setting.fraction
@@ -58,11 +58,11 @@ def plain_rows(name, setting, visits, items):
         for row in rows:
             row[np.lexsort((-visitors, -row))[setting.entries or items :]] = 0
         return rows / np.maximum(rows.sum(1, keepdims=True), 1e-9), 1
-    return (rows, 0) if name == "alg-exact" else (rows + visitors, 0)
+    return (rows, 0) if name == "alg" else (rows + visitors, 0)
 
 
 @pytest.mark.parametrize("same_cluster", [False, True])
-@pytest.mark.parametrize("name", ["alg-exact", "popularity", "deshp", "markov"])
+@pytest.mark.parametrize("name", ["alg", "popularity", "deshp", "markov"])
 def test_lists_have_the_best_scores_of_a_dense_model(name, same_cluster, monkeypatch):
     monkeypatch.setattr(rival, "_PIECE_CELLS", 500)
     model = UserModel(150, 3, straying=1)

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 OURS = "#D55E00"
 BLUE, GREEN, GREY = "#0072B2", "#009E73", "#888888"
 _STYLES = {
-    "alg": (BLUE, "o"), "alg-exact": ("#9DC3DD", "."), "prob": ("#56B4E9", "v"), "rnd": (GREY, "x"),
+    "alg": (BLUE, "o"), "alg-tags": ("#9DC3DD", "."), "prob": ("#56B4E9", "v"), "rnd": (GREY, "x"),
     "popularity": ("#E69F00", "+"), "deshp": (GREEN, "s"), "markov": ("#CC79A7", "^"),
 }  # fmt: skip
 

@@ -69,7 +69,7 @@ def _learning(title: str, report: Report) -> Figure:
     visitors = [span["last_visitor"] for span in spans]
     for axes, measure in zip(grid.flat, MEASURES, strict=True):
         for name in report["algorithms"]:
-            if name != "alg-exact":
+            if name != "alg-tags":
                 estimates = [list(span["algorithms"][name][measure].values()) for span in spans]
                 front = {"zorder": 3, "linewidth": 2.2} if name == report["algorithm"] else {"linewidth": 1.2}
                 charts.band(axes, visitors, estimates, name, **charts.style(name), **front)
