@@ -10,7 +10,7 @@ from reader.links.tag import ReaderError, TagLostError, reader_failed, tag_left
 try:
     from smartcard import scard
 except ImportError as error:
-    raise ReaderError("PC/SC readers need pyscard. Install it with: pip install 'tagtrail[pcsc]'") from error
+    raise ReaderError("PC/SC readers need pyscard. In the source folder: pip install '.[pcsc]'") from error
 
 _PROTOCOLS = scard.SCARD_PROTOCOL_T0 | scard.SCARD_PROTOCOL_T1
 _READER_FAULTS = (

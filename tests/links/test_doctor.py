@@ -58,7 +58,7 @@ def test_a_free_reader_is_listed_with_its_path(machine):
         ({"driver": "pn533_usb", "pcscd": True}, ["kernel module pn533_usb", "modprobe -r", "blacklist"]),
         ({"driver": "usbfs", "pcscd": True}, ["pcscd holds", "--reader pcsc", "systemctl stop"]),
         ({"driver": "usbfs"}, ["Another program", "fuser"]),
-        ({"product": "ACR1552 1S CL Reader", "ids": "072f 2303"}, ["only through PC/SC", "tagtrail[pcsc]"]),
+        ({"product": "ACR1552 1S CL Reader", "ids": "072f 2303"}, ["only through PC/SC", ".[pcsc]"]),
         ({"product": "Keyboard", "ids": "1234 5678"}, ["No NFC reader", "--reader emulator"]),
     ],
 )
