@@ -2,7 +2,7 @@
 
     python benchmarks/commands.py --data FOLDER
 
-Run it from an installed wheel, on an idle machine. The venues are the built-in museum and the shop, on NTAG216.
+Run it from an installed wheel, on an idle machine. The venues are the built-in museum and the shop.
 """
 
 import shlex
