@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -34,3 +35,18 @@ def require():
             (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
 
     return check
+
+
+@pytest.fixture(scope="session")
+def chromium(require):
+    """One for all tests: Playwright allows one to a thread."""
+    from playwright.sync_api import sync_playwright
+
+    from tests.app.driving import CHROMIUM_FLAGS
+
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    require(path, "Chromium")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
+        yield browser
+        browser.close()

@@ -1,24 +1,14 @@
-import shutil
 from contextlib import ExitStack
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from emulator import demo_venue
 from reader.venue import Venue
 from tagformat.chips import CHIPS
-from tests.app.driving import CHROMIUM_FLAGS, PATIENCE_MS, running
+from tests.app.driving import PATIENCE_MS, running
 
-
-@pytest.fixture(scope="package")
-def chromium(require):
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    require(path, "Chromium")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
-        yield browser
-        browser.close()
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture

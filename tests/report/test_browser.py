@@ -1,25 +1,14 @@
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from reader.catalogue import Item
 
 NAMES = ["<script>", "=1+1", '"><img src=x onerror=alert(1)>', "</title></svg>{{ 7 * 7 }}", "W" * 90]
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-
-
-@pytest.fixture(scope="module")
-def browser(require):
-    chromium = shutil.which("chromium")
-    require(chromium, "chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 @pytest.mark.parametrize(("width", "scheme", "lat"), [(1100, "light", 50.0), (320, "dark", None)])
-def test_text_stays_text_and_nothing_is_requested(browser, report, site, width, scheme, lat):
+def test_text_stays_text_and_nothing_is_requested(chromium, report, site, width, scheme, lat):
     urls = ["https://example.org/?a=1&b='2'", "javascript:alert(1)", "", "", ""]
     items = [
         Item(f"<i>{at}", name, f"<b>Room {at % 2}", url, lat, lat and at / 100)
@@ -29,7 +18,7 @@ def test_text_stays_text_and_nothing_is_requested(browser, report, site, width, 
     old = world.backup(Path("old"))
     report(world.crowd((0, 1), times=3).backup(Path("new"), 2), "--since", old, "--title", "</title><script>")
     address, requests, complaints = Path("report.html").resolve().as_uri(), [], []
-    with browser.new_context(viewport={"width": width, "height": 800}, color_scheme=scheme) as context:
+    with chromium.new_context(viewport={"width": width, "height": 800}, color_scheme=scheme) as context:
         page = context.new_page()
         page.on("request", lambda request: requests.append(request.url))
         page.on("console", lambda message: complaints.append(message.text))
