@@ -6,12 +6,20 @@ A page's `sh` and `python` blocks run in order, in one folder that starts with w
 
 import os
 import re
+import select
 import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from emulator.store import flashed_tag
+from reader import Venue
+from reader.catalogue import Item
+from tagformat.chips import CHIPS
+from tests.rigs import PATIENCE_S, pn532  # noqa: F401
+from tools.venues import create_folder
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -43,3 +51,17 @@ def test_links_lead_to_files_and_headings(name):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+
+
+def test_the_kiosk_example_recommends_on_a_real_driver(pn532, tmp_path):  # noqa: F811
+    (code,) = re.findall(r"^```py\n(.*?)^```", PAGES["library.md"].read_text(encoding="utf-8"), re.M | re.S)
+    venue = Venue.create([Item("1", "Loom"), Item("2", "Mask")], CHIPS["ntag216"])
+    create_folder(tmp_path / "museum", venue)
+    pn532.place(flashed_tag(venue, 0))
+    command = [sys.executable, "-u", "-c", code.replace('"usb"', repr(pn532.path))]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as kiosk:
+        try:
+            assert select.select([kiosk.stdout], [], [], PATIENCE_S)[0]
+            assert kiosk.stdout.readline().startswith("Mask No counts yet")
+        finally:
+            kiosk.kill()
