@@ -68,7 +68,7 @@ class Neighbours:
         A column of -1 is an unknown item. A target with fewer than `floor` neighbours gets none.
         """
         by_item = stored.matrix(stored.values - means[stored.rows]).tocsc()
-        lengths = np.append(np.diff(by_item.indptr), 0)[columns]
+        lengths = np.concatenate([np.diff(by_item.indptr), [0]])[columns]
         parts = [(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(0))]
         for chunk in _chunks(lengths):
             targets = np.repeat(chunk, lengths[chunk])
