@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from federation.client import Client
 
 OUTBOX_FILE = "ratings-outbox.json"
+_OUTBOX_VERSION = 1
 STARS = range(1, 6)
 _PREDICTION_DEADLINE_S = 1.0
 _RETRY_S = 1.0
@@ -33,6 +34,16 @@ class _Letter(NamedTuple):
     stars: int = 0
 
 
+def _read_outbox(path: Path) -> list[_Letter]:
+    try:
+        saved = json.loads(path.read_bytes())
+        if saved["version"] > _OUTBOX_VERSION:
+            raise TagtrailError(f"{path} was saved by a newer tagtrail. Upgrade to send its ratings.")
+        return [_Letter(*row) for row in saved["letters"]]
+    except (ValueError, TypeError, KeyError) as error:
+        raise TagtrailError(f"{path} is damaged. Delete it to drop the unsent ratings.") from error
+
+
 class RatingService:
     """Delivers the outbox for the length of a `with` block."""
 
@@ -41,11 +52,7 @@ class RatingService:
         self._changed = Condition()
         self._closing = False
         self._courier = Thread(target=self._deliver)
-        try:
-            rows = json.loads(self._path.read_bytes()) if self._path.exists() else []
-            self._outbox = [_Letter(*row) for row in rows]
-        except (ValueError, TypeError) as error:
-            raise TagtrailError(f"{self._path} is damaged. Delete it to drop the unsent ratings.") from error
+        self._outbox = _read_outbox(self._path) if self._path.exists() else []
 
     def __enter__(self) -> Self:
         self._courier.start()
@@ -75,7 +82,7 @@ class RatingService:
 
     def _keep(self, outbox: list[_Letter]) -> None:
         if outbox:
-            write_atomically(self._path, json.dumps(outbox).encode())
+            write_atomically(self._path, json.dumps({"version": _OUTBOX_VERSION, "letters": outbox}).encode())
         else:
             self._path.unlink(missing_ok=True)
         self._outbox = outbox

@@ -12,7 +12,7 @@ from federation.limits import DEFAULT_SCALE
 from federation.messages import Array
 from reader.files import write_atomically
 from tools.tables.ratings import Ratings
-from tools.tables.writing import FORMULA_STARTS
+from tools.tables.writing import defused
 
 _AGE_BANDS = (0, 18, 25, 35, 45, 50, 56)  # Those of MovieLens 1M, which the paper used.
 
@@ -55,6 +55,5 @@ def write_predictions(path: Path, held_out: Iterable[tuple[str, str, float]], pr
     text.write("user,item,rating,predicted\n")
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     for (*ids, rating), value in zip(held_out, predicted.tolist(), strict=True):
-        safe = [f"'{one}" if one.lstrip().startswith(FORMULA_STARTS) else one for one in map(str, ids)]
-        writer.writerow([*safe, int(rating) if rating.is_integer() else rating, value])
+        writer.writerow([*map(defused, ids), int(rating) if rating.is_integer() else rating, value])
     write_atomically(path, text.getvalue().encode())

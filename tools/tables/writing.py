@@ -16,9 +16,9 @@ def write_csv(path: str | PathLike[str], header: Sequence[str], rows: Iterable[I
     with Path(path).open("w", encoding="utf-8-sig", newline="") as file:
         # All text is quoted, so that a spreadsheet that splits at semicolons cannot start a cell inside it.
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow(map(_defused, header))
-        writer.writerows(map(_defused, row) for row in rows)
+        writer.writerow(map(defused, header))
+        writer.writerows(map(defused, row) for row in rows)
 
 
-def _defused(cell: object) -> object:
+def defused(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS) else cell
