@@ -1,18 +1,17 @@
 """`tagtrail doctor`."""
 
-import json
-
 import click
 
 from reader.links.devices import open_device
 from reader.links.tag import ReaderError
 from tagformat.chips import CHIPS
+from tools import options
 from tools.doctor import Problem, Reader, diagnose
 
 
 @click.command()
 @click.option("--reader", "path", metavar="READER", help="Also open this reader, and fail if it won't.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@options.json_option
 def command(path: str | None, as_json: bool) -> None:
     """List the readers, and say what is wrong with any that can't be used."""
     opened, failure = None, None
@@ -32,7 +31,7 @@ def command(path: str | None, as_json: bool) -> None:
     ]
     if as_json:
         problems = [problem._asdict() for problem in diagnosis.problems]
-        click.echo(json.dumps({"readers": readers, "problems": problems, "notes": diagnosis.notes}))
+        options.echo_json({"readers": readers, "problems": problems, "notes": diagnosis.notes})
     else:
         for reader in readers:
             click.echo(

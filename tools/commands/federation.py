@@ -14,6 +14,7 @@ import click
 
 from federation import limits
 from federation.errors import FederationError
+from tools import options
 from tools.tables.options import TableOptions, table_options
 
 if TYPE_CHECKING:
@@ -25,7 +26,6 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 _EXISTING = click.Path(exists=True, path_type=Path)
 
 _store = click.argument("store", type=_FILE)
-_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _scheme = click.option(
     "--scheme", type=click.Choice(limits.SCHEMES), default=limits.DEFAULT_SCHEME, show_default=True
 )
@@ -129,7 +129,7 @@ def serve(store: Path, table: TableOptions, **given: Any) -> None:
 @_scheme
 @click.option("--deadline", type=float, default=10, show_default=True, help="Seconds to wait at most.")
 @click.option("--certificates", type=_FOLDER, help="For a desk that has --desk-certificates.")
-@_json
+@options.json_option
 def predict(repository: str, user: str | None, items: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Predict ratings, or list someone's top items.
 
@@ -163,7 +163,7 @@ def predict(repository: str, user: str | None, items: tuple[str, ...], as_json: 
 @_store
 @click.argument("ratings", type=_EXISTING)
 @_scale
-@_json
+@options.json_option
 @table_options
 def load(
     store: Path, ratings: Path, scale: tuple[float, float] | None, as_json: bool, table: TableOptions
@@ -186,7 +186,7 @@ def rate(store: Path, user: str, item: str, rating: float) -> None:
 @command.command()
 @_store
 @click.argument("user")
-@_json
+@options.json_option
 def forget(store: Path, user: str, as_json: bool) -> None:
     """Erase everything that STORE holds about USER."""
     erased = _open(store).forget(user)
@@ -223,7 +223,7 @@ def certificates(folder: Path, members: tuple[str, ...]) -> None:
 @click.option("--predictions", type=_FILE, help="Write user,item,rating,predicted to this CSV file.")
 @click.option("--out", type=_FOLDER, help="Also redraw the paper's Figures 2 and 3 in this folder.")
 @click.option("--runs", type=click.IntRange(1), default=10, show_default=True, help="Runs for the figures.")
-@_json
+@options.json_option
 @table_options
 def evaluate(
     data: Path, repositories: int, scheme: str, seed: int, as_json: bool, table: TableOptions, **given: Any

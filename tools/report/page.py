@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from tools.options import counted
 from tools.report import summary
 from tools.report.changes import Changes, Event
 from tools.report.findings import Findings
@@ -20,7 +21,7 @@ def render_page(title: str, findings: Findings, changes: Changes | None, table_f
         lstrip_blocks=True,
     )
     environment.filters.update(
-        counted=summary.counted,
+        counted=counted,
         day=summary.day,
         percent=summary.percent,
         walks=summary.walks,

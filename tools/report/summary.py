@@ -2,13 +2,10 @@
 
 from datetime import UTC, datetime
 
+from tools.options import counted
 from tools.report.changes import Changes, Event
 from tools.report.findings import Condition, Findings
 from tools.report.flows import Flow
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def percent(share: float) -> str:
