@@ -11,8 +11,8 @@ import numpy as np
 from emulator.measures import mark, warm_up
 from emulator.playback import Playback
 from emulator.user_model import UserModel
-from reader.ranking.ranker import Ranker
-from reader.settings import Settings
+from reader.core.ranking.ranker import Ranker
+from reader.core.settings import Settings
 from reader.venue import Venue
 from tagformat.chips import CHIPS
 

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from tests.app.driving import CHROMIUM_FLAGS, TAGTRAIL, running
+from tests.support.browser import CHROMIUM_FLAGS, TAGTRAIL, running
 
 STOPS_IN_A_VISIT = 10
 TIMED_TAP = """() => new Promise((resolve) => {

@@ -24,7 +24,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from emulator.playback import Playback
-from reader.ranking.ranker import Ranker
+from reader.core.ranking.ranker import Ranker
 from reader.venue import Venue
 from tagformat.chips import CHIPS
 from tools.tables.catalogue import read_catalogue

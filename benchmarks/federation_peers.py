@@ -20,8 +20,8 @@ from pathlib import Path
 import numpy as np
 
 from federation import limits
-from tools.ratings_study import splits
-from tools.ratings_study.trial import started
+from tools.studies.second_paper import splits
+from tools.studies.second_paper.trial import started
 from tools.tables.ratings import read_ratings
 
 RIVALS = ("surprise:user-knn", "lenskit:user-knn")

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from federation import limits
-from tools.ratings_study.trial import started
+from tools.studies.second_paper.trial import started
 from tools.tables.ratings import read_ratings
 
 

@@ -16,19 +16,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from emulator.evaluation.comparison import paper_run
-from emulator.evaluation.contenders import tuned
-from emulator.evaluation.parallel import run_all
-from emulator.evaluation.rival import RowSums
-from emulator.evaluation.rivals import RIVALS
-from emulator.evaluation.trial import Trial
 from emulator.replay import Tally, replay
 from emulator.store import Tags
 from reader.venue import Venue
 from tagformat.chips import CHIPS
+from tools.studies.evaluation.comparison import paper_run
+from tools.studies.evaluation.contenders import tuned
+from tools.studies.evaluation.rival import RowSums
+from tools.studies.evaluation.rivals import RIVALS
+from tools.studies.evaluation.trial import Trial
+from tools.studies.parallel import run_all
+from tools.studies.running import progress
 from tools.tables.catalogue import read_catalogue
 from tools.tables.visits import read_visits
-from tools.visits_study.running import progress
 
 MUSEUM, SHOP = "museum-hecht", "shop-online-retail"
 LOGS = (SHOP, MUSEUM, "city-edinburgh", "city-melbourne", "park-epcot", "park-magic-kingdom")

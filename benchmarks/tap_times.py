@@ -21,7 +21,7 @@ from emulator.chips import new_tag
 from emulator.field import touch, touch_nfcpy
 from emulator.replay import replay
 from emulator.store import Tags
-from reader.settings import Settings
+from reader.core.settings import Settings
 from reader.venue import Venue
 from tagformat.chips import CHIPS
 from tagformat.commit import Change, plan_round

@@ -3,7 +3,7 @@
     python benchmarks/train_ranking.py --data FOLDER [--write]
 
 Each row of the table comes from weights that never saw that log. `--write` then fits all the logs and
-rewrites reader/ranking/weights.py.
+rewrites reader/core/ranking/weights.py.
 """
 
 from pathlib import Path
@@ -14,8 +14,8 @@ from scipy.optimize import minimize
 
 from emulator.measures import steps_ahead, warm_up
 from emulator.playback import Playback
-from reader.ranking import trail, weights
-from reader.ranking.ranker import Ranker
+from reader.core.ranking import trail, weights
+from reader.core.ranking.ranker import Ranker
 from reader.venue import Venue
 from tagformat.chips import CHIPS
 from tools.tables.catalogue import read_catalogue

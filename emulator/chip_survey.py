@@ -7,8 +7,8 @@ from typing import NamedTuple
 from emulator import demo_venue
 from emulator.replay import replay
 from emulator.store import Tags
-from reader.catalogue import Item
-from reader.settings import Settings
+from reader.core.catalogue import Item
+from reader.core.settings import Settings
 from reader.venue import Venue
 from tagformat import ledger
 from tagformat.chips import Chip

@@ -10,9 +10,9 @@ from emulator.measures import mark
 from emulator.replay import replay
 from emulator.store import Tags
 from emulator.user_model import UserModel
-from reader.catalogue import Catalogue
-from reader.ranking.ranker import NONE
-from reader.ranking.site import Site
+from reader.core.catalogue import Catalogue
+from reader.core.ranking.ranker import NONE
+from reader.core.ranking.site import Site
 
 Visits = Callable[[int, int], list[list[int]]]
 """From a number of visitors and a seed to the item numbers of each visit. No visit has a return."""

@@ -9,7 +9,7 @@ from math import cos, radians
 from random import Random
 from typing import NamedTuple
 
-from reader.catalogue import Item
+from reader.core.catalogue import Item
 
 NAME = "Museum of the Far Harbour"
 

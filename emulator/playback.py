@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from reader.history import Stop
-from reader.settings import Settings
-from reader.update import update
+from reader.core.settings import Settings
+from reader.core.stop import Stop
+from reader.core.update import update
 from reader.venue import Venue
 from tagformat.head import Head
 from tagformat.layout import Shape

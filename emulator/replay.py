@@ -9,12 +9,14 @@ import numpy as np
 from emulator.field import touch
 from emulator.measures import mark, warm_up
 from emulator.store import Tags
-from reader.catalogue import Catalogue
 from reader.contact import Contact
+from reader.core.catalogue import Catalogue
+from reader.core.ranking.ranker import NONE, Ranker
+from reader.core.ranking.recommendation import describe
+from reader.core.stop import Stop
 from reader.counting import count_visit
-from reader.history import History, Stop
-from reader.ranking.ranker import NONE, Ranker
-from reader.tap import Tap, describe
+from reader.history import History
+from reader.tap import Tap
 
 _BATCH_TAPS = 256
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from emulator.chips import Firmware, load_state, new_tag
 from emulator.field import touch
+from reader.storage.folder import STORE_FILE
 from reader.venue import Venue
 from tagformat.chips import Chip
 from tagformat.errors import TagtrailError
 from tagformat.image import encode_image
 
-STORE_FILE = "tags.sqlite"
 VERSION = 1
 _WAIT_S = 60.0
 

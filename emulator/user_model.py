@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from reader.catalogue import Catalogue, Item
+from reader.core.catalogue import Catalogue, Item
 
 Floats = NDArray[np.float64]
 PAPER_TOP_WEIGHT = 0.675

@@ -6,17 +6,17 @@ from emulator.chips import new_tag
 from emulator.field import touch
 from emulator.store import flashed_tag
 from reader import History, Reader, Venue, keys
-from reader.catalogue import Catalogue, Item
 from reader.contact import Contact
-from reader.history import Stop
+from reader.core.catalogue import Catalogue, Item
+from reader.core.settings import Settings
+from reader.core.stop import Stop
 from reader.links.tag import RefusedError
-from reader.settings import Settings
+from reader.storage.folder import create_folder
 from tagformat.framing import read_frame
+from tools.staff.assigning import Choices
 from tools.staff.bench import open_bench
 from tools.staff.flashing import Erase, Flash
-from tools.staff.placing import Choices
 from tools.staff.rekeying import Rekey, begin_rekey
-from tools.venues import create_folder
 
 # Known to all, so that a later run can open a tag that a failed run left with a password.
 KEY = bytes(keys.KEY_BYTES)

@@ -4,10 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from reader.core.ranking.recommendation import Recommendation
     from reader.history import History, HistoryFile
     from reader.links.devices import open_device
     from reader.links.tag import ReaderError, TagLostError
-    from reader.tap import Reader, Recommendation, Tap
+    from reader.tap import Reader, Tap
     from reader.venue import Venue
     from tagformat.errors import TagtrailError, UnusableTagError
 

@@ -4,9 +4,10 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from reader.contact import Contact, WriteFailedError, unlock
-from reader.history import History, Intent, Stop
+from reader.core.stop import Stop
+from reader.core.update import in_window, update, update_segment
+from reader.history import History, Intent
 from reader.links.tag import ReaderError, RefusedError, TagLostError
-from reader.update import in_window, update, update_segment
 from reader.venue import Venue
 from tagformat.errors import UnusableTagError
 from tagformat.head import MAX_VISITS, encode_head

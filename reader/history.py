@@ -8,19 +8,14 @@ from typing import NamedTuple
 
 import cbor2
 
-from reader.files import write_atomically
+from reader.core.stop import Stop
+from reader.storage.files import write_atomically
 from tagformat.errors import TagtrailError
 from tagformat.head import Head
 from tagformat.layout import Shape
 
 VERSION = 1
 IDLE_S = 3 * 3600.0
-
-
-class Stop(NamedTuple):
-    item: int
-    head: Head
-    """The tag as the visitor found it."""
 
 
 class Intent(NamedTuple):

@@ -3,21 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from reader.catalogue import Catalogue
 from reader.contact import Contact
+from reader.core.ranking.ranker import Ranker
+from reader.core.ranking.recommendation import Recommendation, describe
+from reader.core.stop import Stop
 from reader.counting import Outcome, count_visit
-from reader.history import History, Stop
+from reader.history import History
 from reader.links.tag import Meter, Tag
-from reader.ranking.ranker import NONE, Ranker
-from reader.ranking.reasons import explain
 from reader.venue import Venue
-
-
-class Recommendation(NamedTuple):
-    item: str
-    name: str
-    score: float
-    reason: str
 
 
 class Tap(NamedTuple):
@@ -83,16 +76,3 @@ class Reader:
         """Where to go after the last of some stops, with no tag at hand."""
         lists = self._ranker.rank([stops], top, "last", surprise=surprise)
         return describe(self.venue.catalogue, stops[-1].item, *(column[0].tolist() for column in lists))
-
-
-def describe(
-    catalogue: Catalogue, here: int, items: list[int], scores: list[float], reasons: list[int]
-) -> list[Recommendation]:
-    """One row of a ranking, in the catalogue's words."""
-    start, found = catalogue.item(here), []
-    for number, score, reason in zip(items, scores, reasons, strict=True):
-        if number != NONE:
-            item = catalogue.items[number]
-            words = explain(reason, start, item, len(catalogue.clusters))
-            found.append(Recommendation(item.id, item.name, score, words))
-    return found

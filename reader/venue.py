@@ -2,22 +2,27 @@
 
 import json
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
 
+import msgspec
+
 from reader import keys
-from reader.catalogue import Catalogue, Item
-from reader.files import write_atomically
-from reader.settings import Settings
+from reader.core.catalogue import Catalogue, Item
+from reader.core.settings import Settings
+from reader.storage.files import write_atomically
+from reader.storage.recorded_tags import RecordedTags, load_recorded_tags
+from reader.storage.versions import require_known_version
 from tagformat.chips import Chip, chip_named
 from tagformat.errors import TagtrailError
 from tagformat.framing import frame
 from tagformat.image import Counters, empty_counters
 from tagformat.layout import Label, Shape, align, choose_shape
 
-VERSION = 1
+VERSION = 2
 VENUE_FILE = "venue.json"
 KEY_FILE = "key"
 _KEY_PREFIX = "tagtrail-key-1"
@@ -39,6 +44,10 @@ class Venue:
     """The master folder's key. A joined device has none."""
     lent_keys: tuple[bytes, ...] = field(default=(), repr=False)
     """A joined device's tap keys, one for each generation."""
+    plans: Mapping[str, str] = field(default_factory=dict)
+    """For each floor that has a plan, the name of that picture in the `media` folder."""
+    recorded_tags: RecordedTags = field(default_factory=dict, repr=False)
+    """Staff rounds keep these in a file of their own, which `load` reads and `save` leaves alone."""
 
     @classmethod
     def create(cls, items: list[Item], chip: Chip, settings: Settings | None = None) -> Self:
@@ -56,9 +65,14 @@ class Venue:
     def tag_secrets(self, uid: str) -> list[bytes]:
         return [keys.tag_secret(tap_key, uid) for tap_key in self.tap_keys]
 
-    def link(self, number: int) -> str | None:
+    def own_page(self, number: int) -> str | None:
+        """The item's page on the venue's own website."""
         item = self.catalogue.item(number)
         return item.url or self.settings.url.replace("{item}", quote(item.id, safe="")) or None
+
+    def link(self, number: int) -> str | None:
+        """What the item's tag and label link to. The guide goes by number, which outlasts a change of id."""
+        return f"{self.settings.guide}#{number}" if self.settings.guide else self.own_page(number)
 
     def blank_tag(self, number: int, chip: Chip | None = None) -> tuple[bytes, Counters]:
         """The NDEF frame and the empty counters that flashing gives an item. May raise NoRoomError."""
@@ -83,7 +97,8 @@ class Venue:
             "clusters": catalogue.clusters,
             "retired": sorted(catalogue.retired),
             "new": sorted(catalogue.new),
-            "items": [list(item) for item in catalogue.items],
+            "items": catalogue.items,
+            "plans": dict(self.plans),
         }
 
     @classmethod
@@ -91,13 +106,13 @@ class Venue:
         cls, values: Any, key: bytes | None = None, lent_keys: tuple[bytes, ...] = ()
     ) -> Self:
         try:
-            if values["version"] > VERSION:
-                raise VenueError("This venue was saved by a newer tagtrail. Upgrade to open it.")
-            items = map(Item._make, values["items"])
+            require_known_version(values["version"], VERSION, "This venue")
+            items = msgspec.convert(values["items"], list[Item])
             catalogue = Catalogue(items, values["retired"], values["new"], values["clusters"])
             chip, settings = chip_named(values["chip"]), Settings(**values["settings"])
-            venue = cls(values["id"], chip, catalogue, settings, tuple(values["generations"]), key, lent_keys)
-        except (KeyError, TypeError, AttributeError) as error:
+            generations, plans = tuple(values["generations"]), values.get("plans", {})
+            venue = cls(values["id"], chip, catalogue, settings, generations, key, lent_keys, plans)
+        except (KeyError, TypeError, AttributeError, msgspec.ValidationError) as error:
             raise VenueError(f"The venue's description is damaged ({error!r}).") from error
         if key and keys.venue_id(key) != venue.id:
             raise VenueError("The key belongs to another venue. Put back this venue's copy of the key.")
@@ -113,7 +128,8 @@ class Venue:
             lent_keys = tuple(map(bytes.fromhex, values.get("lent_keys", ())))
         except (ValueError, TypeError, AttributeError) as error:
             raise VenueError(f"{path} is damaged: {error}") from error
-        return cls.from_description(values, None if lent_keys else read_key(key_path), lent_keys)
+        venue = cls.from_description(values, None if lent_keys else read_key(key_path), lent_keys)
+        return replace(venue, recorded_tags=load_recorded_tags(path.parent))
 
     def save(self, folder: Path) -> None:
         """The key goes first, and the description last, so a folder is never a venue without its key."""

@@ -18,6 +18,7 @@ from typing import Any, Literal, NamedTuple
 from tagformat.chips import Chip
 from tagformat.errors import TagtrailError
 from tagformat.layout import NoRoomError
+from tagformat.text import printable
 
 FRAME_PEEK = 16
 """Enough for the longest opening of ours: an 8-byte CC and a 4-byte TLV header."""
@@ -122,7 +123,7 @@ def read_frame(tag_type: int, user_area: bytes) -> Frame:
     links = [record.iri for record in whole if record.type == _URI]
     texts = [record.text for record in whole if record.type == _TEXT]
     detail = f"an NDEF message of {size} bytes: {', '.join(types)}"
-    return Frame("message", links, texts, end, _printable(detail))
+    return Frame("message", links, texts, end, printable(detail))
 
 
 def has_type5_cc(area: bytes) -> bool:
@@ -131,12 +132,7 @@ def has_type5_cc(area: bytes) -> bool:
 
 
 def _damaged(detail: str) -> Frame:
-    return Frame("damaged", [], [], None, _printable(detail))
-
-
-def _printable(detail: str) -> str:
-    """Record types come from the tag, and must not reach a terminal as control codes."""
-    return "".join(character if character.isprintable() else "?" for character in detail)
+    return Frame("damaged", [], [], None, printable(detail))
 
 
 def _wrap(chip: Chip, message: bytes) -> bytes:

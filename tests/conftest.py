@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support.rigs import acr122u, acr1552u, pn532, udp  # noqa: F401
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
@@ -12,7 +14,7 @@ settings.load_profile("seeded")
 def _outside_folder(variable, what):
     folder = os.environ.get(variable)
     if not folder:
-        pytest.skip(f"set {variable} to the folder of {what}, which may not be redistributed")
+        pytest.skip(f"set {variable} to the folder of {what}, which is not part of this checkout")
     return Path(folder).resolve()
 
 
@@ -24,6 +26,11 @@ def data_dir():
 @pytest.fixture(scope="session")
 def dumps_dir():
     return _outside_folder("TAGTRAIL_DUMPS", "real tag dumps")
+
+
+@pytest.fixture(scope="session")
+def cases_dir():
+    return _outside_folder("TAGTRAIL_CASES", "awkward sample files")
 
 
 @pytest.fixture(scope="session")
@@ -42,7 +49,7 @@ def chromium(require):
     """One for all tests: Playwright allows one to a thread."""
     from playwright.sync_api import sync_playwright
 
-    from tests.app.driving import CHROMIUM_FLAGS
+    from tests.support.browser import CHROMIUM_FLAGS
 
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     require(path, "Chromium")

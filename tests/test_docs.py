@@ -16,13 +16,15 @@ import pytest
 
 from emulator.store import flashed_tag
 from reader import Venue
-from reader.catalogue import Item
+from reader.core.catalogue import Item
+from reader.storage.folder import create_folder
 from tagformat.chips import CHIPS
-from tests.rigs import PATIENCE_S, pn532  # noqa: F401
-from tools.venues import create_folder
+from tests.support.rigs import PATIENCE_S
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+PAGES = {
+    str(path.relative_to(ROOT)): path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+}
 
 
 def examples(name):
@@ -53,8 +55,10 @@ def test_links_lead_to_files_and_headings(name):
             assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
 
 
-def test_the_kiosk_example_recommends_on_a_real_driver(pn532, tmp_path):  # noqa: F811
-    (code,) = re.findall(r"^```py\n(.*?)^```", PAGES["library.md"].read_text(encoding="utf-8"), re.M | re.S)
+def test_the_kiosk_example_recommends_on_a_real_driver(pn532, tmp_path):
+    (code,) = re.findall(
+        r"^```py\n(.*?)^```", PAGES["docs/reference/python.md"].read_text(encoding="utf-8"), re.M | re.S
+    )
     venue = Venue.create([Item("1", "Loom"), Item("2", "Mask")], CHIPS["ntag216"])
     create_folder(tmp_path / "museum", venue)
     pn532.place(flashed_tag(venue, 0))

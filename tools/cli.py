@@ -3,25 +3,23 @@
 import io
 import sys
 from importlib import import_module
+from pkgutil import iter_modules
 from typing import Any
 
 import click
 
 from tagformat.errors import TagtrailError
-
-# Each is `command` in the module of that name under tools.commands.
-COMMANDS = (
-    "demo", "app", "init", "update", "tap", "replay", "inspect", "image", "flash", "backup", "restore",
-    "report", "pack", "join", "rekey", "doctor", "emulate", "chips", "evaluate", "reproduce", "federation",
-)  # fmt: skip
+from tools import commands
 
 
 class _Commands(click.Group):
+    """Each command is `command` in the module of its name under `tools.commands`."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return [module.name for module in iter_modules(commands.__path__)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
+        if cmd_name not in self.list_commands(ctx):
             return None
         command: click.Command = import_module(f"tools.commands.{cmd_name}").command
         return command

@@ -8,7 +8,8 @@ from tagformat.chips import Chip
 from tagformat.errors import State, UnusableTagError
 from tagformat.framing import read_frame
 from tagformat.image import Counters, decode_image, frame_end
-from tools.options import counted, printable
+from tagformat.text import printable
+from tools.options import counted
 
 _SHOWN = 15
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from reader.settings import ALGORITHMS
+from reader.core.settings import ALGORITHMS
 
 MAX_TOP = 100
 
@@ -30,11 +30,6 @@ def echo_json(value: Any) -> None:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def printable(text: str) -> str:
-    """Text from a catalogue or a tag, with nothing in it that a terminal would act on."""
-    return "".join(" " if c < " " or "\x7f" <= c <= "\x9f" else c for c in text)
 
 
 class _CountOr(click.ParamType[int]):

@@ -12,13 +12,14 @@ from typing import NamedTuple
 from emulator.app.guide import Guide, Json
 from emulator.app.inside import Probe
 from emulator.app.phone import Phone, revisions
-from emulator.app.plan import draw_plan
 from emulator.app.strays import STRAYS
 from emulator.app.trails import Trails
 from emulator.chips import Firmware
 from emulator.crowd import Crowd, Visits, Wanderers
 from emulator.field import touch
-from emulator.store import STORE_FILE, Tags, open_tags
+from emulator.store import Tags, open_tags
+from reader.screens.floor_plan import draw_plan
+from reader.storage.folder import STORE_FILE
 
 _MOST_PHONES = 1000
 _WALKS_DRAWN = 6

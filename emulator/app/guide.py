@@ -30,7 +30,7 @@ class Guide:
         """An item as the page shows it. The link is the catalogue's, never the one that a tag holds."""
         catalogue = self.venue.catalogue
         item = catalogue.item(number)
-        link = self.venue.link(number) if number < len(catalogue) else None
+        link = self.venue.own_page(number) if number < len(catalogue) else None
         return {
             "id": item.id,
             "name": item.name,

@@ -16,10 +16,11 @@ from typing import NamedTuple
 
 from emulator.app.alerts import Alert, alert_for
 from emulator.app.guide import Guide, Json
+from reader.core.ranking.reasons import NO_COUNTS_YET
+from reader.core.ranking.recommendation import Recommendation
 from reader.history import IDLE_S, History
 from reader.links.tag import ReaderError, RefusedError, Tag, TagLostError
-from reader.ranking.reasons import NO_COUNTS_YET
-from reader.tap import Recommendation, Tap
+from reader.tap import Tap
 from tagformat.errors import TagtrailError, UnusableTagError
 
 MOST_LISTED = 8

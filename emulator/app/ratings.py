@@ -12,7 +12,7 @@ from threading import Condition, Thread
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from federation.errors import FederationError, InvalidError
-from reader.files import write_atomically
+from reader.storage.files import write_atomically
 from tagformat.errors import TagtrailError
 
 if TYPE_CHECKING:

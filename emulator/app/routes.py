@@ -14,7 +14,7 @@ from emulator.app.guide import Json
 from emulator.app.kiosk import Kiosk
 from emulator.app.phone import Phone
 from emulator.app.ratings import STARS
-from reader.catalogue import UnknownItemError
+from reader.core.catalogue import UnknownItemError
 from tagformat.errors import TagtrailError
 
 T = TypeVar("T")

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from emulator import demo_venue
 from reader.venue import Venue
 from tagformat.chips import CHIPS
-from tests.app.driving import PATIENCE_MS, running
+from tests.support.browser import PATIENCE_MS, running
 
 expect.set_options(timeout=PATIENCE_MS)
 

@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.app.driving import forget, listed, marker, open_screen, switch, tap
+from tests.support.browser import forget, listed, marker, open_screen, switch, tap
 
 
 def test_a_newcomer_sees_recommendations_without_doing_anything(browse, demo):

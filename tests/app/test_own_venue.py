@@ -1,9 +1,9 @@
 from playwright.sync_api import expect
 
 from emulator.store import open_tags
-from reader.catalogue import Item
+from reader.core.catalogue import Item
 from tagformat.image import decode_image
-from tests.app.driving import listed, open_screen, tap
+from tests.support.browser import listed, open_screen, tap
 
 
 def stored(folder, venue):

@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 
 from emulator.app.ratings import OUTBOX_FILE
 from federation.store import Store
-from tests.app.driving import TAGTRAIL, forget, listed, open_screen, running, switch, tap
-from tests.rigs import wait_until
+from tests.support.browser import TAGTRAIL, forget, listed, open_screen, running, switch, tap
+from tests.support.rigs import wait_until
 
 FAVOURITE = "030"
 

@@ -8,14 +8,14 @@ from emulator.chips import new_tag
 from emulator.field import touch
 from emulator.store import Tags
 from tagformat.image import decode_image
-from tests.rigs import pn532, wait_until  # noqa: F401
+from tests.support.rigs import wait_until
 
 
 def counters(tag):
     return decode_image(tag.chip, tag.user_area())
 
 
-def test_a_lent_device_follows_its_reader(browse, start, make_venue, pn532):  # noqa: F811
+def test_a_lent_device_follows_its_reader(browse, start, make_venue, pn532):
     folder, venue = make_venue()
     tags = Tags(venue)
     page = browse(start("app", folder, "--reader", pn532.path), 800, 480)
@@ -48,7 +48,7 @@ def test_a_lent_device_follows_its_reader(browse, start, make_venue, pn532):  # 
     assert counters(tags[12]).before == {}
 
 
-def test_a_desk_clears_its_screen_for_the_next_stranger(browse, start, make_venue, pn532):  # noqa: F811
+def test_a_desk_clears_its_screen_for_the_next_stranger(browse, start, make_venue, pn532):
     folder, venue = make_venue()
     tags = Tags(venue)
     page = browse(start("app", folder, "--reader", pn532.path, "--desk", "--idle", 1))

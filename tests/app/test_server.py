@@ -5,18 +5,17 @@ from urllib.parse import urlsplit
 from uuid import uuid4
 
 import pytest
-from click.testing import CliRunner
 
 from emulator import demo_venue
 from emulator.app.floor import Floor
 from emulator.app.guide import Guide
-from emulator.app.plan import draw_plan
 from emulator.app.server import listen
 from emulator.app.strays import STRAYS
 from emulator.store import StoreError, Tags, open_tags
-from reader.catalogue import Catalogue, Item
+from reader.core.catalogue import Catalogue, Item
+from reader.screens.floor_plan import draw_plan
 from tagformat.chips import CHIPS
-from tools.cli import main
+from tests.support.cli import invoke
 
 
 def ask(url, path, body=None, **headers):
@@ -77,14 +76,14 @@ def test_it_listens_on_loopback_and_names_a_busy_port():
     with listen(0) as busy:
         host, port = busy.getsockname()
         assert (busy.family, host) == (socket.AF_INET, "127.0.0.1")
-        result = CliRunner().invoke(main, ["demo", "--port", str(port), "--no-browser"])
+        result = invoke("demo", "--port", port, "--no-browser")
     assert result.exit_code == 1
     assert f"Port {port} is in use" in result.output
 
 
 def test_the_exported_museum_replays_and_overwrites_nothing(tmp_path):
     def run(*arguments):
-        return CliRunner().invoke(main, list(map(str, arguments)))
+        return invoke(*arguments)
 
     assert run("demo", "--export", tmp_path).exit_code == 0
     assert run("init", tmp_path / "v", "--items", tmp_path / "items.csv", "--chip", "ntag215").exit_code == 0

@@ -6,18 +6,17 @@ import sys
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 from federation.network import free_address
-from tools.cli import main
-from tools.ratings_study import paper, splits
+from tests.support.cli import invoke
+from tools.studies.second_paper import paper, splits
 from tools.tables.ratings import read_ratings
 
 TAGTRAIL = [sys.executable, "-m", "tools", "federation"]
 
 
 def run(*arguments):
-    return CliRunner().invoke(main, ["federation", *map(str, arguments)], catch_exceptions=False)
+    return invoke("federation", *arguments)
 
 
 def report(*arguments):

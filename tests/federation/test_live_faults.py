@@ -8,11 +8,11 @@ import pytest
 
 from federation.channel import Agent
 from federation.client import Client
-from federation.cluster import Process
 from federation.errors import UnavailableError
 from federation.network import Network, free_address
 from federation.repository import Repository, Settings
 from federation.store import Store
+from tools.studies.second_paper.cluster import Process
 
 SCHEMES = ("factors", "geographical")
 VISITOR = {"000": 5, "001": 1, "002": 5}

@@ -11,8 +11,9 @@ import atheris
 with atheris.instrument_imports(include=["tagformat", "reader"]):
     from emulator.chips import new_tag
     from emulator.field import touch
-    from reader.catalogue import Item
-    from reader.history import History, Stop
+    from reader.core.catalogue import Item
+    from reader.core.stop import Stop
+    from reader.history import History
     from reader.tap import Reader
     from reader.venue import Venue
     from tagformat import ledger

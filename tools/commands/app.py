@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from tagformat.text import printable
 from tools import options
 
 if TYPE_CHECKING:
@@ -106,7 +107,7 @@ def show(
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), serving(world, listener) as url:
-        click.echo(f"{options.printable(world.guide.name)} is open at {url} (Ctrl-C stops it).")
+        click.echo(f"{printable(world.guide.name)} is open at {url} (Ctrl-C stops it).")
         if not no_browser:
             # Some browsers do not return until they are closed.
             Thread(target=webbrowser.open, args=(url,), daemon=True).start()

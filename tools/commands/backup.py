@@ -20,26 +20,26 @@ def command(
 
     At a real reader, Ctrl-C saves what has been read, and repeating the command goes on from there.
     """
+    from reader.storage.backup import save_backup
     from reader.venue import Venue
-    from tools.staff.archive import save_archive
-    from tools.staff.backing_up import Backup
+    from tools.staff.backing_up import BackupRound
     from tools.staff.bench import open_bench
     from tools.staff.rounds import Round
 
     round_ = Round(as_json, count)
     with open_bench(folder, Venue.load(folder), reader_path, round_.say) as bench:
-        job = Backup(bench, out, restart=restart)
+        job = BackupRound(bench, out, restart=restart)
         if job.left < job.total:
             round_.say(
                 f"Resuming: {job.total - job.left:,} tags are read already. --restart reads them again."
             )
         round_.run(job)
-        archive = job.archive()
-        save_archive(out, archive)
+        backup = job.backup()
+        save_backup(out, backup)
         if not job.left:
             bench.register.end_round()
-    altered = [number for number, record in archive.records.items() if record.counters and record.note]
-    lists = {"missed": archive.missed, "damaged": archive.damaged, "worn": archive.worn, "altered": altered}
-    round_.report(lists, file=str(out), saved=len(archive.counters), earlier=len(archive.earlier))
-    earlier = f", and earlier counts of {len(archive.earlier):,} items" if archive.earlier else ""
-    round_.say(f"Saved {len(archive.counters):,} tags to {out}{earlier}.")
+    altered = [number for number, record in backup.records.items() if record.counters and record.note]
+    lists = {"missed": backup.missed, "damaged": backup.damaged, "worn": backup.worn, "altered": altered}
+    round_.report(lists, file=str(out), saved=len(backup.counters), earlier=len(backup.earlier))
+    earlier = f", and earlier counts of {len(backup.earlier):,} items" if backup.earlier else ""
+    round_.say(f"Saved {len(backup.counters):,} tags to {out}{earlier}.")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tagformat.errors import TagtrailError
+from tagformat.text import printable
 from tools import options
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ def command(
                 {"item": item, "chip": venue.chip.name, "uid": tag.firmware.uid, "reader": server.path}
             )
         else:
-            click.echo(f"Serving item {options.printable(item)}: {venue.chip.name}, UID {tag.firmware.uid}.")
+            click.echo(f"Serving item {printable(item)}: {venue.chip.name}, UID {tag.firmware.uid}.")
             click.echo(advice.format(path=server.path, file=server.path.partition(":")[2]) + " Ctrl-C stops.")
         stopping = False
         while not stopping:

@@ -5,11 +5,11 @@ import click
 
 from tagformat.chips import CHIPS
 from tools import options
+from tools.studies import running
 from tools.tables.options import TableOptions, table_options
-from tools.visits_study import running
 
 if TYPE_CHECKING:
-    from reader.catalogue import Item
+    from reader.core.catalogue import Item
 
 DEFAULT_CHIP = "ntag216"
 _SYNTHETIC_VISITORS = 5_000
@@ -46,11 +46,11 @@ def command(
 
     VISITS is a visit log, or a folder with visits.csv and items.csv. Without it, the log is synthetic.
     """
-    from emulator.evaluation.comparison import compare
-    from reader.settings import Settings, revised_settings
+    from reader.core.settings import Settings, revised_settings
     from reader.venue import Venue
+    from tools.studies.evaluation.comparison import compare
+    from tools.studies.evaluation.words import in_words
     from tools.venues import url_template
-    from tools.visits_study.evaluation_words import in_words
 
     settings = revised_settings(Settings(), options.chosen_settings(given))
     settings = settings._replace(url=url_template(settings.url))
@@ -66,14 +66,14 @@ def command(
     else:
         click.echo(f"{summary}.\n\n{in_words(report)}")
     if out:
-        from tools.visits_study.evaluation_files import write
+        from tools.studies.evaluation.files import write
 
         names = ", ".join(path.name for path in write(report, out))
         click.echo(f"\nWrote {names} in {out}.", err=as_json)
 
 
 def _read(visits: Path, items: Path | None, table: TableOptions) -> tuple[list["Item"], list[list[int]], str]:
-    from reader.catalogue import Item
+    from reader.core.catalogue import Item
     from tools.tables.catalogue import read_catalogue
     from tools.tables.visits import read_visits
 
@@ -99,7 +99,7 @@ def _synthetic(
     items: Path | None, seed: int, table: TableOptions
 ) -> tuple[list["Item"], list[list[int]], str]:
     from emulator.user_model import UserModel
-    from reader.catalogue import Catalogue
+    from reader.core.catalogue import Catalogue
     from tools.tables.catalogue import read_catalogue
 
     model = (

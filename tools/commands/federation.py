@@ -229,8 +229,8 @@ def evaluate(
     data: Path, repositories: int, scheme: str, seed: int, as_json: bool, table: TableOptions, **given: Any
 ) -> None:
     """Spread DATA over repository processes, hold out a tenth, and report the error of predicting it."""
-    from tools.ratings_study import data as adapt
-    from tools.ratings_study import trial as trials
+    from tools.studies.second_paper import data as adapt
+    from tools.studies.second_paper import trial as trials
     from tools.tables.ratings import read_ratings
 
     for folder in (given["out"], given["predictions"] and given["predictions"].parent):
@@ -265,7 +265,7 @@ def evaluate(
     if given["predictions"]:
         adapt.write_predictions(given["predictions"], adapt.rows(ratings, trial.test), outcome.predicted)
     if given["out"]:
-        from tools.ratings_study import figures, paper
+        from tools.studies.second_paper import figures, paper
 
         found = paper.run(ratings, repositories, range(seed, seed + given["runs"]), given["floor"] or 1)
         written, claims = figures.write(found, given["out"]), paper.claims(found)
@@ -287,7 +287,7 @@ def _load(
     path: Path, source: Path, scale: tuple[float, float] | None, table: TableOptions
 ) -> tuple[dict[str, int], str]:
     from federation.store import Store
-    from tools.ratings_study import data as adapt
+    from tools.studies.second_paper import data as adapt
     from tools.tables.ratings import read_ratings
 
     ratings = read_ratings(source, table)

@@ -43,13 +43,14 @@ def command(
 
     A tag that is in service keeps its item and its counts, and takes the venue's present link and settings.
     """
+    from reader.storage.folder import load_master
     from reader.venue import KEY_FILE
     from tools.dumps import read_dump
+    from tools.staff.assigning import Choices
     from tools.staff.bench import Job, open_bench
     from tools.staff.flashing import Erase, Flash, FlashImage
-    from tools.staff.placing import Choices
     from tools.staff.rounds import Round
-    from tools.venues import active_number, check_fit, load_master
+    from tools.venues import active_number, check_fit
 
     if erase and (image or replace):
         raise click.UsageError("--erase goes with neither --image nor --replace.")

@@ -15,9 +15,9 @@ from tools import options
 def command(folder: Path, item: str, out: Path, as_json: bool) -> None:
     """Save an emulated tag's memory, as it is now, to a file."""
     from emulator.store import open_tags
+    from reader.storage.folder import require_not_a_venues_file
     from reader.venue import Venue
     from tools.dumps import write_dump
-    from tools.venues import require_not_a_venues_file
 
     require_not_a_venues_file(out)
     venue = Venue.load(folder)

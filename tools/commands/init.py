@@ -18,10 +18,11 @@ from tools.tables.options import TableOptions, table_options
 @options.json_option
 def command(folder: Path, items: Path, chip: str, table: TableOptions, as_json: bool, **given: Any) -> None:
     """Make a venue from a spreadsheet of items."""
-    from reader.settings import Settings, revised_settings
+    from reader.core.settings import Settings, revised_settings
+    from reader.storage.folder import create_folder
     from reader.venue import Venue
     from tools.tables.catalogue import read_catalogue
-    from tools.venues import check_fit, create_folder, url_template
+    from tools.venues import check_fit, url_template
 
     settings = revised_settings(Settings(), options.chosen_settings(given))
     settings = settings._replace(url=url_template(settings.url))

@@ -11,8 +11,8 @@ from tools import options
 @options.json_option
 def command(folder: Path, out: Path, as_json: bool) -> None:
     """Write one file with all that a lent reader needs."""
+    from reader.storage.folder import load_master
     from tools.staff.packs import save_pack
-    from tools.venues import load_master
 
     venue = load_master(folder, "make packs")
     save_pack(out, venue)

@@ -17,11 +17,11 @@ def command(
     folder: Path, reader_path: str, again: bool, finish: bool, count: int | None, as_json: bool
 ) -> None:
     """Change every tag's password, so that packs made until now stop working. Repeat it to resume."""
+    from reader.storage.folder import load_master
     from tools.staff.bench import EMULATOR, EmulatorBench, open_bench
     from tools.staff.register import open_register
     from tools.staff.rekeying import Rekey, begin_rekey, end_rekey, left_behind, to_present
     from tools.staff.rounds import Round
-    from tools.venues import load_master
 
     venue, round_ = load_master(folder, "change passwords"), Round(as_json, count)
     if finish and (again or len(venue.generations) == 1):

@@ -25,9 +25,9 @@ def command(
 
     from emulator.replay import Tally, replay
     from emulator.store import open_tags
+    from reader.storage.folder import require_not_a_venues_file
     from reader.venue import Venue
     from tools.tables.visits import read_visits
-    from tools.venues import require_not_a_venues_file
 
     venue, log = Venue.load(folder), read_visits(visits, table)
     numbers = venue.catalogue.numbers

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from tagformat.text import printable
 from tools import options
 
 
@@ -67,5 +68,5 @@ def command(
         return
     if latest.emulated:
         click.echo("These figures come from emulated tags. For real ones, give a backup of them.")
-    click.echo("\n".join(map(options.printable, sentences)))
+    click.echo("\n".join(map(printable, sentences)))
     click.echo(f"Wrote {out}, and {len(tables)} tables as {paths['items'].with_name(f'{out.stem}-*.csv')}.")

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import click
 
+from tagformat.text import printable
 from tools import options
+from tools.studies import running
 from tools.tables.options import TableOptions
-from tools.visits_study import running
 
 _existing = click.Path(exists=True, path_type=Path)
 
@@ -28,9 +29,9 @@ def command(
     out: Path, data: Path | None, genres: Path | None, runs: int, quick: bool, jobs: int | None, as_json: bool
 ) -> None:
     """Redraw the figures of Becchetti et al., and check the paper's claims."""
-    from emulator.paper.study import QUICK, Plan, study
-    from tools.visits_study.films import read_viewings
-    from tools.visits_study.paper_files import summary, write
+    from tools.studies.first_paper.files import summary, write
+    from tools.studies.first_paper.films import read_viewings
+    from tools.studies.first_paper.study import QUICK, Plan, study
 
     if genres and not data:
         raise click.UsageError("--genres goes with --data.")
@@ -44,7 +45,7 @@ def command(
         return options.echo_json(results | {"files": list(map(str, written))})
     click.echo(f"Wrote {', '.join(path.name for path in written)} in {out}.")
     real = f"Real visits are samples of {found.data}." if found.data else "Figure 7 needs --data."
-    click.echo(f"{options.printable(real)} Runs: {runs}.\n")
+    click.echo(f"{printable(real)} Runs: {runs}.\n")
     click.echo(_table(results["claims"]))
 
 

@@ -53,14 +53,16 @@ def command(
 
     With an ITEM, a blank tag of any chip becomes that item's tag.
     """
-    from tools.staff.archive import emulated_archive, load_archive
+    from reader.storage.backup import load_backup
+    from reader.storage.folder import load_master
+    from tools.staff.assigning import Choices
     from tools.staff.bench import EMULATOR, open_bench
-    from tools.staff.placing import Choices
+    from tools.staff.emulated import emulated_backup
     from tools.staff.recovery import Recover, end_recovery, is_recovering, recover_folder
     from tools.staff.restoring import Restore
     from tools.staff.rounds import Round
     from tools.tables.catalogue import read_catalogue
-    from tools.venues import active_number, load_master
+    from tools.venues import active_number
 
     if warm_up and item is None:
         file, item = None, file
@@ -70,23 +72,23 @@ def command(
         raise click.UsageError("Name the ITEM whose tag to --replace.")
     if chip and not replace and reader_path == EMULATOR:
         raise click.UsageError("An emulated tag changes its chip with ITEM --replace --chip CHIP.")
-    round_, archive = Round(as_json, count), load_archive(Path(file)) if file else None
+    round_, backup = Round(as_json, count), load_backup(Path(file)) if file else None
     listed = read_catalogue(items, table) if items else []
-    if key and archive and recover_folder(folder, archive, key):
-        round_.say(f"Made the master folder {folder} again, as it was on {archive.made:%Y-%m-%d}.")
+    if key and backup and recover_folder(folder, backup, key):
+        round_.say(f"Made the master folder {folder} again, as it was on {backup.made:%Y-%m-%d}.")
     venue = load_master(folder, "restore tags", while_recovering=True)
     if finish and not is_recovering(folder):
         raise click.UsageError("--finish ends the round that follows --key, and none is under way.")
-    archive = archive or emulated_archive(folder, venue)
+    backup = backup or emulated_backup(folder, venue)
     choices = Choices(active_number(venue, item), chip, force=force, open=open_)
     recovering = reader_path != EMULATOR and item is None and (is_recovering(folder) or bool(listed))
     if listed and not recovering:
         raise click.UsageError("--items is for a whole round of real tags. `update` changes the catalogue.")
     with open_bench(folder, venue, reader_path, round_.say) as bench:
         if recovering:
-            job: Restore = Recover(bench, archive, choices, listed, forward=forward)
+            job: Restore = Recover(bench, backup, choices, listed, forward=forward)
         else:
-            job = Restore(bench, archive, choices, forward=forward)
+            job = Restore(bench, backup, choices, forward=forward)
         if replace and choices.item is not None:
             bench.bring_new_tag(choices.item, chip or venue.chip)
         if finish:

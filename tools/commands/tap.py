@@ -4,11 +4,13 @@ from typing import TYPE_CHECKING
 
 import click
 
+from tagformat.text import printable
 from tools import options
 
 if TYPE_CHECKING:
+    from reader.core.ranking.recommendation import Recommendation
     from reader.links.tag import Tag
-    from reader.tap import Recommendation, Tap
+    from reader.tap import Tap
     from reader.venue import Venue
 
 
@@ -110,4 +112,4 @@ def _show_list(venue: "Venue", here: str, found: "list[Recommendation]") -> None
     name = catalogue.items[catalogue.numbers[here]].name if here in catalogue.numbers else here
     lines = [f"At {name}. {'Go next to:' if found else 'There is nothing left to recommend.'}"]
     lines += [f"  {place}. {one.name} ({one.item}). {one.reason}" for place, one in enumerate(found, 1)]
-    click.echo("\n".join(map(options.printable, lines)))
+    click.echo("\n".join(map(printable, lines)))

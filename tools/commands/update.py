@@ -19,22 +19,27 @@ if TYPE_CHECKING:
 @options.json_option
 def command(folder: Path, items: Path | None, table: TableOptions, as_json: bool, **given: Any) -> None:
     """Give a venue a new catalogue or new settings."""
-    from emulator.store import open_tags
-    from reader.settings import revised_settings
+    from reader.core.settings import revised_settings
+    from reader.storage.folder import change_venue, load_master
     from tools.tables.catalogue import read_catalogue
-    from tools.venues import check_fit, load_master, url_template
+    from tools.venues import check_fit, url_template
 
     listed = read_catalogue(items, table) if items else None
-    # The store's lock keeps two updates from giving out the same numbers.
-    with open_tags(folder, load_master(folder, "change the venue")):
-        old = load_master(folder, "change the venue")
+    old = load_master(folder, "change the venue")
+
+    def revise(current: "Venue") -> "Venue":
+        nonlocal old
+        old = current
         settings = revised_settings(old.settings, options.chosen_settings(given))
         settings = settings._replace(url=url_template(settings.url))
         venue = replace(
             old, settings=settings, catalogue=old.catalogue.revised(listed) if listed else old.catalogue
         )
         check_fit(venue)
-        venue.save(folder)
+        return venue
+
+    venue = change_venue(folder, revise)
+    settings = venue.settings
     changes = _changes(old, venue)
     if as_json:
         return options.echo_json(changes | {"settings": settings._asdict()})
@@ -50,7 +55,7 @@ def command(folder: Path, items: Path | None, table: TableOptions, as_json: bool
 
 
 def _changes(old: "Venue", new: "Venue") -> dict[str, Any]:
-    from tools.staff.placing import is_outdated, plan_of
+    from tools.staff.assigning import is_outdated, plan_of
     from tools.staff.register import Holder
 
     was, now = set(old.catalogue.active), set(new.catalogue.active)

@@ -3,7 +3,7 @@
 from os import PathLike
 from pathlib import Path
 
-from reader.files import write_atomically
+from reader.storage.files import write_atomically
 from tagformat.chips import Chip
 from tools.dumps import flipper, proxmark, raw, type2, type5
 from tools.dumps.dump import Dump, DumpError, from_hex

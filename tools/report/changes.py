@@ -4,7 +4,7 @@ from enum import StrEnum
 from math import sqrt
 from typing import NamedTuple
 
-from reader.catalogue import Item
+from reader.core.catalogue import Item
 from tools.report.findings import Condition, Findings, Row
 
 # Standard errors. Among a few hundred items, chance alone takes about one this far.
@@ -48,7 +48,7 @@ class Shift(NamedTuple):
 
 class Changes:
     def __init__(self, earlier: Findings, latest: Findings) -> None:
-        self.since = earlier.archive.made
+        self.since = earlier.backup.made
         numbers = sorted(earlier.rows.keys() | latest.rows.keys())
         self.rows = [_change(number, earlier, latest) for number in numbers]
         self.gained = sum(change.gained or 0 for change in self.rows)

@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from enum import StrEnum
 from typing import NamedTuple
 
-from reader.catalogue import Item
-from reader.history import Stop
-from reader.tap import Reader, Recommendation
+from reader.core.catalogue import Item
+from reader.core.ranking.recommendation import Recommendation
+from reader.core.stop import Stop
+from reader.storage.backup import Backup, Record
+from reader.tap import Reader
 from reader.venue import Venue
 from tools.report.flows import find_flows
-from tools.staff.archive import Archive, Record
 from tools.tables.catalogue import check_url
 
 _RANKED = 10
@@ -54,11 +55,11 @@ class Cluster(NamedTuple):
 
 
 class Findings:
-    def __init__(self, archive: Archive) -> None:
-        self.archive, self.catalogue = archive, archive.venue.catalogue
-        self.rows = _rows(archive)
+    def __init__(self, backup: Backup) -> None:
+        self.backup, self.catalogue = backup, backup.venue.catalogue
+        self.rows = _rows(backup)
         """By item number, without retired items."""
-        self.flows = find_flows(archive)
+        self.flows = find_flows(backup)
         self.visits = {number: row.visits for number, row in self.rows.items() if row.visits is not None}
         """Of the tags that could be read."""
         self.total = sum(self.visits.values())
@@ -100,11 +101,11 @@ class Findings:
         return sorted(clusters, key=lambda cluster: -cluster.visits)
 
 
-def _rows(archive: Archive) -> dict[int, Row]:
-    venue, worn, rows = archive.venue, set(archive.worn), {}
+def _rows(backup: Backup) -> dict[int, Row]:
+    venue, worn, rows = backup.venue, set(backup.worn), {}
     reader = Reader(venue)
     for number in venue.catalogue.active:
-        record = archive.records.get(number)
+        record = backup.records.get(number)
         condition = Condition.DAMAGED if record else Condition.MISSING
         visits, found = None, []
         if record and record.counters:

@@ -6,8 +6,8 @@ first turned into a share of the visits that it stands for, and then scaled to t
 
 from typing import NamedTuple
 
-from reader import ageing
-from tools.staff.archive import Archive
+from reader.core import ageing
+from reader.storage.backup import Backup
 
 
 class Flow(NamedTuple):
@@ -20,11 +20,11 @@ class Flow(NamedTuple):
     """Whether `walks` is a plain count. Otherwise it supposes that the recent share has always held."""
 
 
-def find_flows(archive: Archive) -> list[Flow]:
+def find_flows(backup: Backup) -> list[Flow]:
     """Between items that are in the catalogue, busiest first."""
-    active, half_life = set(archive.venue.catalogue.active), archive.venue.settings.half_life
+    active, half_life = set(backup.venue.catalogue.active), backup.venue.settings.half_life
     flows = []
-    for end, counters in archive.counters.items():
+    for end, counters in backup.counters.items():
         head = counters.head
         if end not in active or not head.visits:
             continue

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from reader.storage.backup import WORN
 from tools.options import counted
 from tools.report import summary
 from tools.report.changes import Changes, Event
 from tools.report.findings import Findings
 from tools.report.picture import draw_picture
-from tools.staff.archive import WORN
 
 
 def render_page(title: str, findings: Findings, changes: Changes | None, table_files: Sequence[str]) -> str:
@@ -32,7 +32,7 @@ def render_page(title: str, findings: Findings, changes: Changes | None, table_f
     return environment.get_template("page.html").render(
         title=title,
         findings=findings,
-        archive=findings.archive,
+        backup=findings.backup,
         changes=changes,
         sentences=summary.summarise(findings, changes),
         picture=draw_picture(findings),

@@ -5,8 +5,8 @@ from itertools import groupby
 from math import ceil, sqrt
 from typing import NamedTuple
 
-from emulator.app.plan import Plan, draw_plan
-from reader.catalogue import Catalogue
+from reader.core.catalogue import Catalogue
+from reader.screens.floor_plan import Plan, draw_plan
 from tools.report.arrows import Arrow, Circle, draw_arrows
 from tools.report.findings import Findings, Row
 from tools.report.flows import Flow

@@ -9,8 +9,8 @@ from itertools import combinations, groupby
 from math import sqrt
 from typing import NamedTuple
 
-from emulator.app.plan import Plan, Room
-from reader.catalogue import Catalogue
+from reader.core.catalogue import Catalogue
+from reader.screens.floor_plan import Plan, Room
 from tools.report.flows import Flow
 
 _MOST_MAP_HEIGHT = 560

@@ -4,10 +4,10 @@ import time
 from pathlib import Path
 
 from reader.links.tag import Tag
+from reader.storage import envelope
+from reader.storage.backup import KIND, WORN, Backup, Record, estimate_wear, load_backup, new_backup
 from tagformat.errors import State, TagtrailError
 from tagformat.layout import NoRoomError
-from tools.staff import envelope
-from tools.staff.archive import KIND, WORN, Archive, Record, estimate_wear, load_archive, new_archive
 from tools.staff.bench import Bench, Job, Outcome, in_visits
 from tools.staff.survey import Finding, has_frame
 
@@ -15,7 +15,7 @@ ROUND_S = 12 * 3600
 """For this long, a reading of an unfinished round stands."""
 
 
-class Backup(Job):
+class BackupRound(Job):
     def __init__(self, bench: Bench, out: Path, *, restart: bool = False) -> None:
         """Refuses, before any tag is read, an `out` whose contents would be lost."""
         self._overwritten = _earlier_backup(bench, out)
@@ -57,7 +57,7 @@ class Backup(Job):
             pass
         return "Its link is not the one that it was given. Flash it again."
 
-    def archive(self) -> Archive:
+    def backup(self) -> Backup:
         """What the round has found, with the last known counts of each item that it has none for."""
         bench, old = self.bench, self._overwritten
         known = {number: old.best(number) for number in (*old.records, *old.earlier)} if old else {}
@@ -71,17 +71,17 @@ class Backup(Job):
             for number, record in known.items()
             if record and _has_visits(record) and not _has_visits(self._records.get(number))
         }
-        return new_archive(bench.venue, self._records, emulated=bench.emulated)._replace(earlier=earlier)
+        return new_backup(bench.venue, self._records, emulated=bench.emulated)._replace(earlier=earlier)
 
 
 def _has_visits(record: Record | None) -> bool:
     return bool(record and record.counters and record.counters.head.visits)
 
 
-def _earlier_backup(bench: Bench, out: Path) -> Archive | None:
+def _earlier_backup(bench: Bench, out: Path) -> Backup | None:
     if not envelope.holds_one(out, KIND):
         return None
-    old = load_archive(out)
+    old = load_backup(out)
     if old.venue.id != bench.venue.id:
         raise TagtrailError(f"{out} is a backup of another venue. Choose another name.")
     if old.emulated != bench.emulated:

@@ -13,6 +13,7 @@ from reader import keys
 from reader.contact import WriteFailedError
 from reader.links.devices import open_device
 from reader.links.tag import ReaderError, RefusedError, Tag, TagLostError
+from reader.storage.folder import change_venue
 from reader.venue import Venue
 from tagformat.chips import Chip
 from tagformat.errors import TagtrailError
@@ -21,7 +22,6 @@ from tagformat.layout import NoRoomError
 from tools.options import counted
 from tools.staff.register import UNKNOWN, Holder, Register, open_register
 from tools.staff.survey import Finding, survey
-from tools.venues import change_venue
 
 EMULATOR = "emulator"
 REFUSED, CUT = "refused", "cut"
@@ -83,8 +83,8 @@ class Bench(ABC):
     def walk(self, job: Job, chip: Chip | None = None) -> Iterator[Event]:
         """Serve tags until the job is finished. `chip` is that of any new tags, if not the venue's."""
 
-    @abstractmethod
-    def change_venue(self, change: Callable[[Venue], Venue]) -> None: ...
+    def change_venue(self, change: Callable[[Venue], Venue]) -> None:
+        self.venue = change_venue(self.folder, change)
 
     def bring_new_tag(self, number: int, chip: Chip) -> None:
         """Staff fetch a real one themselves."""
@@ -179,9 +179,6 @@ class ReaderBench(Bench):
                     return
                 self._say(job.prompt())
 
-    def change_venue(self, change: Callable[[Venue], Venue]) -> None:
-        self.venue = change_venue(self.folder, change)
-
 
 class EmulatorBench(Bench):
     """The register lies in the emulated tags' own file, so the two are saved together or not at all."""
@@ -216,10 +213,6 @@ class EmulatorBench(Bench):
             else:
                 del self.tags[number]
             yield event
-
-    def change_venue(self, change: Callable[[Venue], Venue]) -> None:
-        self.venue = change(Venue.load(self.folder))
-        self.venue.save(self.folder)
 
 
 @contextmanager

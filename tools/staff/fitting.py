@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from reader.ageing import busier_by, weight
-from reader.history import Stop
-from reader.update import forward_counts, heaviness, shrink_to_fit
+from reader.core.ageing import busier_by, weight
+from reader.core.stop import Stop
+from reader.core.update import forward_counts, heaviness, shrink_to_fit
 from tagformat.head import Entry, Head
 from tagformat.image import Counters
 from tagformat.layout import Label, Shape

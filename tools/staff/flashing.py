@@ -7,8 +7,7 @@ from tagformat.framing import empty_frame
 from tagformat.image import Counters, decode_image, frame_end
 from tagformat.layout import NoRoomError
 from tools.dumps import Dump
-from tools.staff.bench import Bench, Job, LeftAloneError, Outcome, in_visits
-from tools.staff.placing import (
+from tools.staff.assigning import (
     Choices,
     claim,
     is_outdated,
@@ -19,6 +18,7 @@ from tools.staff.placing import (
     release,
     require_expendable,
 )
+from tools.staff.bench import Bench, Job, LeftAloneError, Outcome, in_visits
 from tools.staff.survey import Finding
 
 

@@ -7,9 +7,9 @@ from emulator.field import touch
 from emulator.store import open_tags
 from reader.contact import unlock
 from reader.keys import KEY_BYTES
+from reader.storage import envelope
+from reader.storage.folder import create_folder
 from reader.venue import VENUE_FILE, Venue, VenueError
-from tools.staff import envelope
-from tools.venues import create_folder
 
 VERSION = 1
 KIND = "pack"

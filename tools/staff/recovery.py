@@ -9,24 +9,24 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from reader.catalogue import Catalogue, Item
-from reader.files import write_atomically
+from reader.core.catalogue import Catalogue, Item
 from reader.links.tag import Tag
+from reader.storage.backup import Backup
+from reader.storage.files import write_atomically
+from reader.storage.folder import RECOVERING_FILE, create_folder
 from reader.venue import VENUE_FILE, Venue, VenueError, read_key
 from tagformat.errors import TagtrailError
 from tagformat.framing import frame
-from tools.staff.archive import Archive
+from tools.staff.assigning import Choices
 from tools.staff.bench import Bench, LeftAloneError, Outcome
-from tools.staff.placing import Choices
 from tools.staff.register import UNKNOWN, Holder, open_register
 from tools.staff.restoring import Restore
 from tools.staff.survey import Finding, has_frame
-from tools.venues import RECOVERING_FILE, create_folder
 
 
-def recover_folder(folder: Path, archive: Archive, key_path: Path) -> bool:
+def recover_folder(folder: Path, backup: Backup, key_path: Path) -> bool:
     """Says whether the folder is new. One that has this key already is left as it is."""
-    venue = Venue.from_description(archive.venue.describe(), read_key(key_path))
+    venue = Venue.from_description(backup.venue.describe(), read_key(key_path))
     if (folder / VENUE_FILE).exists():
         if Venue.load(folder).key != venue.key:
             raise VenueError(f"{folder} is another venue, or a lent device's folder. Choose a new name.")
@@ -35,7 +35,7 @@ def recover_folder(folder: Path, archive: Archive, key_path: Path) -> bool:
     def furnish(draft: Path) -> None:
         write_atomically(draft / RECOVERING_FILE, b"tagtrail-recovering-1\n")
         with open_register(draft) as register, register.at_once():
-            for number, record in {**archive.earlier, **archive.records}.items():
+            for number, record in {**backup.earlier, **backup.records}.items():
                 inherited, framed = 0, b""
                 if record.counters:
                     inherited = max(
@@ -44,10 +44,10 @@ def recover_folder(folder: Path, archive: Archive, key_path: Path) -> bool:
                 with suppress(TagtrailError):
                     framed = venue.blank_tag(number, record.chip)[0]
                 register.record(Holder(number, record.uid, record.chip.name, framed, inherited=inherited))
-                if best := archive.best(number):
+                if best := backup.best(number):
                     register.keep_reading(number, best, None)
 
-    create_folder(folder, venue, (lambda draft: None) if archive.emulated else furnish)
+    create_folder(folder, venue, (lambda draft: None) if backup.emulated else furnish)
     return True
 
 
@@ -72,13 +72,13 @@ class Recover(Restore):
     def __init__(
         self,
         bench: Bench,
-        archive: Archive,
+        backup: Backup,
         choices: Choices,
         listed: Sequence[Item],
         *,
         forward: bool = False,
     ) -> None:
-        super().__init__(bench, archive, choices, forward=forward)
+        super().__init__(bench, backup, choices, forward=forward)
         catalogue, holders = bench.venue.catalogue, bench.register.holders()
         ids = {item.id for item in listed} or catalogue.numbers
         wanted = [number for number in catalogue.active if catalogue.items[number].id in ids]

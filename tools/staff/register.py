@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 
 import cbor2
 
+from reader.storage.backup import Record, decode_counts, decode_record, encode_counts, encode_record
+from reader.storage.folder import REGISTER_FILE
 from tagformat.chips import Chip, chip_named
 from tagformat.errors import TagtrailError
 from tagformat.image import Counters
-from tools.staff.archive import Record, decode_counts, decode_record, encode_counts, encode_record
 
-REGISTER_FILE = "register.sqlite"
 VERSION = 1
 UNKNOWN = -1
 """The generation of a tag whose password has not been tried."""

@@ -4,10 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from reader.links.tag import CannotProtectError, Tag
+from reader.storage.folder import change_venue
 from reader.venue import Venue
 from tools.staff.bench import Job, Outcome
 from tools.staff.register import UNKNOWN, Register
-from tools.venues import change_venue
 
 
 def begin_rekey(folder: Path, *, again: bool = False) -> Venue:

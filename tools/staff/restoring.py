@@ -1,39 +1,39 @@
 """The round of `restore`: counts from a backup onto tags that have lost theirs, or never had any."""
 
 from reader.links.tag import Tag
+from reader.storage.backup import Backup, Record
 from tagformat.errors import TagtrailError
 from tagformat.image import Counters
-from tools.staff.archive import Archive, Record
+from tools.staff.assigning import Choices, claim, lay_out_for, learnt, place, prompt_for
 from tools.staff.bench import Bench, Job, Outcome, in_visits
 from tools.staff.fitting import ForwardCounts, fit_counters, newest
-from tools.staff.placing import Choices, claim, lay_out_for, learnt, place, prompt_for
 from tools.staff.survey import Finding
 
 
 class Restore(Job):
-    def __init__(self, bench: Bench, archive: Archive, choices: Choices, *, forward: bool = False) -> None:
+    def __init__(self, bench: Bench, backup: Backup, choices: Choices, *, forward: bool = False) -> None:
         venue = bench.venue
-        if archive.venue.id != venue.id:
+        if backup.venue.id != venue.id:
             raise TagtrailError("The backup is of another venue. Its item numbers mean nothing here.")
-        for ours, theirs in zip(venue.catalogue.items, archive.venue.catalogue.items, strict=False):
+        for ours, theirs in zip(venue.catalogue.items, backup.venue.catalogue.items, strict=False):
             if ours.id != theirs.id and not theirs.id.startswith("#"):
                 raise TagtrailError(
                     f"The backup has {theirs.id!r} where this folder has {ours.id!r}. "
                     "It was made from another copy of the folder, which has since gone its own way."
                 )
         if choices.item is None:
-            todo = [number for number in venue.catalogue.active if archive.best(number)]
-        elif archive.best(choices.item):
+            todo = [number for number in venue.catalogue.active if backup.best(number)]
+        elif backup.best(choices.item):
             todo = [choices.item]
         else:
             raise TagtrailError(
                 f"The backup has no counts for {bench.name(choices.item)}. Use an older one, or `flash`."
             )
         super().__init__(bench, todo)
-        self._archive = archive
+        self._backup = backup
         # Naming the item is all that it takes to move it to a new tag.
         self._choices = choices._replace(replace=choices.item is not None)
-        self._forward = ForwardCounts(archive.counters, venue.settings.half_life) if forward else None
+        self._forward = ForwardCounts(backup.counters, venue.settings.half_life) if forward else None
 
     def prompt(self) -> str:
         return prompt_for(self.bench, self.todo, self._choices) or super().prompt()
@@ -44,7 +44,7 @@ class Restore(Job):
     def _restore(self, tag: Tag, found: Finding, *, keep_frame: bool = False) -> Outcome:
         bench, choices = self.bench, self._choices
         number = claim(bench, tag, found, self.todo, choices)
-        own, record = learnt(bench, found, number), self._archive.best(number)
+        own, record = learnt(bench, found, number), self._backup.best(number)
         counts = self._choose(tag, found, own, record)
         frame, counters = lay_out_for(bench, tag, found, number, counts, choices)
         if keep_frame and found.contact and counts:
@@ -72,7 +72,7 @@ class Restore(Job):
             return own
         if self._choices.force:
             return record.counters
-        apart = record.uid != tag.uid and (found.contact or self._archive.emulated != self.bench.emulated)
+        apart = record.uid != tag.uid and (found.contact or self._backup.emulated != self.bench.emulated)
         return own if own and own.head.visits and apart else newest(own, record.counters)
 
     @staticmethod

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from tagformat.chips import Chip
+from tagformat.text import printable
 from tools import options
 from tools.staff.bench import Event, Job
 
@@ -24,7 +25,7 @@ class Round:
 
     def say(self, text: str) -> None:
         if text:
-            click.echo(options.printable(text), err=self._as_json)
+            click.echo(printable(text), err=self._as_json)
 
     def skip(self, job: Job) -> None:
         self._job, self._stopped_as_asked = job, True

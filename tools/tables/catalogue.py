@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
-from reader.catalogue import Item
+from reader.core.catalogue import Item
 from tools.tables import roles
 from tools.tables.cells import NO_VALUE, one_line
 from tools.tables.errors import listed

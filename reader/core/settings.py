@@ -1,0 +1,37 @@
+"""A venue's choices about counting and recommending."""
+
+from typing import Any, Literal, NamedTuple
+
+Algorithm = Literal["trail", "alg", "prob"]
+ALGORITHMS: tuple[Algorithm, ...] = ("trail", "alg", "prob")
+
+
+class Settings(NamedTuple):
+    algorithm: Algorithm = "trail"
+    window: int | None = 6
+    """How many of the visitor's latest items a tap counts. None counts them all."""
+    half_life: int | None = 200
+    """A tag's counts halve each time it has had this many taps. None keeps them for life."""
+    same_cluster: bool = False
+    url: str = ""
+    """A template for the link of an item that has none, with `{item}` for its id."""
+    open: bool = False
+    """Flash tags without a write password."""
+    title: str = ""
+    """The venue's name, as visitors see it."""
+    guide: str = ""
+    """Where the guide is published. If this is set, every tag links to the guide."""
+    language: str = "en"
+    """The language of the catalogue's columns that name none."""
+
+
+def revised_settings(old: Settings, chosen: dict[str, Any]) -> Settings:
+    """With a new algorithm, what was left at the old one's defaults moves to the new one's."""
+    was, now = default_settings(old.algorithm), default_settings(chosen.get("algorithm", old.algorithm))
+    values = (new if own == default else own for own, default, new in zip(old, was, now, strict=True))
+    return Settings._make(values)._replace(**chosen)
+
+
+def default_settings(algorithm: Algorithm = "trail") -> Settings:
+    """The paper's algorithms count the whole history, for life."""
+    return Settings() if algorithm == "trail" else Settings(algorithm, window=None, half_life=None)

@@ -1,0 +1,59 @@
+"""The wrapping that backups and packs share: CBOR with a kind, a version and a checksum."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+from zlib import crc32
+
+import cbor2
+
+from reader.storage.files import write_atomically
+from reader.storage.versions import require_known_version
+from tagformat.errors import TagtrailError, UnusableTagError
+
+MAX_BYTES = 1 << 30
+_Value = TypeVar("_Value")
+_NONSENSE = (cbor2.CBORDecodeError, LookupError, TypeError, ValueError, AttributeError, UnusableTagError)
+
+
+class StaffFileError(TagtrailError):
+    """A file is not the backup or the pack that was asked for."""
+
+
+def _opening(kind: str) -> bytes:
+    """An array of four, whose first element names the kind."""
+    return b"\x84" + cbor2.dumps(f"tagtrail {kind}")
+
+
+def is_kind(path: Path, kind: str) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(_opening(kind))) == _opening(kind)
+
+
+def holds_one(path: Path, kind: str) -> bool:
+    """Whether a file of this kind lies where one is to be written. Refuses to lose any other file."""
+    if not path.parent.is_dir():
+        raise StaffFileError(f"There is no folder {path.parent} to put the {kind} in.")
+    if not path.exists() or (path.is_file() and not path.stat().st_size):
+        return False
+    if not path.is_file() or not is_kind(path, kind):
+        raise StaffFileError(f"{path} exists and is not a tagtrail {kind}. Choose another name.")
+    return True
+
+
+def write(path: Path, kind: str, version: int, values: dict[str, Any]) -> None:
+    body = cbor2.dumps(values)
+    write_atomically(path, cbor2.dumps([f"tagtrail {kind}", version, crc32(body), body]))
+
+
+def read(path: Path, kind: str, version: int, decode: Callable[[Any], _Value]) -> _Value:
+    if not is_kind(path, kind) or path.stat().st_size > MAX_BYTES:
+        raise StaffFileError(f"{path} is not a tagtrail {kind}. Make one with `tagtrail {kind}`.")
+    try:
+        _, found_version, checksum, body = cbor2.loads(path.read_bytes())
+        require_known_version(found_version, version, f"The {kind} {path}")
+        if crc32(body) != checksum:
+            raise ValueError("wrong checksum")
+        return decode(cbor2.loads(body))
+    except _NONSENSE as error:
+        raise StaffFileError(f"The {kind} {path} is damaged or cut short. Use another copy.") from error

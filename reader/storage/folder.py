@@ -1,0 +1,78 @@
+"""A venue's folder: the names of its files, making one, and changing one under its lock."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from reader.storage.recorded_tags import RECORDED_TAGS_FILE
+from reader.venue import KEY_FILE, VENUE_FILE, Venue, VenueError
+
+STORE_FILE = "tags.sqlite"
+REGISTER_FILE = "register.sqlite"
+SNAPSHOT_FILE = "snapshot.sqlite"
+MEDIA_FOLDER = "media"
+RECOVERING_FILE = "recovering"
+"""Marks a folder that was made from a backup, and has yet to learn what happened after it."""
+_LOCK_FILE = ".venue.lock"
+_OWN_FILES = (
+    VENUE_FILE, KEY_FILE, STORE_FILE, REGISTER_FILE, SNAPSHOT_FILE, RECORDED_TAGS_FILE, RECOVERING_FILE,
+)  # fmt: skip
+
+
+def require_not_a_venues_file(out: Path) -> None:
+    real = out.resolve()
+    if real.name.lower() in _OWN_FILES and real.with_name(VENUE_FILE).exists():
+        raise VenueError(f"{out} is one of a venue's own files. Choose another name.")
+
+
+def create_folder(folder: Path, venue: Venue, furnish: Callable[[Path], None] = lambda folder: None) -> None:
+    """Make the whole venue appear at once, and only where nothing is. `furnish` adds other files."""
+    if (folder / VENUE_FILE).exists():
+        raise VenueError(f"{folder} is a venue already. Change it with `tagtrail update`.")
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise VenueError(f"{folder} exists and is not an empty folder. Choose a new name.")
+    folder = folder.resolve()
+    if folder == Path.cwd():
+        # Replacing the working folder would strand the user's shell.
+        try:
+            furnish(folder)
+            return venue.save(folder)
+        except BaseException:
+            for name in _OWN_FILES:
+                (folder / name).unlink(missing_ok=True)
+            raise
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    draft = Path(tempfile.mkdtemp(dir=folder.parent, prefix=f".{folder.name}."))
+    try:
+        furnish(draft)
+        venue.save(draft)
+        if os.name == "nt" and folder.exists():
+            folder.rmdir()
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def load_master(folder: Path, action: str, *, while_recovering: bool = False) -> Venue:
+    venue = Venue.load(folder)
+    if not venue.key:
+        raise VenueError(f"{folder} was set up from a pack. Only the master folder can {action}.")
+    if (folder / RECOVERING_FILE).exists() and not while_recovering:
+        raise VenueError(
+            f"{folder} was recovered from a backup, and may lack later items and passwords. It can't "
+            f"{action} until `tagtrail restore VENUE BACKUP --reader READER` has been round the tags."
+        )
+    return venue
+
+
+def change_venue(folder: Path, change: Callable[[Venue], Venue]) -> Venue:
+    """Save a change to the venue as it is now. Changes take turns, so two never give out the same numbers."""
+    from filelock import FileLock
+
+    Venue.load(folder)  # Refuses a folder that is no venue, before a lock file is put there.
+    with FileLock(folder / _LOCK_FILE):
+        venue = change(Venue.load(folder))
+        venue.save(folder)
+    return venue

@@ -1,0 +1,88 @@
+"""Visitors and staff take turns at one tag, and any of them may be cut short."""
+
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from emulator.field import Tear, touch
+from reader import UnusableTagError
+from reader.core.settings import Settings
+from reader.storage.backup import Record, new_backup
+from tagformat.chips import CHIPS
+from tests.support.world import World
+from tools.staff.assigning import Choices
+from tools.staff.bench import ReaderBench, _serve
+from tools.staff.flashing import Flash
+from tools.staff.register import Register
+from tools.staff.restoring import Restore
+
+HERE, VISITORS = 0, 5
+LINKS = ("", "https://a.example/{item}")
+
+
+def play_day(chip, half_life, seed):
+    """Each visitor comes from an item of their own, so the tag's counts tell who was counted."""
+    chance = Random(f"{chip} {half_life} {seed}")
+    world = World(chip, VISITORS + 1, Settings(window=None, half_life=half_life, open=True))
+    histories = {who: world.walk(who) for who in range(1, VISITORS + 1)}
+    tag, told = world.tags[HERE], []
+    backup = new_backup(
+        world.venue, {HERE: Record(tag.uid, tag.chip, "ours", world.counters(HERE))}, emulated=False
+    )
+
+    def cut(writes):
+        after = chance.randrange(writes)
+        return {"pull_after": after, "tear": chance.choice(list(Tear)), "seed": chance.randrange(999)}
+
+    def staff(restoring, **cut):
+        bench = ReaderBench(Path(), world.venue, register, "", print)
+        job = Restore(bench, backup, Choices()) if restoring else Flash(bench, Choices(item=HERE))
+        return _serve(job, touch(tag, **cut)).outcome
+
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
+        register, flashing = Register(database), False
+        staff(False)
+        for _ in range(25):
+            if chance.random() < 0.2:
+                world.use(
+                    replace(world.venue, settings=world.venue.settings._replace(url=chance.choice(LINKS)))
+                )
+                outcome = staff(chance.random() < 0.5, **cut(30))
+                assert outcome.word != "refused", outcome.note
+                flashing = outcome.word == "cut"
+                continue
+            who = chance.randint(1, VISITORS)
+            try:
+                tap = world.tap(HERE, histories[who], **cut(4 if tag.chip.tag_type == 4 else 10))
+            except UnusableTagError:
+                assert flashing
+                continue
+            told += [who] * tap.counted
+            if not tap.pulled_away and not flashing:
+                assert world.is_at_rest(HERE)
+        assert staff(False).word in ("flashed", "unchanged")
+    told += [who for who, history in histories.items() if world.tap(HERE, history).counted]
+    counters = world.counters(HERE)
+    assert world.is_at_rest(HERE) and len(told) == len(set(told))
+    assert set(counters.before.values()) == {1} and counters.head.visits == len(counters.before)
+    assert set(told) <= set(counters.before)
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+@pytest.mark.parametrize("half_life", [200, None])
+def test_nobody_is_lost_or_counted_twice(chip, half_life):
+    for seed in range(3):
+        play_day(chip, half_life, seed)
+
+
+def test_a_day_with_a_reflash_over_a_weak_page():
+    play_day("desfire-32k", None, 69)
+
+
+@pytest.mark.parametrize("day", [("st25ta64k", 200, 36), ("m24lr64e", None, 57), ("ntag215", 200, 156)])
+def test_a_weak_page_from_an_earlier_cut_does_not_undo_a_later_tap(day):
+    play_day(*day)

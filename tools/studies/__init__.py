@@ -1,0 +1,1 @@
+"""Measurements on logs: `evaluate`, and the experiments of both papers."""

@@ -1,0 +1,118 @@
+"""What all rivals share: from scores to lists, with popularity for ties.
+
+A rival scores all the taps of one visit in one go, under several settings at once, and then learns that
+visit. Its scores have a column for each candidate, most popular first, so the first best breaks a tie.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from emulator.measures import Ints
+from reader.core.ranking.ranker import NONE
+from reader.core.ranking.site import Site
+from tools.studies.evaluation.pairs import PairCounts, Scores
+from tools.studies.evaluation.trial import Trial
+
+# Scores are worked out in pieces that stay in the processor's cache.
+_PIECE_CELLS = 400_000
+
+
+def best_columns(scores: Scores, top: int) -> Ints:
+    """The best along the last axis, and NONE once only -inf is left. Spoils `scores`."""
+    rows = scores.reshape(-1, scores.shape[-1])
+    best, every = np.full((len(rows), top), NONE), np.arange(len(rows))
+    for place in range(min(top, rows.shape[1])):
+        chosen = rows.argmax(1)
+        best[:, place] = np.where(rows[every, chosen] > -np.inf, chosen, NONE)
+        rows[every, chosen] = -np.inf
+    return best.reshape(*scores.shape[:-1], top)
+
+
+class NoSetting(NamedTuple):
+    pass
+
+
+class Rival:
+    """On its own this is popularity: every score is a tie."""
+
+    SETTINGS: ClassVar[Sequence[Any]] = (NoSetting(),)
+    TUNED_FOR: ClassVar[str] = "precision"
+
+    def __init__(self, trial: Trial) -> None:
+        self.trial = trial
+        self.visitors = np.zeros(trial.items, np.intp)
+        """F, by item."""
+        self._by_popularity, self._column_of = np.arange(trial.items), np.zeros(trial.items, np.intp)
+        self._clusters = Site(trial.catalogue).cluster if trial.same_cluster else None
+
+    def learn(self, visit: Ints) -> None:
+        self.visitors[visit] += 1
+
+    def lists(self, visit: Ints) -> Ints:
+        """By setting, tap and place, for all but the last stop."""
+        columns, lists = self._columns(visit), []
+        self._column_of[columns] = np.arange(len(columns))
+        seen, start = self._column_of[visit], 0
+        for scores in self.scores(visit[:-1], columns):
+            stop = start + len(scores)
+            taps, earlier = np.nonzero(np.tri(len(scores), stop, start, bool))
+            scores[taps, :, seen[earlier]] = -np.inf
+            if self._clusters is not None:
+                elsewhere = self._clusters[visit[start:stop], None, None] != self._clusters[columns]
+                np.copyto(scores, -np.inf, where=elsewhere)
+            lists.append(best_columns(scores, self.trial.top))
+            start = stop
+        items: Ints = np.append(columns, NONE)[np.concatenate(lists)]
+        return items.swapaxes(0, 1)
+
+    def _columns(self, visit: Ints) -> Ints:
+        # The last order is nearly right, which makes a stable sort quick.
+        order = self._by_popularity
+        order = self._by_popularity = order[
+            np.argsort(order - self.visitors[order] * len(order), stable=True)
+        ]
+        candidates = self.candidates(visit) if self._clusters is None else None
+        if candidates is None:
+            return order
+        wanted = np.zeros(len(order), bool)
+        wanted[candidates] = wanted[visit] = wanted[order[: len(visit) + self.trial.top]] = True
+        return order[wanted[order]]
+
+    def candidates(self, visit: Ints) -> Ints | None:
+        """The items that may get a score, or None for all. Popular ones are added to fill a list."""
+        return visit
+
+    def scores(self, stops: Ints, columns: Ints) -> Iterator[Scores]:
+        """Pieces by tap, setting and column."""
+        return (np.zeros((len(piece), 1, len(columns)), np.float32) for piece in self.pieces(stops, columns))
+
+    def pieces(self, stops: Ints, columns: Ints) -> Iterator[Ints]:
+        step = max(1, _PIECE_CELLS // (len(columns) * len(self.SETTINGS)))
+        return (stops[start : start + step] for start in range(0, len(stops), step))
+
+
+class RowSums(Rival):
+    """A tap's score is its item's row, plus a fraction of the previous tap's score."""
+
+    counts: PairCounts
+    kept: Scores | None = None
+    """That fraction, for each setting, as a column. None keeps it all."""
+
+    def candidates(self, visit: Ints) -> Ints | None:
+        return None if self.counts.sizes[visit].sum() > 2 * self.trial.items else self.counts.others(visit)
+
+    def scores(self, stops: Ints, columns: Ints) -> Iterator[Scores]:
+        previous = np.zeros((len(self.SETTINGS), len(columns)), np.float32)
+        for piece in self.pieces(stops, columns):
+            rows = self.rows(self.counts.rows(piece, self._column_of, len(columns)), columns)
+            for row in rows:
+                row += previous if self.kept is None else previous * self.kept
+                previous = row
+            previous = previous.copy()
+            yield rows
+
+    def rows(self, counts: Scores, columns: Ints) -> Scores:
+        """From counts by item, channel and column, to rows by item, setting and column."""
+        raise NotImplementedError

@@ -1,1 +1,0 @@
-"""What `evaluate` and `reproduce` read, print and draw."""
