@@ -1,11 +1,11 @@
 """A venue, and the folder that keeps it."""
 
-import json
 import secrets
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 from urllib.parse import quote
 
 import msgspec
@@ -13,6 +13,7 @@ import msgspec
 from reader import keys
 from reader.core.catalogue import Catalogue, Item
 from reader.core.settings import Settings
+from reader.media import MediaName
 from reader.storage.files import write_atomically
 from reader.storage.recorded_tags import RecordedTags, load_recorded_tags
 from reader.storage.versions import require_known_version
@@ -32,6 +33,35 @@ class VenueError(TagtrailError):
     """The folder is not a venue that can be used for this."""
 
 
+_Number = Annotated[int, msgspec.Meta(ge=0)]
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+class _Description(_Versioned):
+    """What `Venue.describe` gives. The fields with defaults came with version 2."""
+
+    id: _Number
+    chip: str
+    settings: dict[str, Any]
+    generations: Annotated[tuple[_Number, ...], msgspec.Meta(min_length=1)]
+    clusters: list[str]
+    retired: list[_Number]
+    new: list[_Number]
+    items: list[Item]
+    former_ids: list[tuple[_Number, tuple[str, ...]]] = []
+    unnumbered: list[str] = []
+    plans: dict[str, MediaName] = {}
+    table: dict[str, Any] = {}
+
+
+class _File(_Description):
+    lent_keys: list[str] = []
+    reserved: _Number = 0
+
+
 @dataclass(frozen=True)
 class Venue:
     id: int
@@ -48,6 +78,10 @@ class Venue:
     """For each floor that has a plan, the name of that picture in the `media` folder."""
     recorded_tags: RecordedTags = field(default_factory=dict, repr=False)
     """Staff rounds keep these in a file of their own, which `load` reads and `save` leaves alone."""
+    table: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """How the latest spreadsheet was read, as plain values, so that the next is read in the same way."""
+    reserved: int = 0
+    """Numbers below this have left the folder, on labels, in a guide or in a pack, and are not given back."""
 
     @classmethod
     def create(cls, items: list[Item], chip: Chip, settings: Settings | None = None) -> Self:
@@ -81,8 +115,7 @@ class Venue:
         ledger = self.settings.half_life is None
         label = Label(self.id, number, catalogue.cluster_number(number), Shape(1, 2, ledger))
         label_end = align(len(framed), chip.page_bytes) + len(label.encode())
-        slot_each = self.settings.algorithm != "trail"
-        shape = choose_shape(chip, label_end, len(catalogue), ledger=ledger, slot_each=slot_each)
+        shape = choose_shape(chip, label_end, len(catalogue), ledger=ledger, slot_each=self.settings.exact)
         return framed, empty_counters(label._replace(shape=shape))
 
     def describe(self) -> dict[str, Any]:
@@ -98,7 +131,10 @@ class Venue:
             "retired": sorted(catalogue.retired),
             "new": sorted(catalogue.new),
             "items": catalogue.items,
+            "former_ids": sorted(catalogue.former_ids.items()),
+            "unnumbered": sorted(catalogue.unnumbered),
             "plans": dict(self.plans),
+            "table": dict(self.table),
         }
 
     @classmethod
@@ -106,37 +142,65 @@ class Venue:
         cls, values: Any, key: bytes | None = None, lent_keys: tuple[bytes, ...] = ()
     ) -> Self:
         try:
-            require_known_version(values["version"], VERSION, "This venue")
-            items = msgspec.convert(values["items"], list[Item])
-            catalogue = Catalogue(items, values["retired"], values["new"], values["clusters"])
-            chip, settings = chip_named(values["chip"]), Settings(**values["settings"])
-            generations, plans = tuple(values["generations"]), values.get("plans", {})
-            venue = cls(values["id"], chip, catalogue, settings, generations, key, lent_keys, plans)
-        except (KeyError, TypeError, AttributeError, msgspec.ValidationError) as error:
-            raise VenueError(f"The venue's description is damaged ({error!r}).") from error
-        if key and keys.venue_id(key) != venue.id:
-            raise VenueError("The key belongs to another venue. Put back this venue's copy of the key.")
-        return venue
+            require_known_version(msgspec.convert(values, _Versioned).version, VERSION, "This venue")
+            venue = cls._from_checked(msgspec.convert(values, _Description), key, lent_keys)
+        except (msgspec.DecodeError, ValueError) as error:
+            raise VenueError(f"The venue's description is damaged: {error}.") from error
+        # A description does not say what was printed or packed after it was made.
+        return replace(venue, reserved=len(venue.catalogue))
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
-        path, key_path = Path(folder, VENUE_FILE), Path(folder, KEY_FILE)
+        path = Path(folder, VENUE_FILE)
         if not path.is_file():
             raise VenueError(f"{folder} is not a venue. Make one with `tagtrail init` or `tagtrail join`.")
+        data = path.read_bytes().removeprefix(BOM_UTF8)
         try:
-            values = json.loads(path.read_bytes())
-            lent_keys = tuple(map(bytes.fromhex, values.get("lent_keys", ())))
-        except (ValueError, TypeError, AttributeError) as error:
+            require_known_version(msgspec.json.decode(data, type=_Versioned).version, VERSION, "This venue")
+            file = msgspec.json.decode(data, type=_File)
+            lent_keys = tuple(map(bytes.fromhex, file.lent_keys))
+            venue = cls._from_checked(
+                file, None if lent_keys else read_key(path.parent / KEY_FILE), lent_keys
+            )
+        except (msgspec.DecodeError, ValueError) as error:
             raise VenueError(f"{path} is damaged: {error}") from error
-        venue = cls.from_description(values, None if lent_keys else read_key(key_path), lent_keys)
-        return replace(venue, recorded_tags=load_recorded_tags(path.parent))
+        return replace(venue, recorded_tags=load_recorded_tags(path.parent), reserved=file.reserved)
+
+    @classmethod
+    def _from_checked(cls, found: _Description, key: bytes | None, lent_keys: tuple[bytes, ...]) -> Self:
+        """Raises ValueError if the fields do not fit together."""
+        if key and keys.venue_id(key) != found.id:
+            raise VenueError("The key belongs to another venue. Put back this venue's copy of the key.")
+        former_ids = dict(found.former_ids)
+        if max([*found.retired, *found.new, *former_ids], default=-1) >= len(found.items):
+            raise ValueError("it gives the number of an item that it does not list")
+        catalogue = Catalogue(
+            found.items, found.retired, found.new, found.clusters, former_ids, found.unnumbered
+        )
+        settings = msgspec.convert(list((Settings()._asdict() | found.settings).values()), Settings)
+        chip = chip_named(found.chip)
+        return cls(
+            found.id,
+            chip,
+            catalogue,
+            settings,
+            found.generations,
+            key,
+            lent_keys,
+            found.plans,
+            table=found.table,
+        )
 
     def save(self, folder: Path) -> None:
         """The key goes first, and the description last, so a folder is never a venue without its key."""
         if self.key and not (folder / VENUE_FILE).exists():
-            write_atomically(folder / KEY_FILE, f"{_KEY_PREFIX} {self.key.hex()}\n".encode())
-        values = self.describe() | {"lent_keys": [key.hex() for key in self.lent_keys]}
-        write_atomically(folder / VENUE_FILE, json.dumps(values, ensure_ascii=False).encode())
+            write_atomically(folder / KEY_FILE, encode_key(self.key))
+        own = {"lent_keys": [key.hex() for key in self.lent_keys], "reserved": self.reserved}
+        write_atomically(folder / VENUE_FILE, msgspec.json.encode(self.describe() | own))
+
+
+def encode_key(key: bytes) -> bytes:
+    return f"{_KEY_PREFIX} {key.hex()}\n".encode()
 
 
 def read_key(path: Path) -> bytes:

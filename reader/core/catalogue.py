@@ -1,7 +1,7 @@
 """The items of a venue, and the small numbers that stand for them on tags."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from tagformat.errors import TagtrailError
@@ -48,8 +48,12 @@ class UnknownItemError(TagtrailError):
     """The catalogue has no such item."""
 
 
+class RenamingError(TagtrailError):
+    """A change of id would leave it unclear which item is which."""
+
+
 class Catalogue:
-    """An item's number is its place in `items`. Retired items keep theirs, so none is used twice."""
+    """An item's number is its place in `items`. Once a number is in use, it is that item's for good."""
 
     def __init__(
         self,
@@ -57,13 +61,20 @@ class Catalogue:
         retired: Iterable[int] = (),
         new: Iterable[int] = (),
         clusters: Sequence[str] = (),
+        former_ids: Mapping[int, tuple[str, ...]] | None = None,
+        unnumbered: Iterable[str] = (),
     ) -> None:
         self.items = list(items)
         self.retired = frozenset(retired)
         self.new = frozenset(new)
-        """The latest additions, which readers help visitors to find."""
+        """Every item added since the venue was made. The ranking tells which still need help to be found."""
+        self.former_ids = dict(former_ids or {})
+        """By number, the ids that a renamed item has had, oldest first."""
+        self.unnumbered = frozenset(unnumbered)
+        """The ids of retired items that gave their numbers back. If one returns, it is not new."""
         self.clusters = list(dict.fromkeys([*clusters, *(item.cluster for item in self.items)]))
         self.numbers = {item.id: number for number, item in enumerate(self.items)}
+        self._former_numbers = {id_: number for number, ids in self.former_ids.items() for id_ in ids}
         self._cluster_numbers = {cluster: number for number, cluster in enumerate(self.clusters)}
 
     def __len__(self) -> int:
@@ -74,10 +85,11 @@ class Catalogue:
         return [number for number in range(len(self.items)) if number not in self.retired]
 
     def number(self, item_id: str) -> int:
+        """The number of the item that has this id or, failing that, once had it."""
         # Tables are read with their accents composed, and a keyboard or a script may not compose them.
         for spelling in (item_id, unicodedata.normalize("NFC", item_id)):
-            if spelling in self.numbers:
-                return self.numbers[spelling]
+            if (number := self.numbers.get(spelling, self._former_numbers.get(spelling))) is not None:
+                return number
         alike = [
             known for known in self.numbers if known.lstrip("0").casefold() == item_id.lstrip("0").casefold()
         ]
@@ -91,13 +103,79 @@ class Catalogue:
     def cluster_number(self, number: int) -> int:
         return self._cluster_numbers[self.items[number].cluster]
 
-    def revised(self, items: Sequence[Item]) -> "Catalogue":
-        """The catalogue after a new spreadsheet: known ids keep their numbers, missing ones retire."""
-        listed = {item.id: item for item in items}
-        if listed == {self.items[number].id: self.items[number] for number in self.active}:
-            return self
-        merged = [listed.get(item.id, item) for item in self.items]
-        merged += [item for item in items if item.id not in self.numbers]
-        retired = {number for number, item in enumerate(merged) if item.id not in listed}
-        added = range(len(self.items), len(merged))
-        return Catalogue(merged, retired, added or self.new - retired, self.clusters)
+    def is_same_item(self, number: int, item_id: str) -> bool:
+        """Whether what an older catalogue called `item_id`, at this number, is the item that is there now."""
+        return number < len(self) and item_id in (self.items[number].id, *self.former_ids.get(number, ()))
+
+    def with_items(self, items: Iterable[Item], retired: Iterable[int] | None = None) -> "Catalogue":
+        """The same numbering, with other details for its items or more items at its end."""
+        retired = self.retired if retired is None else retired
+        return Catalogue(items, retired, self.new, self.clusters, self.former_ids, self.unnumbered)
+
+    def revised(
+        self, items: Sequence[Item], renamed: Mapping[str, str] | None = None, unused: Container[int] = ()
+    ) -> "Catalogue":
+        """The catalogue after a new spreadsheet: known items keep their numbers, and missing ones retire.
+
+        `renamed` gives an item's former id by its present one. A retired item whose number is `unused`
+        gives it back, to a new item or by making the catalogue shorter.
+        """
+        known = self.matched([item.id for item in items], renamed or {})
+        merged, former_ids = list(self.items), dict(self.former_ids)
+        for item in items:
+            if (number := known.get(item.id)) is not None:
+                if (old_id := merged[number].id) != item.id:
+                    former_ids[number] = (*former_ids.get(number, ()), old_id)
+                merged[number] = item
+        retired = set(range(len(merged))).difference(known.values())
+        new, unnumbered = set(self.new - retired), set(self.unnumbered)
+        free = sorted((number for number in retired if number in unused), reverse=True)
+
+        def give_back(number: int) -> None:
+            retired.remove(number)
+            former_ids.pop(number, None)
+            unnumbered.add(merged[number].id)
+
+        for item in items:
+            if item.id in known:
+                continue
+            if free:
+                give_back(number := free.pop())
+                merged[number] = item
+            else:
+                number = len(merged)
+                merged.append(item)
+            if item.id not in self.unnumbered:
+                new.add(number)
+        for number in free:
+            if number == len(merged) - 1:
+                give_back(number)
+                merged.pop()
+        unnumbered.difference_update(item.id for item in items)
+        return Catalogue(merged, retired, new, self.clusters, former_ids, unnumbered)
+
+    def matched(self, ids: Sequence[str], renamed: Mapping[str, str]) -> dict[str, int]:
+        """The number of each of these ids that stands for an item of this catalogue."""
+        owners: dict[int, str] = {}
+        for item_id, former in renamed.items():
+            own = self.numbers.get(item_id)
+            # A spreadsheet keeps its column of former ids after the change has been made.
+            is_done = own is not None and former in self.former_ids.get(own, ())
+            number = own if is_done else self.numbers.get(former)
+            if number is not None and owners.setdefault(number, item_id) != item_id:
+                raise RenamingError(
+                    f"Both {owners[number]!r} and {item_id!r} give {former!r} as their former id. "
+                    "Only one of them can keep its tag."
+                )
+        known = {item_id: number for number, item_id in owners.items()}
+        for item_id in known:
+            if item_id in self.numbers and self.numbers[item_id] not in owners:
+                raise RenamingError(
+                    f"{renamed[item_id]!r} can't become {item_id!r}, which is another item's id. "
+                    "Give that item a new id too."
+                )
+        for numbers in (self.numbers, self._former_numbers):
+            for item_id in ids:
+                if item_id not in known and item_id in numbers and numbers[item_id] not in owners:
+                    known[item_id], owners[numbers[item_id]] = numbers[item_id], item_id
+        return known

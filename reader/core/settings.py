@@ -3,14 +3,30 @@
 from typing import Any, Literal, NamedTuple
 
 Algorithm = Literal["trail", "alg", "prob"]
-ALGORITHMS: tuple[Algorithm, ...] = ("trail", "alg", "prob")
+
+
+class _Counting(NamedTuple):
+    """How tags count for an algorithm, unless staff choose otherwise."""
+
+    window: int | None
+    half_life: int | None
+    exact: bool
+
+
+# The paper's algorithms count the whole history, for life.
+_COUNTING: dict[Algorithm, _Counting] = {
+    "trail": _Counting(window=6, half_life=200, exact=False),
+    "alg": _Counting(window=None, half_life=None, exact=True),
+    "prob": _Counting(window=None, half_life=None, exact=True),
+}
+ALGORITHMS = tuple(_COUNTING)
 
 
 class Settings(NamedTuple):
     algorithm: Algorithm = "trail"
-    window: int | None = 6
+    window: int | None = _COUNTING["trail"].window
     """How many of the visitor's latest items a tap counts. None counts them all."""
-    half_life: int | None = 200
+    half_life: int | None = _COUNTING["trail"].half_life
     """A tag's counts halve each time it has had this many taps. None keeps them for life."""
     same_cluster: bool = False
     url: str = ""
@@ -24,6 +40,11 @@ class Settings(NamedTuple):
     language: str = "en"
     """The language of the catalogue's columns that name none."""
 
+    @property
+    def exact(self) -> bool:
+        """Whether tags favour exact figures over quick taps: a slot for each item, and ratios kept fresh."""
+        return _COUNTING[self.algorithm].exact
+
 
 def revised_settings(old: Settings, chosen: dict[str, Any]) -> Settings:
     """With a new algorithm, what was left at the old one's defaults moves to the new one's."""
@@ -33,5 +54,4 @@ def revised_settings(old: Settings, chosen: dict[str, Any]) -> Settings:
 
 
 def default_settings(algorithm: Algorithm = "trail") -> Settings:
-    """The paper's algorithms count the whole history, for life."""
-    return Settings() if algorithm == "trail" else Settings(algorithm, window=None, half_life=None)
+    return Settings(algorithm, _COUNTING[algorithm].window, _COUNTING[algorithm].half_life)

@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from reader.storage.recorded_tags import RECORDED_TAGS_FILE
@@ -42,6 +43,7 @@ def create_folder(folder: Path, venue: Venue, furnish: Callable[[Path], None] = 
         except BaseException:
             for name in _OWN_FILES:
                 (folder / name).unlink(missing_ok=True)
+            shutil.rmtree(folder / MEDIA_FOLDER, ignore_errors=True)
             raise
     folder.parent.mkdir(parents=True, exist_ok=True)
     draft = Path(tempfile.mkdtemp(dir=folder.parent, prefix=f".{folder.name}."))
@@ -76,3 +78,11 @@ def change_venue(folder: Path, change: Callable[[Venue], Venue]) -> Venue:
         venue = change(Venue.load(folder))
         venue.save(folder)
     return venue
+
+
+def reserve_numbers(folder: Path) -> Venue:
+    """The venue, for making labels, a guide or a pack. From now on, no number of its items is given back."""
+    venue = Venue.load(folder)
+    if venue.reserved >= len(venue.catalogue):
+        return venue
+    return change_venue(folder, lambda venue: replace(venue, reserved=len(venue.catalogue)))
