@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from reader.contact import Contact
 from reader.core.catalogue import Catalogue
 from reader.core.ranking.ranker import NONE, Ranker
 from reader.core.ranking.recommendation import describe
+from reader.core.ranking.totals import Totals
 from reader.core.stop import Stop
 from reader.counting import count_visit
 from reader.history import History
@@ -21,24 +23,29 @@ from reader.tap import Tap
 _BATCH_TAPS = 256
 
 
-def replay(tags: Tags, visits: Iterable[Sequence[int]], top: int = 3) -> Iterator[list[Tap]]:
+def replay(
+    tags: Tags, visits: Iterable[Sequence[int]], top: int = 3, snapshots: Sequence[Totals] = ()
+) -> Iterator[list[Tap]]:
     """The taps of each visit, as `Reader.tap` would give them.
 
     Lists do not affect counts, so they are worked out for many taps at once, which is quicker.
     """
     venue = tags.venue
     ranker, catalogue = Ranker(venue.catalogue, venue.settings), venue.catalogue
+    turns = cycle(snapshots)
     for batch in _batches(visits):
         walks: list[list[Stop]] = [[] for _ in batch]
         contacts = []
         for visit, walk in zip(batch, walks, strict=True):
-            history = History()
+            history, totals = History(), next(turns, None)
             for number in visit:
                 tag = touch(tags[number])
                 contact = Contact(tag, venue.id)
                 first_ms = tag.meter.elapsed_ms
                 walk.append(Stop(contact.layout.label.item, contact.head))
                 contacts.append((count_visit(contact, history, venue), first_ms, tag.meter))
+                if totals:
+                    totals.put(number, contact.head)
         rows = zip(*(column.tolist() for column in ranker.rank(walks, top)), contacts, strict=True)
         for walk in walks:
             yield [

@@ -7,13 +7,16 @@ import numpy as np
 
 from reader.core.catalogue import Catalogue
 from reader.core.ranking import paper, trail
+from reader.core.ranking.interface import Ranking, Situation
 from reader.core.ranking.reasons import Reason
+from reader.core.ranking.recommendation import NONE as NONE
+from reader.core.ranking.recommendation import Recommendation, in_words
 from reader.core.ranking.site import Floats, Ints, Site
 from reader.core.ranking.taps import Taps, Which
+from reader.core.ranking.totals import Totals
 from reader.core.settings import Settings
 from reader.core.stop import Stop
 
-NONE = -1
 # Batches that stay in the processor's cache, with tables by item that stay small in any catalogue.
 _BATCH_TAPS = 400
 _BATCH_CELLS = 4_000_000
@@ -31,8 +34,23 @@ class Lists(NamedTuple):
 
 
 class Ranker:
-    def __init__(self, catalogue: Catalogue, settings: Settings) -> None:
+    def __init__(self, catalogue: Catalogue, settings: Settings, ranking: Ranking | None = None) -> None:
+        """Without a `ranking`, it is the one that the settings name."""
         self.site, self.settings = Site(catalogue), settings
+        self._catalogue, self._ranking = catalogue, ranking
+
+    def recommend(
+        self, stops: Sequence[Stop], totals: Totals | None = None, top: int = 3, *, surprise: bool = False
+    ) -> list[Recommendation]:
+        """Where to go after the last of some stops."""
+        if self._ranking is None:
+            lists = self.rank([stops], top, "last", surprise=surprise)
+            return in_words(self._catalogue, *(column[0].tolist() for column in lists))
+        totals, seen = totals or Totals(len(self._catalogue)), {stop.item for stop in stops}
+        scores = self._ranking.scores(Situation(stops, totals, self._catalogue, self.settings))
+        best = sorted((n for n in scores if self.site.open[n] and n not in seen), key=lambda n: -scores[n])
+        best = best[:top]
+        return in_words(self._catalogue, best, [scores[n] for n in best], [Reason.SUGGESTED.code] * len(best))
 
     def rank(self, walks: Sequence[Walk], top: int, which: Which = "all", *, surprise: bool = False) -> Lists:
         """The lists for taps of some visits, in order. `surprise` draws by score, as `prob` does."""
@@ -63,7 +81,7 @@ class Ranker:
             items, scores, reasons = trail.score(taps, self.settings.half_life, top)
         else:
             items, scores = paper.estimates(taps)
-            reasons = np.full(items.shape, Reason.BOTH)
+            reasons = np.full(items.shape, Reason.SEEN_TOGETHER.code)
         # Rounding hides the last bits, which may differ with the size of a batch.
         scores = scores.round(6)
         keys = scores
@@ -76,6 +94,8 @@ class Ranker:
             column[:, :ranked] = values[chosen]
         for tap in np.flatnonzero(lists.items[:, -1] == nothing).tolist():
             self._fill(taps, tap, lists)
+        for tap, place in np.argwhere(lists.reasons == Reason.NOT_SEEN.code).tolist():
+            lists.reasons[tap, place] = self.site.reason(taps.here[tap], lists.items[tap, place]).code
         if len(self.site.new) and top > 1:
             self._offer_new(taps, lists)
         return lists
@@ -87,7 +107,7 @@ class Ranker:
         barred[row] = True
         have = int((row != site.nothing).sum())
         more = site.by_nearness(taps.here[tap], len(row) - have, barred)
-        row[have:], lists.scores[tap, have:], lists.reasons[tap, have:] = NONE, 0, Reason.NO_COUNTS
+        row[have:], lists.scores[tap, have:], lists.reasons[tap, have:] = NONE, 0, Reason.NOT_SEEN.code
         row[have : have + len(more)] = more
 
     def _offer_new(self, taps: Taps, lists: Lists) -> None:
@@ -102,4 +122,8 @@ class Ranker:
             choices = close if turns[tap] % 4 else choices
             if len(choices):
                 choice = choices[paper.lottery(taps, choices[None], np.ones(1), slice(tap, tap + 1)).argmax()]
-                lists.items[tap, -1], lists.scores[tap, -1], lists.reasons[tap, -1] = choice, 0, Reason.NEW
+                lists.items[tap, -1], lists.scores[tap, -1], lists.reasons[tap, -1] = (
+                    choice,
+                    0,
+                    Reason.NEW.code,
+                )

@@ -1,35 +1,58 @@
-"""Why an item is recommended, in words for a visitor."""
+"""Why an item is recommended: one member for each sentence that a visitor can be shown."""
 
-from enum import IntEnum
-
-from reader.core.catalogue import Item
+from enum import StrEnum, auto
 
 NO_COUNTS_YET = "No counts yet"
 
 
-class Reason(IntEnum):
-    NO_COUNTS = 0
-    EARLIER_STOPS = 1
-    BOTH = 2
-    LATER = 3
-    NEXT = 4
-    NEW = 5
+class Reason(StrEnum):
+    NEXT = auto()
+    LATER = auto()
+    SEEN_TOGETHER = auto()
+    EARLIER_STOPS = auto()
+    POPULAR = auto()
+    PROMOTED = auto()
+    NEW = auto()
+    ONWARD = auto()
+    CLOSE_BY = auto()
+    SAME_CLUSTER = auto()
+    SAME_FLOOR = auto()
+    NOT_SEEN = auto()
+    SUGGESTED = auto()
+    """For a ranking of the user's own, which gives no reasons."""
+    WELL_RATED = auto()
+    """For screens that reorder a list by ratings. No ranking gives it."""
+
+    @property
+    def code(self) -> int:
+        """Its place in REASONS, which stands for it in arrays. It is never stored."""
+        return REASONS.index(self)
+
+    @property
+    def from_catalogue(self) -> bool:
+        """Whether the item only fills a list for which the counts ran out."""
+        return self in _FROM_CATALOGUE
+
+    def in_english(self, cluster: str = "") -> str:
+        """`cluster` is the recommended item's."""
+        return _ENGLISH[self].format(cluster=cluster)
 
 
-_WORDS = {
-    Reason.EARLIER_STOPS: "Goes with what you saw earlier.",
-    Reason.BOTH: "Visitors who stop here have seen this too.",
-    Reason.LATER: "Visitors go on to this later.",
+REASONS = tuple(Reason)
+_FROM_CATALOGUE = {Reason.ONWARD, Reason.CLOSE_BY, Reason.SAME_CLUSTER, Reason.SAME_FLOOR, Reason.NOT_SEEN}
+_ENGLISH = {
     Reason.NEXT: "Visitors go straight there from here.",
-    Reason.NEW: "New here, with no counts yet.",
+    Reason.LATER: "Visitors go on to this later.",
+    Reason.SEEN_TOGETHER: "Visitors who stop here have seen this too.",
+    Reason.EARLIER_STOPS: "Goes with what you saw earlier.",
+    Reason.POPULAR: "Popular with visitors.",
+    Reason.PROMOTED: "Chosen by the staff.",
+    Reason.NEW: "New here.",
+    Reason.ONWARD: "No counts yet, but it is further along the route.",
+    Reason.CLOSE_BY: "No counts yet, but it is close by.",
+    Reason.SAME_CLUSTER: "No counts yet, but it is also in {cluster}.",
+    Reason.SAME_FLOOR: "No counts yet, but it is on this floor.",
+    Reason.NOT_SEEN: "No counts yet, but you have not seen it.",
+    Reason.SUGGESTED: "Suggested for you.",
+    Reason.WELL_RATED: "No counts yet, but ratings suggest that you will like it.",
 }
-
-
-def explain(reason: int, here: Item, there: Item, clusters: int) -> str:
-    if reason != Reason.NO_COUNTS:
-        return _WORDS[Reason(reason)]
-    if here.lat is not None and there.lat is not None:
-        return f"{NO_COUNTS_YET}, but it is close by."
-    if clusters > 1 and here.cluster and here.cluster == there.cluster:
-        return f"{NO_COUNTS_YET}, but it is also in {here.cluster}."
-    return f"{NO_COUNTS_YET}, but it follows in the catalogue."

@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 from reader.core.catalogue import Catalogue
-from reader.core.ranking.ranker import NONE
-from reader.core.ranking.reasons import explain
+from reader.core.ranking.reasons import REASONS, Reason
+
+NONE = -1
+"""Fills a list of item numbers once nothing is left to recommend."""
 
 
 class Recommendation(NamedTuple):
@@ -12,16 +14,23 @@ class Recommendation(NamedTuple):
     name: str
     score: float
     reason: str
+    """`why`, as an English sentence."""
+    why: Reason
+
+
+def in_words(
+    catalogue: Catalogue, items: list[int], scores: list[float], reasons: list[int]
+) -> list[Recommendation]:
+    """One list of a ranking."""
+    found = []
+    for number, score, code in zip(items, scores, reasons, strict=True):
+        if number != NONE:
+            item, why = catalogue.items[number], REASONS[code]
+            found.append(Recommendation(item.id, item.name, score, why.in_english(item.cluster), why))
+    return found
 
 
 def describe(
     catalogue: Catalogue, here: int, items: list[int], scores: list[float], reasons: list[int]
 ) -> list[Recommendation]:
-    """One row of a ranking, in the catalogue's words."""
-    start, found = catalogue.item(here), []
-    for number, score, reason in zip(items, scores, reasons, strict=True):
-        if number != NONE:
-            item = catalogue.items[number]
-            words = explain(reason, start, item, len(catalogue.clusters))
-            found.append(Recommendation(item.id, item.name, score, words))
-    return found
+    return in_words(catalogue, items, scores, reasons)

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reader.core.catalogue import Catalogue
+from reader.core.ranking.reasons import Reason
 
 Ints = NDArray[np.intp]
 Floats = NDArray[np.float64]
@@ -16,7 +17,9 @@ class Site:
     def __init__(self, catalogue: Catalogue) -> None:
         count = self.nothing = len(catalogue)
         self.open = np.ones(count + 1, bool)
-        self.closed = np.array([*catalogue.retired, count])
+        self.closed = np.array(
+            [*catalogue.retired, *(n for n, item in enumerate(catalogue.items) if item.closed), count]
+        )
         self.open[self.closed] = False
         self.cluster = np.array([*map(catalogue.cluster_number, range(count)), -1])
         self.has_clusters = len(set(self.cluster[self.open].tolist())) > 1
@@ -39,6 +42,12 @@ class Site:
         if len(others) > count:
             others = others[distance[others] <= np.partition(distance[others], count - 1)[count - 1]]
         return others[np.argsort(distance[others], kind="stable")][:count]
+
+    def reason(self, here: int, there: int) -> Reason:
+        if self.placed[here] and self.placed[there]:
+            return Reason.CLOSE_BY
+        same = self.has_clusters and self.cluster[here] == self.cluster[there]
+        return Reason.SAME_CLUSTER if same else Reason.NOT_SEEN
 
     def neighbours(self, items: Ints) -> Ints:
         found = self._neighbours[items]

@@ -28,7 +28,12 @@ _FADES = np.array([0.0, 0.3, 0.85])[:, None] ** np.arange(LAGS)
 # What a row holds about an item: four shares of the tag's visitors, that it has an entry, and its popularity.
 _AFTER, _STRAIGHT_AFTER, _BEFORE, _JUST_BEFORE, _KNOWN, _POPULAR = _CHANNELS = range(6)
 _HERE, _QUICK, _SLOW = range(3)
-_REASONS = np.array([Reason.NO_COUNTS, Reason.EARLIER_STOPS, Reason.BOTH, Reason.LATER, Reason.NEXT])
+_REASONS = np.array(
+    [
+        why.code
+        for why in (Reason.NOT_SEEN, Reason.EARLIER_STOPS, Reason.SEEN_TOGETHER, Reason.LATER, Reason.NEXT)
+    ]
+)
 
 
 class Evidence(NamedTuple):
