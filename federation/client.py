@@ -130,6 +130,11 @@ class Client:
         """The known partners that do not answer now, each with the reason."""
         return self._call("roll", {}, deadline_s).texts("missing")
 
+    def scale(self, *, deadline_s: float = DEADLINE_S) -> tuple[float, float]:
+        """The lowest and the highest rating that the repository takes."""
+        reply = self._call("scale", {}, deadline_s)
+        return reply.number("low"), reply.number("high")
+
     def close(self) -> None:
         if link := self._link:
             link.exception()  # Wait for a connection that is still being made, so that it is closed too.

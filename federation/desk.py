@@ -46,6 +46,7 @@ class Desk:
         self._store, self._inquire, self._pooling, self._schemes = store, inquire, pooling, schemes
         channel.play("predict", self._predict, _WORKERS)
         channel.play("roll", lambda request: {"missing": self._inquiry(request).missing}, _WORKERS)
+        channel.play("scale", lambda _: {"low": store.scale[0], "high": store.scale[1]})
         channel.play("write", self._write)  # One worker, so that a rating cannot overtake its deletion.
 
     def _inquiry(self, request: Fields) -> Inquiry:
