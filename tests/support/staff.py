@@ -18,6 +18,7 @@ from tools.staff.assigning import Choices
 from tools.staff.bench import ReaderBench, _serve
 from tools.staff.flashing import Flash
 from tools.staff.register import open_register
+from tools.staff.restoring import Restore
 
 
 def items(count):
@@ -39,6 +40,10 @@ def serve(folder, make_job, *tags):
 
 def flash(folder, *tags, **choices):
     return serve(folder, lambda bench: Flash(bench, Choices(**choices)), *tags)
+
+
+def restore(folder, backup, *tags, **choices):
+    return serve(folder, lambda bench: Restore(bench, backup, Choices(**choices)), *tags)
 
 
 def equipped(folder, chip="ntag216", count=3, visitors=2, **settings):
