@@ -2,16 +2,27 @@
 
 Six rooms form a ring. A visitor has a taste, which cuts across the rooms, and a route. In each room
 they pass the exhibits in order, and stop at those that are famous or to their taste.
+
+A model drew its pictures and wrote its texts, which are in `demo_museum`.
 """
 
+import tomllib
+from dataclasses import replace
 from enum import Enum, auto
 from math import cos, radians
+from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from reader.core.catalogue import Item
+from reader.core.catalogue import Content, Item
+from reader.core.settings import Settings
+from reader.venue import Venue
+from tagformat.chips import Chip
 
 NAME = "Museum of the Far Harbour"
+MEDIA = Path(__file__).with_name("demo_museum") / "media"
+"""The `media` folder of the venue that `create` gives."""
+PLAN = "plan.webp"
 
 # Open sea, so that nobody takes it for a real building.
 _LAT, _LON = 47.0, -27.0
@@ -19,6 +30,8 @@ _METRES_PER_DEGREE = 111_320
 _ROOM_WIDTH_M, _ROOM_DEPTH_M = 22.0, 19.0
 # Where a room's five exhibits stand, in metres east and south of its corner.
 _SPOTS_M = ((4.5, 4.0), (17.5, 4.0), (11.0, 9.0), (4.5, 14.0), (17.5, 14.0))
+# What the plan's picture covers, with a margin to the west and north of the rooms.
+_PLAN_WIDTH_M, _PLAN_DEPTH_M, _PLAN_MARGIN_M = 70.0, 44.0, 2.0
 
 
 class _Taste(Enum):
@@ -101,16 +114,38 @@ _LEAVES_AFTER_A_ROOM = 0.05
 
 
 def items() -> list[Item]:
-    """The catalogue. An item's number is its place in this list."""
+    """The catalogue, without pictures or texts. An item's number is its place in this list."""
     found: list[Item] = []
-    for room in _ROOMS:
-        for exhibit, (east_m, south_m) in zip(room.exhibits, _SPOTS_M, strict=True):
-            lat = _LAT - (room.row * _ROOM_DEPTH_M + south_m) / _METRES_PER_DEGREE
-            lon = _LON + (room.column * _ROOM_WIDTH_M + east_m) / _METRES_PER_DEGREE / cos(radians(_LAT))
-            found.append(
-                Item(f"{len(found) + 1:03}", exhibit.name, room.name, "", round(lat, 7), round(lon, 7))
-            )
+    for room, exhibit, east_m, south_m in _placed_exhibits():
+        lat = _LAT - south_m / _METRES_PER_DEGREE
+        lon = _LON + east_m / _METRES_PER_DEGREE / cos(radians(_LAT))
+        found.append(Item(f"{len(found) + 1:03}", exhibit.name, room.name, "", round(lat, 7), round(lon, 7)))
     return found
+
+
+def illustrated_items() -> list[Item]:
+    """The catalogue with pictures, places on the plan, and texts in English and German."""
+    texts = tomllib.loads(MEDIA.with_name("texts.toml").read_text(encoding="utf-8"))
+    found = []
+    for item, (_, _, east_m, south_m) in zip(items(), _placed_exhibits(), strict=True):
+        key = item.name.lower().replace("'", "").replace(" ", "-")
+        content = (Content(picture=f"{key}.webp", **texts[key]["en"]), Content("de", **texts[key]["de"]))
+        x, y = (_PLAN_MARGIN_M + east_m) / _PLAN_WIDTH_M, (_PLAN_MARGIN_M + south_m) / _PLAN_DEPTH_M
+        found.append(item._replace(x=round(x, 3), y=round(y, 3), content=content))
+    return found
+
+
+def create(chip: Chip) -> Venue:
+    return replace(Venue.create(illustrated_items(), chip, Settings(title=NAME)), plans={"": PLAN})
+
+
+def _placed_exhibits() -> list[tuple[_Room, _Exhibit, float, float]]:
+    """Each with its metres east and south of the building's corner."""
+    return [
+        (room, exhibit, room.column * _ROOM_WIDTH_M + east_m, room.row * _ROOM_DEPTH_M + south_m)
+        for room in _ROOMS
+        for exhibit, (east_m, south_m) in zip(room.exhibits, _SPOTS_M, strict=True)
+    ]
 
 
 def visits(count: int, seed: int) -> list[list[int]]:

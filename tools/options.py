@@ -20,7 +20,7 @@ top_option = click.option(
 )
 reader_option = click.option(
     "--reader", "reader_path", default="emulator", show_default=True, metavar="READER",
-    help="emulator, pcsc[:name], or an nfcpy path such as usb.",
+    help="emulator, auto (the reader that is plugged in), or a name that `tagtrail doctor` gives.",
 )  # fmt: skip
 
 
