@@ -9,7 +9,7 @@ import pytest
 
 from federation.network import free_address
 from tests.support.cli import invoke
-from tools.studies.second_paper import paper, splits
+from tools.studies.second_paper import experiments, splits
 from tools.tables.ratings import read_ratings
 
 TAGTRAIL = [sys.executable, "-m", "tools", "federation"]
@@ -127,8 +127,8 @@ def test_evaluate_draws_both_figures_beside_the_claims(tmp_path, planted):
 @pytest.mark.parametrize(("others", "verdicts"), [(0.6, [True] * 4), (0.8, [True, True, False, False])])
 def test_verdicts_follow_the_figures(others, verdicts):
     errors = {scheme: np.full((3, 2), others) for scheme in ("topical", "age", "occupation", "gender")}
-    found = paper.Experiments([1, 2], {"geographical": np.full((3, 2), 0.7), **errors}, 4)
-    assert [claim.holds for claim in paper.claims(found)] == verdicts
+    found = experiments.Experiments([1, 2], {"geographical": np.full((3, 2), 0.7), **errors}, 4)
+    assert [claim.holds for claim in experiments.claims(found)] == verdicts
 
 
 def test_a_user_or_an_item_has_one_home(tmp_path, planted):

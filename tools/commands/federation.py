@@ -265,11 +265,12 @@ def evaluate(
     if given["predictions"]:
         adapt.write_predictions(given["predictions"], adapt.rows(ratings, trial.test), outcome.predicted)
     if given["out"]:
-        from tools.studies.second_paper import figures, paper
+        from tools.studies.second_paper import experiments, figures
 
-        found = paper.run(ratings, repositories, range(seed, seed + given["runs"]), given["floor"] or 1)
-        written, claims = figures.write(found, given["out"]), paper.claims(found)
-        report |= {"claims": [asdict(claim) for claim in claims], "files": [str(path) for path in written]}
+        found = experiments.run(ratings, repositories, range(seed, seed + given["runs"]), given["floor"] or 1)
+        written, claims = figures.write(found, given["out"]), experiments.claims(found)
+        report["claims"] = [{**claim._asdict(), "holds": claim.holds} for claim in claims]
+        report["files"] = [str(path) for path in written]
         lines += [
             f"\nPublished: {one.published}\nOurs: {one.ours}\nVerdict: {one.verdict}." for one in claims
         ]

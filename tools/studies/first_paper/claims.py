@@ -1,13 +1,12 @@
 """Each published claim beside our figure. Every verdict follows from the figures by the rule next to it."""
 
 from collections.abc import Callable, Iterator
-from enum import StrEnum
-from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import binom
 
 from emulator.user_model import Floats
+from tools.studies.claims import Claim, Verdict
 from tools.studies.first_paper.experiments import MEASURES, TOPS
 from tools.studies.first_paper.study import EARLY_VISITORS, Findings, Study
 from tools.studies.first_paper.theorems import BAND, DELTA, EPSILON
@@ -18,29 +17,11 @@ _QUOTED_TOPS = f"{TOPS[_QUOTED][0]} to {TOPS[-1]} recommendations"
 _LONG_VISIT = 10
 
 
-class Verdict(StrEnum):
-    HOLDS = "holds"
-    PARTLY = "holds in part"
-    FAILS = "does not hold"
-    UNTESTED = "not tested"
-
-
-class Claim(NamedTuple):
-    where: str
-    published: str
-    ours: str
-    verdict: Verdict
-
-
 Judged = tuple[str, Verdict]
 
 
 def claims(study: Study) -> list[Claim]:
     return [*_model(study), *_similarity(study), *_quality(study), *_theorems(study)]
-
-
-def _verdict(holds: object, partly: object = False) -> Verdict:
-    return Verdict.HOLDS if holds else Verdict.PARTLY if partly else Verdict.FAILS
 
 
 def _on(found: Findings | None, judge: Callable[[Findings], Judged]) -> Judged:
@@ -62,7 +43,7 @@ def _model(study: Study) -> Iterator[Claim]:
             f"The best exponent is {exponent:.2f}. The less popular half gets {tail:.0%} of the stops, "
             f"and the law gives it {expected:.0%}."
         )
-        return ours, _verdict(abs(exponent - 1) <= 0.15 and tail >= expected / 2, abs(exponent - 1) <= 0.3)
+        return ours, Verdict.of(abs(exponent - 1) <= 0.15 and tail >= expected / 2, abs(exponent - 1) <= 0.3)
 
     def order(real: Findings) -> Judged:
         if not study.ordered:
@@ -72,17 +53,17 @@ def _model(study: Study) -> Iterator[Claim]:
             f"{by_item:.2f} with an item's mean place, and {by_stop:.2f} over single stops. "
             f"The model gives {np.mean(model.order_by_item):.2f} and {np.mean(model.order_by_stop):.2f}."
         )
-        return ours, _verdict(by_item <= -0.5, by_item <= -0.25)
+        return ours, Verdict.of(by_item <= -0.5, by_item <= -0.25)
 
     def lengths(real: Findings) -> Judged:
         long, modelled = (each.lengths.mean(0)[_LONG_VISIT - 1 :].sum() for each in (real.validation, model))
         ours = f"{long:.1%} of real visits have {_LONG_VISIT} stops or more, and {modelled:.1%} in the model."
-        return ours, _verdict(long > 5 * modelled, long > modelled)
+        return ours, Verdict.of(long > 5 * modelled, long > modelled)
 
     def means(real: Findings) -> Judged:
         mean, modelled = np.mean(real.validation.mean_length), np.mean(model.mean_length)
         ours = f"{mean:.1f} real and {modelled:.1f} synthetic. The synthetic weights are scaled to match."
-        return ours, _verdict(abs(mean - 7) <= 1)
+        return ours, Verdict.of(abs(mean - 7) <= 1)
 
     for where, published, judge in (
         ("Figure 5a", "Real popularity follows Zipf's law with exponent 1.", zipf),
@@ -99,7 +80,7 @@ def _similarity(study: Study) -> Iterator[Claim]:
             if EARLY_VISITORS not in found.checkpoints:
                 return f"There are only {found.visitors:,} visitors.", Verdict.UNTESTED
             exact, tags = found.taus.mean(0)[found.checkpoints.index(EARLY_VISITORS)]
-            verdict = _verdict(exact >= published - 0.05, exact >= published - 0.1)
+            verdict = Verdict.of(exact >= published - 0.05, exact >= published - 0.1)
             return f"{exact:.2f} exact, {tags:.2f} from tags.", verdict
 
         return judge
@@ -109,7 +90,7 @@ def _similarity(study: Study) -> Iterator[Claim]:
         ours = f"{exact:.2f} exact, {tags:.2f} from tags, after {found.visitors:,}."
         if found is study.synthetic:
             ours += f" One run of {study.long_checkpoints[-1]:,} reaches {study.long_taus[-1, 0]:.2f}."
-        return ours, _verdict(exact >= 0.95, exact >= 0.9)
+        return ours, Verdict.of(exact >= 0.95, exact >= 0.9)
 
     for kind, found, tau in (("synthetic", study.synthetic, 0.7), ("real", study.real, 0.8)):
         published = f"Kendall's tau is {tau} after {EARLY_VISITORS} {kind} visitors."
@@ -125,12 +106,12 @@ def _times_rnd(found: Findings) -> Judged:
     alg, deshp = (_ratio(found, name, "rnd")[_QUOTED] for name in ("alg", "deshp"))
     ours = f"alg {_range(alg, 1)} and deshp {_range(deshp, 1)} times, for {_QUOTED_TOPS}"
     least = min(alg.min(), deshp.min())
-    return f"{ours}, after {found.phases[-1]:,} visitors.", _verdict(least >= 2.25, least >= 2)
+    return f"{ours}, after {found.phases[-1]:,} visitors.", Verdict.of(least >= 2.25, least >= 2)
 
 
 def _prob_times_rnd(found: Findings) -> Judged:
     prob = _ratio(found, "prob", "rnd")[_QUOTED]
-    return f"{_range(prob, 1)} times.", _verdict(prob.max() >= 1.8, prob.min() > 1)
+    return f"{_range(prob, 1)} times.", Verdict.of(prob.max() >= 1.8, prob.min() > 1)
 
 
 def _hit_order(found: Findings) -> Judged:
@@ -138,7 +119,7 @@ def _hit_order(found: Findings) -> Judged:
         np.array([_ratio(found, "alg", other, phase=phase) for phase in (0, 1)]) for other in ("prob", "rnd")
     )
     ours = f"{_range(over_prob)} times prob's and {_range(over_rnd, 1)} times rnd's, over both phases."
-    return ours, _verdict(min(over_prob.min(), over_rnd.min()) >= 1.05, over_prob.mean() >= 1.05)
+    return ours, Verdict.of(min(over_prob.min(), over_rnd.min()) >= 1.05, over_prob.mean() >= 1.05)
 
 
 def _close_to_deshp(found: Findings) -> Judged:
@@ -150,7 +131,7 @@ def _close_to_deshp(found: Findings) -> Judged:
         f"{_range(short)} of deshp's after {found.phases[0]:,} visitors, {_range(long)} after "
         f"{found.phases[1]:,} ({_range(tags)} from tags)."
     )
-    return ours, _verdict(long.min() >= 0.9, long.min() >= 0.8)
+    return ours, Verdict.of(long.min() >= 0.9, long.min() >= 0.8)
 
 
 def _precision_shape(found: Findings) -> Judged:
@@ -160,13 +141,13 @@ def _precision_shape(found: Findings) -> Judged:
         f"prob {prob[0]:.3f} to {prob[-1]:.3f}, rnd {rnd[0]:.3f} to {rnd[-1]:.3f}."
     )
     parts = (alg[-1] < alg[0], np.ptp(rnd) <= 0.1 * rnd.mean(), (alg > prob).all(), (prob > 1.5 * rnd).all())
-    return ours, _verdict(all(parts), any(parts))
+    return ours, Verdict.of(all(parts), any(parts))
 
 
 def _quality(study: Study) -> Iterator[Claim]:
     def worse_on_synthetic(real: Findings) -> Judged:
         share = study.synthetic.curve("alg", "hit") / real.curve("alg", "hit")
-        return f"alg's hit ratio there is {_range(share)} of the real one.", _verdict(share.max() < 1)
+        return f"alg's hit ratio there is {_range(share)} of the real one.", Verdict.of(share.max() < 1)
 
     yield Claim("Figure 7", "alg and deshp hit 2.5 to 4 times as often as rnd.", *_on(study.real, _times_rnd))
     yield Claim("Figure 7", "prob hits up to twice as often as rnd.", *_on(study.real, _prob_times_rnd))
@@ -190,14 +171,14 @@ def _theorems(study: Study) -> Iterator[Claim]:
         "R_i(r) estimates f(w_i) ever more accurately.",
         f"Mean error {error[middle, 0]:.1%} after {points[middle]:,} visitors, and {error[-1, 0]:.1%} after "
         f"{points[-1]:,}. From tags, {error[middle, 1]:.1%} and {error[-1, 1]:.1%}, as they round.",
-        _verdict(error[-1, 0] <= 1.5 * expected, error[-1, 0] < error[middle, 0]),
+        Verdict.of(error[-1, 0] <= 1.5 * expected, error[-1, 0] < error[middle, 0]),
     )
     due, within = study.accuracy.due.sum((0, 1)), study.accuracy.within.sum((0, 1))
     judged = "No pair had enough visitors.", Verdict.UNTESTED
     if due[0]:
         exact, tags = within / due
         ours = f"{exact:.1%} of {due[0]:,.0f} such estimates are, and {tags:.1%} from tags."
-        judged = ours, _verdict(exact >= 1 - DELTA)
+        judged = ours, Verdict.of(exact >= 1 - DELTA)
     published = (
         f"Past its bound on visitors, {1 - DELTA:.0%} of estimates are {BAND[0]:.1f} to {BAND[1]:.1f} "
         f"times f(w_i) (epsilon {EPSILON})."
@@ -214,5 +195,5 @@ def _theorems(study: Study) -> Iterator[Claim]:
         f"{_range(constants, 0)} times that, for an error under {EPSILON:.0%}, in {len(needs)} cases that "
         f"need {visits.min():,.0f} to {visits.max():,.0f} visits. {bounded} are within the paper's bounds, "
         f"and simulation bears out {borne_out}.",
-        _verdict(bounded == borne_out == len(needs) and constants.max() <= 3 * constants.min()),
+        Verdict.of(bounded == borne_out == len(needs) and constants.max() <= 3 * constants.min()),
     )

@@ -8,7 +8,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from federation.limits import TRAITS
-from tools.studies.second_paper.paper import Claim, Experiments, claims
+from tools.studies.claims import Claim
+from tools.studies.second_paper.experiments import Experiments, claims
 from tools.tables.writing import write_csv
 
 

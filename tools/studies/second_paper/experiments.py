@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from federation.limits import TRAITS
 from federation.messages import Array
+from tools.studies.claims import Claim, Verdict
 from tools.studies.second_paper import data as adapt
 from tools.studies.second_paper.trial import started
 from tools.tables.ratings import Ratings
@@ -28,18 +29,6 @@ class Experiments:
         """The mean over runs, as a share of the scale. The paper's figures make sense only this way."""
         means: Array = self.errors[scheme].mean(axis=0) / self.scale_width
         return means
-
-
-@dataclass(frozen=True)
-class Claim:
-    published: str
-    ours: str
-    holds: bool | None
-    """None if this data or this number of repositories cannot test it."""
-
-    @property
-    def verdict(self) -> str:
-        return {True: "holds", False: "does not hold", None: "not tested"}[self.holds]
 
 
 def run(data: Ratings, most_repositories: int, seeds: range, floor: int) -> Experiments:
@@ -64,23 +53,26 @@ def claims(found: Experiments) -> list[Claim]:
     wins = found.errors["topical"][:, 1:] < found.errors["geographical"][:, 1:]
     return [
         Claim(
+            "Figure 2",
             "Distributed filtering is as accurate as centralised.",
             f"Geographical MAE differs from one repository's by at most {gap * found.scale_width:.1e}.",
-            gap < _SAME if several else None,
+            Verdict.of(gap < _SAME) if several else Verdict.UNTESTED,
         ),
         Claim(
+            "Figure 2",
             "MAE is about 0.14 to 0.18.",
             f"Geographical MAE is {_span(geographical * found.scale_width)}. As a share of the scale it is "
             f"{_span(geographical)}, which is what we judge, to the paper's two decimal places.",
-            all(0.14 <= round(error, 2) <= 0.18 for error in geographical),
+            Verdict.of(all(0.14 <= round(error, 2) <= 0.18 for error in geographical)),
         ),
         Claim(
+            "Figure 2",
             "Topical distribution slightly beats geographical, for any number of repositories.",
             f"Topical {_span(topical[1:])} against {_span(geographical)}. "
             f"Topical wins {wins.sum()} of {wins.size} trials."
             if several
             else "It takes two repositories or more.",
-            bool((topical < geographical)[1:].all()) if several else None,
+            Verdict.of((topical < geographical)[1:].all()) if several else Verdict.UNTESTED,
         ),
         _pre_filtering(found),
     ]
@@ -89,14 +81,15 @@ def claims(found: Experiments) -> list[Claim]:
 def _pre_filtering(found: Experiments) -> Claim:
     published = "Social pre-filtering generally improves accuracy."
     if TRAITS[0] not in found.errors:
-        return Claim(published, "The data does not describe its users.", None)
+        return Claim("Figure 3", published, "The data does not describe its users.", Verdict.UNTESTED)
     wins = np.array([found.errors[trait] < found.errors["geographical"] for trait in TRAITS])
     each = ", ".join(f"{trait} {_span(found.normalised(trait))}" for trait in TRAITS)
     return Claim(
+        "Figure 3",
         published,
         f"By {each}, against {_span(found.normalised('geographical'))} with no filter. "
         f"A filter wins {wins.sum()} of {wins.size} trials.",
-        bool(wins.mean() > 0.5),
+        Verdict.of(wins.mean() > 0.5),
     )
 
 
