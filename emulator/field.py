@@ -18,7 +18,8 @@ from typing import Any
 from emulator.chips.firmware import Cut, Firmware, PowerLost, Tear
 from emulator.chips.type_a import TypeA
 from reader.links.commands import command_name
-from reader.links.link import TIMEOUT_S, identify
+from reader.links.identify import identify
+from reader.links.link import TIMEOUT_S
 from reader.links.tag import Tag, tag_left
 from tagformat.chips import Chip
 

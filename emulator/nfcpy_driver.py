@@ -1,25 +1,32 @@
 """An nfcpy reader driver whose antenna is an emulated field."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import nfc.clf
 import nfc.clf.device
 import nfc.tag
 
+from emulator.chips import Firmware
 from emulator.chips.type_a import TypeA
 from reader.links.nfcpy_link import NfcpyLink, sense
 
-if TYPE_CHECKING:
-    from emulator.field import Field
-
 _BUFFER_BYTES = 262  # A PN532's.
+
+
+class Field(Protocol):
+    """As much of `emulator.field.Field` as a driver needs."""
+
+    firmware: Firmware
+
+    def activate(self) -> bool: ...
+    def exchange(self, frame: bytes) -> bytes | None: ...
 
 
 class _Driver(nfc.clf.device.Device):  # type: ignore[misc]
     _path = "emulator"
     _chipset_name = "emulator"
 
-    def __init__(self, field: "Field") -> None:
+    def __init__(self, field: Field) -> None:
         self._field = field
 
     def close(self) -> None:
@@ -49,15 +56,15 @@ class _Driver(nfc.clf.device.Device):  # type: ignore[misc]
     get_max_recv_data_size = get_max_send_data_size
 
 
-def _activate(field: "Field") -> tuple[Any, Any]:
+def _activate(field: Field) -> tuple[Any, Any]:
     frontend = nfc.clf.ContactlessFrontend()
     frontend.device = _Driver(field)
     return frontend, sense(frontend)
 
 
-def link_to(field: "Field") -> NfcpyLink:
+def link_to(field: Field) -> NfcpyLink:
     return NfcpyLink(*_activate(field))
 
 
-def stock_tag(field: "Field") -> Any:
+def stock_tag(field: Field) -> Any:
     return nfc.tag.activate(*_activate(field))

@@ -111,7 +111,7 @@ class Desfire(iso_dep.IsoDep):
 
     def _native(self, code: int, data: bytes) -> tuple[bytes, int]:
         if code == 0x60:
-            major, storage = (0x12, 0x1A) if self.chip.user_bytes <= 8192 else (0x22, 0x1E)
+            major, storage = 0x12 if self.chip.user_bytes <= 8192 else 0x22, self.chip.product_codes[0]
             self._frames = [
                 bytes((4, 1, 1, major, 0, storage, 5)),
                 bytes((4, 1, 1, 2, 1, storage, 5)),

@@ -2,6 +2,9 @@
 
 `memory` holds the user area from offset 0, followed by the chip's own pages (locks, passwords and
 the like), so wear, cuts and saved state work alike for all chips.
+
+A user page fails at the first write past its rating: the chip acknowledges, and one bit comes out wrong.
+That is a guess on the harsh side. Real pages usually last longer, and at first only forget sooner.
 """
 
 import sys
@@ -13,7 +16,7 @@ from typing import Any, NamedTuple
 
 from tagformat.chips import Chip
 
-STATE_VERSION = 1
+STATE_VERSION = 2
 
 
 class Tear(Enum):
@@ -56,6 +59,8 @@ class Firmware(ABC):
         self.memory = bytearray(chip.user_bytes + system_bytes)
         self.wear = array("I", bytes(4 * (chip.user_bytes // chip.page_bytes)))
         """Writes to each page of the user area."""
+        self.touches = 0
+        """The fields that the chip has been read in, if it counts them."""
         self.ignores_writes = False
         """A fault: writes are acknowledged, and change nothing."""
         self.cut: Cut | None = None
@@ -75,8 +80,11 @@ class Firmware(ABC):
     def receive(self, frame: bytes) -> bytes | None:
         """Answer one frame, given without its CRC. None is silence. May raise PowerLost."""
 
-    def image(self) -> bytes:
-        """Raw memory from address 0, without passwords. For Type 4, the NDEF file."""
+    def image(self, *, with_password: bool = False) -> bytes:
+        """Raw memory from address 0. For Type 4, the NDEF file.
+
+        An NTAG's PWD and PACK pages are zeros, as a reader sees them, unless they are asked for.
+        """
         return self.user_area()
 
     def user_area(self) -> bytes:
@@ -105,7 +113,12 @@ class Firmware(ABC):
             "weak_bits": self._weak_bits,
             "noise_seed": self._noise_seed,
             "ignores_writes": self.ignores_writes,
+            "touches": self.touches,
         }
+
+    def from_version_1(self, state: dict[str, Any]) -> dict[str, Any]:
+        """A state that tagtrail 0.1.0 saved, with what it lacks taken from this factory-fresh chip."""
+        return self._state() | state
 
     def restore(self, state: dict[str, Any]) -> None:
         """Take over what `dump_state` saved. Raises KeyError, TypeError or ValueError on nonsense."""
@@ -117,6 +130,7 @@ class Firmware(ABC):
         self._weak_bits = dict(state["weak_bits"])
         self._noise_seed = int(state["noise_seed"])
         self.ignores_writes = bool(state["ignores_writes"])
+        self.touches = int(state["touches"])
 
     def _fetch(self, offset: int, length: int) -> bytes:
         """Read cells, with the noise of any weak bits."""
@@ -152,14 +166,16 @@ class Firmware(ABC):
         return self.cut if self.cut and self.cut.after == self.writes - 1 else None
 
     def _store(self, offset: int, data: bytes, first_page: int, last_page: int) -> None:
+        chip, wear = self.chip, self.wear
+        if not self.ignores_writes:
+            self.memory[offset : offset + len(data)] = data
         for page in range(first_page, last_page + 1):
-            self.programming_ms += self.chip.program_ms
-            if page < len(self.wear):
-                self.wear[page] += 1
-        if self.ignores_writes:
-            return
-        self.memory[offset : offset + len(data)] = data
-        if self._weak_bits:
+            self.programming_ms += chip.program_ms
+            if page < len(wear):
+                wear[page] += 1
+                if wear[page] > chip.endurance and not self.ignores_writes:
+                    self.memory[max(offset, page * chip.page_bytes)] ^= 1
+        if self._weak_bits and not self.ignores_writes:
             size = self.chip.page_bytes
             weak = self._weak_bits.items()
             self._weak_bits = {at: bits for at, bits in weak if not first_page <= at // size <= last_page}

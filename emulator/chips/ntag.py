@@ -1,19 +1,18 @@
 """NTAG213, 215, 216 and NTAG I2C plus 2K, after NXP's data sheets.
 
-Not modelled: the UID and counter mirror, the tap counter, and the I2C chip's SRAM and session
-registers. The originality signature is zeros.
+Not modelled: the UID and counter mirror, and the I2C chip's SRAM and session registers. The
+originality signature is zeros.
 """
 
 from typing import Any
 
 from emulator.chips.type_a import TypeA
-from tagformat.chips import Chip
+from tagformat.chips import TYPE2_SECTOR_0_BYTES, Chip, Family
 
 _ACK = b"\x0a"
 _NAK_ARGUMENT, _NAK_PASSWORD_LIMIT = 0, 4
-_SECTOR_0_BYTES = 888
 _PROT, _CFGLCK, _AUTHLIM, _PROTECT_SECTOR_1 = 0x80, 0x40, 0x07, 0x08
-_PAGES_PER_LOCK_BIT = {"ntag213": 2, "ntag215": 16, "ntag216": 16, "ntag-i2c-2k": 32}
+_NFC_CNT_EN, _NFC_CNT_PWD_PROT, _MOST_TOUCHES = 0x10, 0x08, 0xFFFFFF
 # Pages after the user area, counted from the dynamic lock page.
 _CFG0, _ACCESS, _PWD, _PACK, _PT_I2C = 1, 2, 3, 4, 5
 # Each of the three lowest static lock bits freezes a group of the others.
@@ -22,9 +21,9 @@ _FROZEN_BY = (0x0008, 0x03F0, 0xFC00)
 
 class Ntag(TypeA):
     def __init__(self, chip: Chip, uid: bytes) -> None:
-        self._two_sectors = chip.user_bytes > _SECTOR_0_BYTES
-        self._lock_page = 4 + min(chip.user_bytes, _SECTOR_0_BYTES) // 4
-        tail_pages = 8 if self._two_sectors else 5
+        self._is_i2c = chip.family is Family.NTAG_I2C
+        self._lock_page = chip.lock_page
+        tail_pages = 8 if self._is_i2c else 5
         self._pages = self._lock_page + tail_pages
         self._head = chip.user_bytes
         self._tail = self._head + 16
@@ -32,13 +31,15 @@ class Ntag(TypeA):
         self.version = chip.version
         """The reply to GET_VERSION. Empty makes a look-alike, which lacks that command and FAST_READ."""
         self._failed_passwords = 0
-        self.memory[self._head : self._head + 10] = self.cascade(1)[1:] + self.cascade(2) + b"\x48"
-        if self._two_sectors:
+        if chip.uid_check_bytes:
+            self.memory[self._head : self._head + 10] = self.cascade(1)[1:] + self.cascade(2) + b"\x48"
+        else:
+            self.memory[self._head : self._head + 10] = uid + self.SAK + self.ATQA
+        if self._is_i2c:
             tail = "00000000 000000FF 00000000 FFFFFFFF 00000000 00000000 0100F848 08010000"
         else:
             tail = "000000BD 040000FF 00050000 FFFFFFFF 00000000"
-            empty = bytes.fromhex("0103A00C34 0300FE" if chip.name == "ntag213" else "0300FE")
-            self.load_user_area(empty)
+            self.load_user_area(chip.factory_tlvs + b"\x03\x00\xfe")
         self.memory[self._tail :] = bytes.fromhex(tail)
 
     def load_user_area(self, data: bytes) -> None:
@@ -46,19 +47,26 @@ class Ntag(TypeA):
         if not any(self.memory[self._head + 12 : self._tail]):
             self.memory[self._head + 12 : self._tail] = self.chip.type2_cc
 
-    def image(self) -> bytes:
+    def image(self, *, with_password: bool = False) -> bytes:
         """The I2C chip gives two whole sectors, with zeros for the pages that sector 0 lacks."""
         memory = self.memory
         sector_0_end = 4 * (self._lock_page - 4)
         tail = memory[self._tail :]
-        tail[4 * _PWD : 4 * _PT_I2C] = bytes(8)
+        if not with_password:
+            tail[4 * _PWD : 4 * _PT_I2C] = bytes(8)
         sector_0 = bytes(memory[self._head : self._tail] + memory[:sector_0_end] + tail)
-        if self._two_sectors:
+        if self.chip.user_bytes > TYPE2_SECTOR_0_BYTES:
             return sector_0.ljust(1024, b"\0") + memory[sector_0_end : self._head]
         return sector_0
 
     def _state(self) -> dict[str, Any]:
         return super()._state() | {"version_reply": self.version, "failures": self._failed_passwords}
+
+    def from_version_1(self, state: dict[str, Any]) -> dict[str, Any]:
+        """That version gave the I2C chip's UID check bytes too."""
+        memory = bytearray(state["memory"])
+        memory[self._head : self._head + 10] = self.memory[self._head : self._head + 10]
+        return super().from_version_1(state) | {"memory": memory}
 
     def restore(self, state: dict[str, Any]) -> None:
         super().restore(state)
@@ -67,8 +75,9 @@ class Ntag(TypeA):
     def power_on(self) -> None:
         super().power_on()
         self._sector = 0
+        self._was_read = False
         # CFGLCK takes effect at the next power-up.
-        self._config_locked = not self._two_sectors and bool(self.memory[self._tail + 4 * _ACCESS] & _CFGLCK)
+        self._config_locked = not self._is_i2c and bool(self.memory[self._tail + 4 * _ACCESS] & _CFGLCK)
 
     def _sleep(self) -> None:
         super()._sleep()
@@ -92,8 +101,8 @@ class Ntag(TypeA):
         if frame == b"\x3c\x00":
             return bytes(32)
         if code == 0x39 and size == 2:
-            return self._nak()
-        if (code == 0xA0 and size == 2) or (frame == b"\xc2\xff" and self._two_sectors):
+            return self._read_counter(frame[1])
+        if (code == 0xA0 and size == 2) or (frame == b"\xc2\xff" and self._is_i2c):
             self._first_half = frame
             return _ACK
         self._sleep()
@@ -132,12 +141,24 @@ class Ntag(TypeA):
 
     def _offset(self, page: int) -> int:
         if self._sector:
-            return _SECTOR_0_BYTES + 4 * page
+            return TYPE2_SECTOR_0_BYTES + 4 * page
         if page < 4:
             return self._head + 4 * page
         return 4 * (page - 4) if page < self._lock_page else self._tail + 4 * (page - self._lock_page)
 
+    def _counts_touches(self) -> bool:
+        return self.chip.has_touch_counter and bool(self._setting(_ACCESS) & _NFC_CNT_EN)
+
+    def _read_counter(self, number: int) -> bytes:
+        hidden = self._setting(_ACCESS) & _NFC_CNT_PWD_PROT and not self._authenticated
+        if number != 2 or hidden or not self._counts_touches():
+            return self._nak()
+        return self.touches.to_bytes(3, "little")
+
     def _read_pages(self, first: int, last: int) -> bytes:
+        if not self._was_read:  # The first READ or FAST_READ since power came on.
+            self._was_read = True
+            self.touches = min(self.touches + self._counts_touches(), _MOST_TOUCHES)
         if self._sector or 4 <= first <= last < self._lock_page:
             return self._fetch(self._offset(first), 4 * (last - first + 1))
         hidden = (self._lock_page + _PWD, self._lock_page + _PACK)
@@ -152,7 +173,7 @@ class Ntag(TypeA):
             return self._nak()
         data = self._read_pages(page, min(page + 4, end) - 1)
         while len(data) < 16:
-            data += bytes(4) if self._two_sectors else self._read_pages(0, min(end, 3) - 1)
+            data += bytes(4) if self._is_i2c else self._read_pages(0, min(end, 3) - 1)
         return data[:16]
 
     def _fast_read(self, first: int, last: int) -> bytes:
@@ -186,12 +207,12 @@ class Ntag(TypeA):
             return page > 2 and bool(memory[self._head + 10 + page // 8] >> page % 8 & 1)
         elif page >= self._lock_page:
             return self._config_locked and page - self._lock_page in (_CFG0, _ACCESS)
-        bit = (page - 16) // _PAGES_PER_LOCK_BIT[self.chip.name]
+        bit = (page - 16) // self.chip.pages_per_lock_bit
         return bool(memory[self._tail + bit // 8] >> bit % 8 & 1)
 
     def _authenticate(self, password: bytes) -> bytes:
         limit = self._setting(_ACCESS) & _AUTHLIM
-        if limit and self._failed_passwords >= (1 << limit if self._two_sectors else limit):
+        if limit and self._failed_passwords >= (1 << limit if self._is_i2c else limit):
             return self._nak(_NAK_PASSWORD_LIMIT)
         if password != self._fetch(self._tail + 4 * _PWD, 4):
             self._failed_passwords += bool(limit)

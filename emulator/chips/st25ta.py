@@ -82,7 +82,8 @@ class St25ta(iso_dep.IsoDep):
             access = bytes((self._access(_READ), self._access(_WRITE)))
             file = bytes.fromhex("000F 20 00F6 00F6 0406 0001") + size.to_bytes(2) + access
         else:
-            file = bytes.fromhex("0012 01 00 11 00 01 00") + self.uid_bytes + (size - 1).to_bytes(2) + b"\xc4"
+            file = bytes.fromhex("0012 01 00 11 00 01 00") + self.uid_bytes + (size - 1).to_bytes(2)
+            file += self.chip.product_codes[:1]
         return file[offset : offset + length] + OK if offset + length <= len(file) else WRONG_LENGTH
 
     def _update(self, offset: int, data: bytes) -> bytes:

@@ -16,7 +16,8 @@ from threading import Event
 from time import monotonic, perf_counter
 from typing import Literal, NamedTuple, TextIO
 
-from reader.links.link import Driver, identify, is_random_uid
+from reader.links.identify import identify
+from reader.links.link import Driver, is_random_uid
 from reader.links.recorder import Recorder
 from reader.links.tag import ReaderError, RefusedError, Tag, TagLostError, UnsupportedTagError
 from tagformat.chips import Chip

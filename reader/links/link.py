@@ -2,13 +2,18 @@
 
 from typing import Protocol
 
-from reader.links.tag import Meter, Tag
-from tagformat.chips import Chip
+from reader.links.tag import TagLostError
 
 MAX_DATA_BYTES = 240
 """The most data in one command or reply that fits the buffer of every supported reader."""
 
 TIMEOUT_S = 0.1
+FIELD_OFF_S = 0.005
+"""How long the field stays off when it is cycled, so that the tag really loses power."""
+
+
+class NakOrNoiseError(TagLostError):
+    """From a reader that reports a Type 2 tag's refusal and a damaged reply alike."""
 
 
 class Link(Protocol):
@@ -44,20 +49,3 @@ class Driver(Protocol):
 def is_random_uid(uid: bytes) -> bool:
     """Phones and bank cards make up a UID of this form at every touch."""
     return len(uid) == 4 and uid[0] == 0x08
-
-
-def identify(link: Link, meter: Meter, hint: Chip | None = None) -> Tag:
-    """Find out which chip is behind a link. The hint counts only for a chip that tagtrail can't name."""
-    if hint and hint.tag_type != link.tag_type:
-        hint = None
-    if link.tag_type == 2:
-        from reader.links.type2 import Type2
-
-        return Type2(link, meter, hint)
-    if link.tag_type == 4:
-        from reader.links.type4 import identify_type4
-
-        return identify_type4(link, meter, hint)
-    from reader.links.type5 import Type5
-
-    return Type5(link, meter, hint)

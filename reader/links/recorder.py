@@ -7,6 +7,7 @@ from typing import TextIO
 
 from reader.links.commands import command_name, is_write
 from reader.links.link import TIMEOUT_S, Link
+from tagformat.chips import Family, chips_of
 from tagformat.errors import TagtrailError
 
 # How many bytes come before the password in each command that carries one.
@@ -17,8 +18,12 @@ _BYTES_BEFORE_PASSWORD = {
     "PRESENT PASSWORD": 4,
     "WRITE PASSWORD": 4,
 }
-# A trace does not know its chip. Writes to any NTAG's password page are hidden on them all.
-_NTAG_PASSWORD_WRITES = (b"\xa2\x2b", b"\xa2\x85", b"\xa2\xe5")
+# A trace does not know its chip. Writes to any NTAG's PWD and PACK pages are hidden on them all.
+_NTAG_PASSWORD_WRITES = {
+    bytes((0xA2, chip.lock_page + page))
+    for chip in chips_of(Family.NTAG21X, Family.NTAG_I2C)
+    for page in (3, 4)
+}
 
 
 class Recorder:
@@ -63,7 +68,8 @@ class Recorder:
             self._log(start_ms, name, {"sent": sent, "error": str(error)})
             raise
         self.broken = False
-        self._log(start_ms, name, {"sent": sent, "reply": (reply or b"").hex()})
+        shown = "xxxx" if name == "PWD_AUTH" and reply and len(reply) == 2 else (reply or b"").hex()
+        self._log(start_ms, name, {"sent": sent, "reply": shown})
         return reply
 
     def _log(self, start_ms: float, name: str, details: dict[str, object]) -> None:

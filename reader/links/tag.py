@@ -66,9 +66,10 @@ class Tag(Protocol):
         """Write whole pages in rising order, in as few commands as the chip allows."""
 
     def unlock(self, secret: bytes) -> bool:
-        """Offer the password cut from a 16-byte secret, and say whether the chip took it.
+        """Offer the password cut from a 16-byte secret. True proves that the tag holds that password.
 
-        The tag stays usable either way. A chip that has no password answers True with no command.
+        False says nothing about writing: the tag may be open. It stays usable either way. A look-alike,
+        or a chip that has no password, gives False with no command.
         """
 
     def is_protected(self) -> bool:
@@ -79,9 +80,22 @@ class Tag(Protocol):
 
         The tag is opened while its password changes, so no cut locks anyone out. After a cut, offer
         `unlock` the new and the old secret even if the tag is open, and call this again before
-        writing. An ST chip cut while it stores the password itself stays open for good, and raises
-        CannotProtectError from then on. On a chip that has no password this does nothing.
+        writing. An ST chip or SLIX2 cut while it stores the password itself stays open for good, and
+        raises CannotProtectError from then on. On a chip that has no password this does nothing.
         """
+
+    def read_touch_counter(self) -> int | None:
+        """How many fields the chip has been read in, this one included. None if it does not count.
+
+        Our own readers count as phones do, and once more each time that they cycle the field after a
+        wrong password or a lost reply. The counter can't be reset.
+        """
+
+    def enable_touch_counter(self) -> None:
+        """Have the chip count, if it can. Unlock first. Safe to repeat, also after a cut."""
+
+    def read_afi_and_dsfid(self) -> tuple[int, int] | None:
+        """The two bytes by which an ISO 15693 tag tells what it is used for. None for other types."""
 
     def is_formatted(self) -> bool:
         """Whether what NDEF needs outside the user area exists: a Type 2 CC, a Type 4 application."""

@@ -4,36 +4,44 @@ Any refusal sends the chip back to sleep, so it is selected again before the err
 Nothing here can address page 2 or the dynamic lock page with a write.
 """
 
-from reader.links.contact import Contact, garbled, unsupported
-from reader.links.link import Link
-from reader.links.tag import CannotProtectError, Meter, RefusedError, TagLostError
-from tagformat.chips import CHIPS, Chip
+from contextlib import suppress
 
-_BY_VERSION = {chip.version: chip for chip in CHIPS.values() if chip.version}
-_BY_CC = {chip.type2_cc[2]: chip for chip in map(CHIPS.__getitem__, ("ntag213", "ntag215", "ntag216"))}
+from reader.links.base_tag import BaseTag, garbled, unsupported
+from reader.links.link import Link, NakOrNoiseError
+from reader.links.tag import CannotProtectError, Meter, RefusedError, TagLostError
+from tagformat.chips import TYPE2_SECTOR_0_BYTES, Chip, Family, chips_of
+
+_BY_VERSION = {chip.version: chip for chip in chips_of(Family.NTAG21X, Family.NTAG_I2C)}
+_BY_CC = {chip.type2_cc[2]: chip for chip in chips_of(Family.NTAG21X)}
 
 _ACK = b"\x0a"
-_NAK_CRC, _NAK_EEPROM = b"\x01", b"\x05"
+_WORTH_REPEATING = (b"\x01", b"\x05", b"\x07")  # NAKs for a CRC error, and for a write that failed.
+_UNCLEAR_TRIES = 3
+_READ_CNT = b"\x39\x02"
 _CC_PAGE, _FIRST_USER_PAGE = 3, 4
-_SECTOR_0_BYTES = 888
 _STORAGE_SIZE = 6  # Its place in the version.
 _FACTORY_PASSWORD = b"\xff\xff\xff\xff"
 _PROTECT_FROM_PAGE, _PROTECT_NOTHING = 2, 0xFF
-_PROT_AND_AUTHLIM, _CFGLCK, _PROTECT_SECTOR_1 = 0x87, 0x40, 0x08
+# The configuration pages, counted from the dynamic lock page.
+_CFG0, _ACCESS, _PWD, _PACK, _PT_I2C = 1, 2, 3, 4, 5
+_MIRROR_CONF = 0xC0  # In the first byte of CFG0, whose last byte is AUTH0.
+_PROT_AND_AUTHLIM, _CFGLCK, _NFC_CNT_EN, _NFC_CNT_PWD_PROT = 0x87, 0x40, 0x10, 0x08  # In ACCESS.
+_PROTECT_SECTOR_1 = 0x08  # In PT_I2C.
+_READS_TO_FIND_A_WEAK_BIT = 20
 
 
-class Type2(Contact):
+class Type2(BaseTag):
     def __init__(self, link: Link, meter: Meter, hint: Chip | None) -> None:
         super().__init__(link, meter)
         self._sector = 0
+        self._pack = b""
+        """What the chip answered to the last password that it took."""
         version = self._version()
         if len(version) != 8:  # Once more, so that noise can't turn a genuine chip into a look-alike.
             self._restart()
             version = self._version()
         self.chip = _BY_VERSION.get(version) or self._identify_look_alike(version, hint)
-        self._two_sectors = self.chip.user_bytes > _SECTOR_0_BYTES
-        # The dynamic lock page lies between the last user page and this one.
-        self._config_page = _FIRST_USER_PAGE + min(self.chip.user_bytes, _SECTOR_0_BYTES) // 4 + 1
+        self._is_i2c = self.chip.family is Family.NTAG_I2C
 
     def _version(self) -> bytes:
         try:
@@ -52,7 +60,7 @@ class Type2(Contact):
             chip = _BY_CC.get(cc[2]) if cc[0] == 0xE1 else hint
             if hint and not chip and cc[2] * 8 >= hint.user_bytes:
                 chip = hint
-            if chip and chip.user_bytes <= _SECTOR_0_BYTES:
+            if chip and chip.user_bytes <= TYPE2_SECTOR_0_BYTES:
                 found += f" but lacks the {chip.user_bytes} of a {chip.name}"
                 self._read_four_pages(_FIRST_USER_PAGE + chip.user_bytes // 4)
                 if len(version) != 8 or version[_STORAGE_SIZE] >= chip.version[_STORAGE_SIZE]:
@@ -60,6 +68,43 @@ class Type2(Contact):
         except RefusedError:
             pass
         raise unsupported(self._link, found)
+
+    def unlock(self, secret: bytes) -> bool:
+        """A gadget that poses as an NTAG can say yes to any password, but does not know the secret's PACK.
+
+        A tag without that PACK, as from tagtrail 0.1.0, has to refuse a wrong password instead.
+        """
+        if not super().unlock(secret):
+            return False
+        if self._pack == _pack_of(secret):
+            return True
+        wrong = bytes(byte ^ 0xFF for byte in secret)
+        takes_any = self._offer(lambda: self._present(wrong))
+        self._present_again()
+        return not takes_any and self._accepted is not None
+
+    def read_touch_counter(self) -> int | None:
+        if not self.chip.has_touch_counter or self._look_alike:
+            return None
+        with suppress(TagLostError):  # Some readers report a NAK as silence.
+            if len(reply := self._link.exchange(_READ_CNT)) == 3:
+                return int.from_bytes(reply, "little")
+        self._restart()
+        return None
+
+    def enable_touch_counter(self) -> None:
+        """An erased bit is 0 on these chips, so a cut in ACCESS can't set a lock or a password limit."""
+        if not self.chip.has_touch_counter or self._look_alike:
+            return
+        config = self._read_config()
+        mirror, access = config[0] & _MIRROR_CONF, config[4]
+        # With an earlier owner's mirror, the chip would show the count in the link. `protect` removes it.
+        if mirror or access & _CFGLCK:
+            return
+        # Checking a tag that has no PACK cycles the field, and so would count every tap twice.
+        if self._accepted and self._pack != _pack_of(self._accepted):
+            self._write_config(_PACK, _pack_of(self._accepted))
+        self._write_config(_ACCESS, bytes((access & ~_NFC_CNT_PWD_PROT | _NFC_CNT_EN,)))
 
     def is_formatted(self) -> bool:
         return self._read_four_pages(_CC_PAGE)[0] == 0xE1
@@ -78,8 +123,8 @@ class Type2(Contact):
     def _read_some(self, offset: int, length: int) -> bytes:
         sector, page = _locate(offset)
         skip = offset % 4
-        if offset < _SECTOR_0_BYTES:
-            length = min(length, _SECTOR_0_BYTES - offset)
+        if offset < TYPE2_SECTOR_0_BYTES:
+            length = min(length, TYPE2_SECTOR_0_BYTES - offset)
         pages = min(skip + length + 3, self._chunk_bytes) // 4
         # READ is a byte shorter than FAST_READ, and is all that a look-alike is sure to know.
         if pages == 4 or self._look_alike:
@@ -96,18 +141,19 @@ class Type2(Contact):
 
     def _present(self, secret: bytes) -> bool:
         self._select_sector(0)
-        try:
-            return len(self._link.exchange(b"\x1b" + secret[:4])) == 2
-        except TagLostError:
-            # Some readers report a NAK as silence. The restart that follows tells the two apart.
-            return False
+        reply = self._link.exchange(b"\x1b" + secret[:4])
+        if len(reply) == 2:
+            self._pack = reply
+        elif len(reply) != 1 or reply in _WORTH_REPEATING:
+            raise garbled(reply)
+        return len(reply) == 2
 
     def _needs_password(self) -> bool:
         try:
-            first_protected_page = self._read_four_pages(self._config_page)[3]
+            first_protected_page = self._read_config()[3]
         except RefusedError:
             return True
-        return first_protected_page <= self._config_page + (8 if self._two_sectors else 3)
+        return first_protected_page <= self.chip.lock_page + (9 if self._is_i2c else _PACK)
 
     def _set_password(self, secret: bytes | None) -> None:
         """Open the tag, store and prove the password, close the tag.
@@ -115,19 +161,19 @@ class Type2(Contact):
         A cut in the first or last step leaves a password that the caller knows; a cut in between
         leaves an open tag.
         """
-        access = self._read_four_pages(self._config_page)[4]
-        if access & _CFGLCK and not self._two_sectors:
+        access = self._read_config()[4]
+        if access & _CFGLCK and not self._is_i2c:
             raise CannotProtectError(f"Tag {self.uid} has had its settings locked for good. Use another tag.")
         if secret and not self._accepted:
-            self.unlock(secret)
-        # With an unknown password in an open tag, a cut in this page could close the tag for good.
-        if self._accepted or self._needs_password():
+            super().unlock(secret)
+        if self._must_be_opened():
             self._protect_from(_PROTECT_NOTHING)
         if access & _PROT_AND_AUTHLIM:
-            self._write_page(self._config_page + 1, bytes(4))
-        if self._two_sectors:
-            self._write_page(self._config_page + 4, bytes((_PROTECT_SECTOR_1 if secret else 0, 0, 0, 0)))
-        self._write_page(self._config_page + 2, secret[:4] if secret else _FACTORY_PASSWORD)
+            self._write_config(_ACCESS, bytes((access & _NFC_CNT_EN,)))
+        if self._is_i2c:
+            self._write_config(_PT_I2C, bytes((_PROTECT_SECTOR_1 if secret else 0,)))
+        self._write_config(_PACK, _pack_of(secret) if secret else b"")
+        self._write_config(_PWD, secret[:4] if secret else _FACTORY_PASSWORD)
         self._accepted = secret
         self._restart()
         if secret:
@@ -135,12 +181,29 @@ class Type2(Contact):
                 raise CannotProtectError(f"Tag {self.uid} did not keep its password. Use another tag.")
             self._protect_from(_PROTECT_FROM_PAGE)
 
+    def _must_be_opened(self) -> bool:
+        """Whether AUTH0 has to be written before the password is.
+
+        A cut in either page can leave it weak, so that it reads right only now and then, and a cut in AUTH0
+        can close the tag. So AUTH0 is written only if it is not steadily open: then it is the page that an
+        earlier cut hit, and the password is sound.
+        """
+        if self._needs_password():
+            return True
+        reads = _READS_TO_FIND_A_WEAK_BIT if self._accepted else 0
+        return any(self._read_config()[3] != _PROTECT_NOTHING for _ in range(reads))
+
     def _protect_from(self, page: int) -> None:
-        # The first three bytes are the factory's: strong modulation, and no UID mirrored into user pages.
-        config = bytes((0 if self._two_sectors else 0x04, 0, 0, page))
-        self._write_page(self._config_page, config)
-        if self._read_four_pages(self._config_page)[3] != page:
+        # The first three bytes are the factory's: strong modulation, and nothing mirrored into user pages.
+        self._write_config(_CFG0, bytes((0 if self._is_i2c else 0x04, 0, 0, page)))
+        if self._read_config()[3] != page:
             raise CannotProtectError(f"Tag {self.uid} did not keep its settings. Use another tag.")
+
+    def _read_config(self) -> bytes:
+        return self._read_four_pages(self.chip.lock_page + _CFG0)
+
+    def _write_config(self, page: int, start: bytes) -> None:
+        self._write_page(self.chip.lock_page + page, start.ljust(4, b"\0"))
 
     def _read_four_pages(self, page: int, sector: int = 0) -> bytes:
         return self._command(sector, bytes((0x30, page)), 16)
@@ -149,15 +212,24 @@ class Type2(Contact):
         self._command(sector, bytes((0xA2, page)) + data, 0)
 
     def _command(self, sector: int, frame: bytes, reply_bytes: int) -> bytes:
-        if sector != self._sector:
-            self._select_sector(sector)
-        reply = self._link.exchange(frame)
-        if len(reply) == reply_bytes if reply_bytes else reply == _ACK:
-            return reply
-        if len(reply) != 1 or reply in (_ACK, _NAK_CRC, _NAK_EEPROM):
-            raise garbled(reply)
-        self._restart()
-        raise self._refusal(f"{'read' if reply_bytes else 'write'} page {frame[1]}", f"NAK {reply[0]}")
+        """A `reply_bytes` of 0 asks for an ACK."""
+        code = "NAK"
+        for _ in range(_UNCLEAR_TRIES):
+            if sector != self._sector:
+                self._select_sector(sector)
+            try:
+                reply = self._link.exchange(frame)
+            except NakOrNoiseError:  # Noise passes, and a refusal stays.
+                self._restart()
+                continue
+            if len(reply) == reply_bytes if reply_bytes else reply == _ACK:
+                return reply
+            if len(reply) != 1 or reply == _ACK or reply in _WORTH_REPEATING:
+                raise garbled(reply)
+            code = f"NAK {reply[0]}"
+            self._restart()
+            break
+        raise self._refusal(f"{'read' if reply_bytes else 'write'} page {frame[1]}", code)
 
     def _select_sector(self, sector: int) -> None:
         if sector == self._sector:
@@ -172,8 +244,13 @@ class Type2(Contact):
         raise garbled(reply)
 
 
+def _pack_of(secret: bytes) -> bytes:
+    """Never the factory's zeros."""
+    return bytes((secret[4] | 1, secret[5]))
+
+
 def _locate(offset: int) -> tuple[int, int]:
     """The sector and page of a byte of the user area."""
-    if offset < _SECTOR_0_BYTES:
+    if offset < TYPE2_SECTOR_0_BYTES:
         return 0, _FIRST_USER_PAGE + offset // 4
-    return 1, (offset - _SECTOR_0_BYTES) // 4
+    return 1, (offset - TYPE2_SECTOR_0_BYTES) // 4

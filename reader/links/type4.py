@@ -6,10 +6,10 @@ The ST password commands are those of ST's M24SR data sheets (section 5.7), whic
 import struct
 from typing import NamedTuple
 
-from reader.links.contact import Contact, garbled, unsupported
+from reader.links.base_tag import BaseTag, garbled, unsupported
 from reader.links.link import MAX_DATA_BYTES, Link, is_random_uid
 from reader.links.tag import CannotProtectError, Meter, RefusedError, Tag, TagLostError
-from tagformat.chips import CHIPS, Chip
+from tagformat.chips import Chip, Family, chips_of
 
 _OK = b"\x90\x00"
 _WRITE_FAILED = b"\x65\x81"
@@ -32,7 +32,11 @@ def identify_type4(link: Link, meter: Meter, hint: Chip | None) -> Tag:
     return St25ta(link, meter) if link.uid[0] == _ST else Desfire(link, meter, hint)
 
 
-class _Type4(Contact):
+def _update_binary(offset: int, data: bytes) -> bytes:
+    return bytes((0x00, 0xD6, offset >> 8, offset & 0xFF, len(data))) + data
+
+
+class _Type4(BaseTag):
     _READ_CLASS = 0x00
     _file: _NdefFile | None = None
 
@@ -84,7 +88,7 @@ class _Type4(Contact):
         if not self._file:
             raise RefusedError(f"Tag {self.uid} has no NDEF file yet. Flash it first.")
         data = data[: self._file.max_write - self._file.max_write % self.chip.page_bytes]
-        self._require("be written", bytes((0x00, 0xD6, offset >> 8, offset & 0xFF, len(data))) + data)
+        self._require("be written", _update_binary(offset, data))
         return len(data)
 
 
@@ -93,15 +97,16 @@ class St25ta(_Type4):
 
     def __init__(self, link: Link, meter: Meter) -> None:
         super().__init__(link, meter)
-        self.chip = CHIPS["st25ta64k"]
+        family = chips_of(Family.ST25TA)
         # The UID's second byte is the product code, which settles what the CC would say.
-        if link.uid[1] == 0xC4:
-            self._file = _NdefFile(0x0001, self.chip.user_bytes, MAX_DATA_BYTES, MAX_DATA_BYTES)
+        if named := [chip for chip in family if link.uid[1] in chip.product_codes]:
+            self._file = _NdefFile(0x0001, named[0].user_bytes, MAX_DATA_BYTES, MAX_DATA_BYTES)
         else:
             self._file = self._read_cc() if self._select_application() else None
-            size = self._file.size if self._file else 0
-            if size != self.chip.user_bytes:
-                raise unsupported(link, f"from ST, with product code {link.uid[1]:02X} and {size} bytes")
+        size = self._file.size if self._file else 0
+        if not (named := named or [chip for chip in family if chip.user_bytes == size]):
+            raise unsupported(link, f"from ST, with product code {link.uid[1]:02X} and {size} bytes")
+        self.chip = named[0]
         self._resume()
 
     def _present(self, secret: bytes) -> bool:
@@ -144,16 +149,16 @@ class St25ta(_Type4):
 class Desfire(_Type4):
     """Formatted as NXP lays out a Type 4 tag, but with free access, which needs no keys."""
 
-    _BY_STORAGE = ((0x1A, CHIPS["desfire-8k"]), (0x1E, CHIPS["desfire-32k"]))
     _APPLICATION_ID = b"\x01\x00\x00"
     _NDEF_FILE = 0xE104
     _MORE, _DUPLICATE = 0xAF, 0xDE
+    _takes_long_writes = True
 
     def __init__(self, link: Link, meter: Meter, hint: Chip | None) -> None:
         super().__init__(link, meter)
         declared = self._read_cc() if self._select_application() else None
         # The CC is needed anyway, and its file size names the chip in fewer commands than GetVersion.
-        for _, chip in self._BY_STORAGE:
+        for chip in chips_of(Family.DESFIRE):
             if declared and declared.size == chip.user_bytes and self._select_file(declared.file_id):
                 self.chip, self._file, self._formatted = chip, declared, True
                 return
@@ -176,13 +181,25 @@ class Desfire(_Type4):
         if status == bytes((0x91, self._MORE)) and len(hardware) == 7:
             for _ in ("software version", "production data"):
                 self._apdu(b"\x90\xaf\x00\x00\x00")
-            for storage, chip in self._BY_STORAGE:
-                if hardware[5] == storage:
+            for chip in chips_of(Family.DESFIRE):
+                if hardware[5] in chip.product_codes:
                     return chip
             found = f"from the DESFire family, with {1 << (hardware[5] >> 1)} bytes"
-        if hint and not hint.has_password and declared and declared.size >= hint.user_bytes:
+        if hint and hint.family is Family.DESFIRE and declared and declared.size >= hint.user_bytes:
             return hint
         raise unsupported(self._link, found)
+
+    def _write_some(self, offset: int, data: bytes) -> int:
+        """The usual CC promises what fits one frame, which is one page. Try more, in chained frames.
+
+        A card that refuses, as an EV1 may, gets what its CC says for the rest of the contact.
+        """
+        data = data[: len(data) - len(data) % self.chip.page_bytes]
+        if self._file and self._takes_long_writes and len(data) > self._file.max_write:
+            if self._apdu(_update_binary(offset, data))[1] == _OK:
+                return len(data)
+            self._takes_long_writes = False
+        return super()._write_some(offset, data)
 
     def _own_file(self) -> _NdefFile:
         return _NdefFile(self._NDEF_FILE, self.chip.user_bytes, 59, 52)

@@ -93,6 +93,47 @@ SCRIPTS = {
         C2 FF > 0A
         02000000 > 00
     """,
+    "ntag213: the counter is raised by the first read in each field, once it is switched on": """
+        39 02 > 00
+        again
+        A2 2A 10000000 > 0A
+        39 02 > 000000
+        30 04 > 0103A00C 340300FE 00000000 00000000
+        3A 04 04 > 0103A00C
+        39 02 > 010000
+        again
+        60 > 00 04 04 02 01 00 0F 03
+        39 02 > 010000
+        3A 04 04 > 0103A00C
+        39 02 > 020000
+        A2 2A 18000000 > 0A
+        39 02 > 00
+        again
+        1B FFFFFFFF > 0000
+        39 02 > 020000
+        39 00 > 00
+    """,
+    "ntag-i2c-2k: a UID with no check bytes, and no counter": """
+        3A 00 02 > 04000000 00000000 44000000
+        39 02 > 00
+    """,
+    "slix2: protection needs both passwords, and a wrong one silences the chip": """
+        02 B6 04 0022 > 010F
+        02 B3 04 01 00000000 > 00
+        02 B6 04 0022 > 010F
+        02 B3 04 02 00000000 > 00
+        02 B6 04 0022 > 00
+        02 AB 04 > 00 00 22 00 7F350000
+        02 B4 04 02 11223344 > 00
+        02 21 00 01020304 > 010F
+        02 22 00 > 010F
+        02 20 00 > 00 00000000
+        02 B3 04 02 00000000 > -
+        02 20 00 > -
+        again
+        02 B3 04 02 11223344 > 00
+        02 21 00 01020304 > 00
+    """,
     "st25ta64k: files, limits and the end of the message": f"""
         00A4000C02E103 > 6A82
         {SELECT_NDEF} > 9000
@@ -218,7 +259,7 @@ def test_no_frames_crash_a_chip_or_change_its_size(name, frames):
 @pytest.mark.parametrize(
     "change, message",
     [
-        ({"version": 2}, "newer"),
+        ({"version": 3}, "newer"),
         ({"memory": b"short"}, "damaged"),
         ({"uid": 5}, "damaged"),
         ({"chip": "x"}, "Unknown"),

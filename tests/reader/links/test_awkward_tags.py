@@ -4,7 +4,7 @@ import pytest
 
 from emulator.chips import new_tag
 from emulator.field import Field, Tear, touch
-from reader.links.link import identify
+from reader.links.identify import identify
 from reader.links.tag import CannotProtectError, RefusedError, TagLostError, UnsupportedTagError, tag_left
 from tagformat.chips import CHIPS
 
@@ -55,7 +55,9 @@ def test_no_lock_page_is_ever_written_and_the_cc_only_on_a_blank_tag(name):
 def test_no_locking_command_is_ever_sent(name):
     whole_life(new_tag(CHIPS[name]), trace := [])
     if CHIPS[name].tag_type == 5:
-        assert not {step[3][1] for step in trace} & {0x22, 0x32, 0x28, 0x2A, 0xB2, 0xB5, 0xB7, 0xB9, 0xBA}
+        locks, afi_and_dsfid = {0x22, 0x32, 0xB5, 0xB7, 0xB9, 0xBA}, {0x27, 0x28, 0x29, 0x2A}
+        eas = {0xA2, 0xA3, 0xA4, 0xA6, 0xA7}
+        assert not {step[3][1] for step in trace} & (locks | afi_and_dsfid | eas)
     else:
         assert b"\xa2\x28" not in {step[3][1:3] for step in trace}
 
@@ -87,7 +89,44 @@ def test_an_earlier_owners_read_protection_and_password_limit_are_cleared():
     assert [tag.unlock(secret) for secret in (OTHER, OTHER, SECRET)] == [False, False, True]
 
 
-@pytest.mark.parametrize("name", ["ntag215", "st25ta64k", "st25dv64k"])
+def test_the_counter_is_never_enabled_under_an_earlier_owners_mirror():
+    send(firmware := new_tag(CHIPS["ntag213"]), "A2 29 840010FF")
+    tag = touch(firmware)
+    tag.enable_touch_counter()
+    assert tag.read_touch_counter() is None
+    tag.protect(SECRET)
+    tag.enable_touch_counter()
+    assert tag.read_touch_counter() is not None
+    assert send(firmware, "3A 29 2A") == bytes.fromhex("04000002 10000000")
+
+
+@pytest.mark.parametrize("nak", [b"\x05", b"\x07"])
+def test_a_write_that_the_chip_reports_as_failed_is_repeated(nak):
+    firmware = new_tag(CHIPS["ntag-i2c-2k"])
+    filter_frames(firmware, lambda frame, reply: nak if frame[0] == 0xA2 and firmware.writes == 1 else reply)
+    touch(firmware).write(0, b"once")
+    assert firmware.writes == 2
+
+
+@pytest.mark.parametrize("name, code", [("ntag216", b"\x1b"), ("slix2", b"\x12\xb3")])
+def test_a_lost_reply_is_not_taken_for_a_wrong_password(name, code):
+    touch(firmware := new_tag(CHIPS[name])).protect(SECRET)
+    losses = [None]
+    filter_frames(firmware, lambda frame, reply: losses.pop() if losses and frame.startswith(code) else reply)
+    assert touch(firmware).unlock(SECRET)
+    assert not losses
+
+
+@pytest.mark.parametrize("longest, writes", [(255, 1), (52, 5)], ids=["EV2", "EV1"])
+def test_a_desfire_gets_long_writes_if_it_takes_them(longest, writes):
+    touch(firmware := new_tag(CHIPS["desfire-8k"])).format()
+    apdu = firmware.apdu
+    firmware.apdu = lambda command: apdu(command) if len(command) <= 5 + longest else b"\x67\x00"
+    touch(firmware).write(32, bytes(range(160)))
+    assert (firmware.user_area()[32:192], firmware.writes) == (bytes(range(160)), writes)
+
+
+@pytest.mark.parametrize("name", ["ntag215", "st25ta64k", "st25dv64k", "slix2"])
 def test_a_chip_that_only_pretends_to_write_shows_in_the_read_back(name):
     firmware = new_tag(CHIPS[name])
     firmware.ignores_writes = True
@@ -166,7 +205,7 @@ def test_a_hint_never_overrules_a_genuine_chip():
 
 def test_an_unknown_type_5_chip_tells_its_size_and_can_stand_in_for_a_smaller_one():
     firmware = new_tag(CHIPS["m24lr64e"])
-    firmware.IC_REFERENCE = 0x2C
+    firmware.ic_reference = 0x2C
     with pytest.raises(UnsupportedTagError, match=r"8192 bytes.*IC reference 2C"):
         touch(firmware, hint=CHIPS["iso15693-32k"])
     tag = touch(firmware, hint=CHIPS["slix2"])

@@ -1,5 +1,7 @@
 """The contract of `Tag`, on every chip."""
 
+from contextlib import suppress
+from itertools import product
 from random import Random
 
 import pytest
@@ -8,8 +10,10 @@ from hypothesis import strategies as st
 
 from emulator.chips import load_state, new_tag
 from emulator.field import Tear, touch
+from emulator.ordinary_phone import read_as_phone
 from reader.links.tag import CannotProtectError, RefusedError, TagLostError
 from tagformat.chips import CHIPS
+from tagformat.framing import frame
 
 SECRET, OTHER = bytes(range(1, 17)), bytes(range(101, 117))
 every_chip = pytest.mark.parametrize("chip", list(CHIPS.values()), ids=list(CHIPS))
@@ -127,18 +131,118 @@ def test_no_cut_while_protecting_locks_anyone_out(chip, tear, old, new):
         try:
             change(tag := touch(firmware))
         except CannotProtectError:
-            assert chip.name.startswith("st25")
+            assert chip.tag_type != 2
             assert can_write(touch(firmware))
         else:
             assert can_write(tag)
             assert touch(firmware).is_protected() == bool(new)
 
 
+@pytest.mark.parametrize("name", ["ntag213", "ntag-i2c-2k"])
+def test_two_cuts_while_an_ntags_password_changes_lock_nobody_out(name):
+    def change(tag):
+        opened = any(tag.unlock(secret) for secret in (OTHER, SECRET))
+        assert opened or not tag.is_protected()
+        tag.protect(OTHER)
+
+    start, tears = protected(CHIPS[name]).dump_state(), (Tear.UNSTABLE, Tear.ERASED)
+    for first, second, first_tear, second_tear, seed in product(range(5), range(5), tears, tears, range(3)):
+        firmware = load_state(start)
+        for pull_after, tear in ((first, first_tear), (second, second_tear)):
+            with suppress(TagLostError):
+                change(touch(firmware, pull_after=pull_after, tear=tear, seed=seed))
+        change(touch(firmware))
+        assert touch(firmware).is_protected()
+
+
+@every_chip
+def test_a_factory_fresh_tag_proves_nothing(chip):
+    tag = touch(filled(chip))
+    assert not tag.unlock(SECRET)
+    assert can_write(tag)
+
+
+@pytest.mark.parametrize("pack", [b"\x00\x00", b"\x12\x34"])
+def test_a_gadget_that_takes_any_password_proves_nothing(pack):
+    firmware = filled(CHIPS["ntag216"])
+    receive = firmware.receive
+    firmware.receive = lambda frame: pack if frame[0] == 0x1B else receive(frame)
+    assert not touch(firmware).unlock(SECRET)
+
+
+def test_an_ntag_without_a_pack_proves_itself_slowly_until_its_counter_is_enabled():
+    def commands_to_unlock():
+        tag = touch(firmware)
+        before = tag.meter.commands
+        assert tag.unlock(SECRET)
+        spent = tag.meter.commands - before
+        assert can_write(tag)
+        tag.enable_touch_counter()
+        return spent
+
+    firmware = protected(CHIPS["ntag216"])
+    firmware.memory[-4:] = bytes(4)
+    assert [commands_to_unlock(), commands_to_unlock()] == [4, 1]
+
+
+@every_chip
+def test_phones_and_readers_are_counted_where_the_chip_can(chip):
+    firmware = new_tag(chip)
+    firmware.load_user_area(frame(chip, url="https://example.org/guide/#7", text=""))
+    assert touch(firmware).read_touch_counter() is None
+    tag = touch(firmware)
+    tag.protect(SECRET)
+    tag.enable_touch_counter()
+    tag.protect(OTHER)
+    firmware = load_state(firmware.dump_state())
+    before = touch(firmware).read_touch_counter()
+    for _ in range(3):
+        assert read_as_phone(firmware).links == ["https://example.org/guide/#7"]
+    tag = touch(firmware)
+    tag.read(0, 64)
+    assert tag.read_touch_counter() == (before + 4 if chip.has_touch_counter else None)
+
+
+@pytest.mark.parametrize("tear", list(Tear))
+def test_a_cut_while_the_counter_is_enabled_changes_nothing_else(tear):
+    for seed in range(8):
+        firmware = protected(CHIPS["ntag215"])
+        tag = touch(firmware, pull_after=0, tear=tear, seed=seed)
+        tag.unlock(SECRET)
+        with pytest.raises(TagLostError):
+            tag.enable_touch_counter()
+        assert touch(firmware).read(0, 504) == firmware.user_area()
+        tag = touch(firmware)
+        assert (tag.is_protected(), tag.unlock(OTHER), tag.unlock(SECRET)) == (True, False, True)
+        tag.enable_touch_counter()
+        assert all(tag.read_touch_counter() is not None for _ in range(8))
+
+
+@every_chip
+def test_a_page_fails_past_its_rated_writes(chip):
+    firmware, page = filled(chip), b"\x5a" * chip.page_bytes
+    firmware.wear[1] = chip.endurance - 1
+    tag = touch(firmware)
+    tag.write(len(page), 2 * page)
+    assert tag.read(len(page), 2 * len(page)) == 2 * page
+    tag.write(len(page), 2 * page)
+    assert tag.read(len(page), len(page)) != page == tag.read(2 * len(page), len(page))
+
+
+@every_chip
+def test_only_type_5_tags_have_an_afi_and_a_dsfid_and_a_password_leaves_them(chip):
+    firmware = filled(chip)
+    firmware.afi, firmware.dsfid = 0xC2, 0x06
+    touch(firmware).protect(SECRET)
+    found = touch(load_state(firmware.dump_state())).read_afi_and_dsfid()
+    assert found == ((0xC2, 0x06) if chip.tag_type == 5 else None)
+
+
 def test_a_chip_without_a_password_spends_no_command_on_one():
-    tag = touch(filled(CHIPS["slix2"]))
+    tag = touch(filled(CHIPS["m24lr64e"]))
     commands = tag.meter.commands
     tag.protect(SECRET)
-    assert (tag.unlock(OTHER), tag.is_protected(), tag.meter.commands) == (True, False, commands)
+    assert (tag.unlock(OTHER), tag.is_protected(), tag.meter.commands) == (False, False, commands)
 
 
 @pytest.mark.parametrize("name", ["ntag-i2c-2k", "desfire-8k", "desfire-32k"])

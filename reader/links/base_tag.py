@@ -1,10 +1,11 @@
-"""What the three tag types share: spans cut into commands, and recovery from a lost reply.
+"""The part of `Tag` that all chips share: spans cut into commands, and recovery from a lost reply.
 
 After silence the same UID is selected again and the command repeated at half the size, since some
 readers and tags fail only on long frames. Repeating is safe because every write stores fixed bytes.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 from reader.links.link import MAX_DATA_BYTES, TIMEOUT_S, Link
 from reader.links.tag import (
@@ -18,6 +19,7 @@ from reader.links.tag import (
 from tagformat.chips import CHIPS, Chip
 
 _RECOVERIES = 3
+_PASSWORD_TRIES = 2
 
 
 class _EndedLink:
@@ -33,7 +35,7 @@ class _EndedLink:
         raise tag_left()
 
 
-class Contact(ABC):
+class BaseTag(ABC):
     chip: Chip
 
     def __init__(self, link: Link, meter: Meter) -> None:
@@ -43,6 +45,7 @@ class Contact(ABC):
         self._chunk_bytes = MAX_DATA_BYTES
         self._look_alike = False
         self._accepted: bytes | None = None
+        """The secret that the chip last took. It is presented again whenever the chip is selected anew."""
         self._offered: list[bytes] = []
 
     def read(self, offset: int, length: int) -> bytes:
@@ -70,12 +73,12 @@ class Contact(ABC):
 
     def unlock(self, secret: bytes) -> bool:
         if not self.chip.has_password or self._look_alike:
-            return True
+            return False
         self._offered.append(secret)
-        if self._present(secret):
+        if self._offer(lambda: self._present(secret)):
             self._accepted = secret
             return True
-        self._restart()
+        self._present_again()
         return False
 
     def is_protected(self) -> bool:
@@ -90,6 +93,15 @@ class Contact(ABC):
         if self.chip.has_password and not self._look_alike:
             self._set_password(secret)
             self._accepted = secret
+
+    def read_touch_counter(self) -> int | None:
+        return None
+
+    def enable_touch_counter(self) -> None:
+        return None
+
+    def read_afi_and_dsfid(self) -> tuple[int, int] | None:
+        return None
 
     def is_formatted(self) -> bool:
         return True
@@ -111,6 +123,7 @@ class Contact(ABC):
         """Make a freshly selected chip ready for reads."""
 
     def _present(self, secret: bytes) -> bool:
+        """Send the password once. An answer that is neither yes nor no raises TagLostError."""
         raise NotImplementedError
 
     def _needs_password(self) -> bool:
@@ -120,20 +133,42 @@ class Contact(ABC):
         raise NotImplementedError
 
     def _candidates(self, secret: bytes) -> list[bytes]:
-        """The secrets that an ST chip may hold, likeliest first. It leaves the factory with zeros."""
+        """The secrets that the chip may hold, likeliest first. All but NTAGs come with zeros."""
         known = (self._accepted, bytes(16), secret, *self._offered)
         return list(dict.fromkeys(each for each in known if each))
 
+    def _offer(self, present: Callable[[], bool]) -> bool:
+        """Whether the chip takes a password. If not, it is selected anew.
+
+        Some chips and readers turn a refusal into silence, so only a second silence counts as one.
+        """
+        for _ in range(_PASSWORD_TRIES):
+            try:
+                if present():
+                    return True
+            except TagLostError:
+                self._reselect()
+            else:
+                self._reselect()
+                break
+        return False
+
     def _restart(self) -> None:
+        self._reselect()
+        self._present_again()
+
+    def _reselect(self) -> None:
         try:
             self._link.reselect()
             self._resume()
         except TagLostError:
             self._link = _EndedLink(self._link)
             raise
-        if self._accepted and not self._present(self._accepted):
+
+    def _present_again(self) -> None:
+        secret = self._accepted
+        if secret and not self._offer(lambda: self._present(secret)):
             self._accepted = None
-            self._restart()
 
     def _recover(self, failures: int) -> int:
         if failures == _RECOVERIES:
