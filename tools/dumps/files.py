@@ -1,5 +1,6 @@
 """Chooses the format of a dump file."""
 
+import json
 from os import PathLike
 from pathlib import Path
 
@@ -7,7 +8,6 @@ from reader.storage.files import write_atomically
 from tagformat.chips import Chip
 from tools.dumps import flipper, proxmark, raw, type2, type5
 from tools.dumps.dump import Dump, DumpError, from_hex
-from tools.tables.text import decode_text
 
 MAX_FILE_BYTES = 1_000_000
 
@@ -34,10 +34,9 @@ def decode_dump(data: bytes, suffix: str) -> Dump:
     if len(data) > MAX_FILE_BYTES:
         raise DumpError(f"it has more than {MAX_FILE_BYTES:,} bytes, far more than a dump of any tag.")
     if suffix in _TEXT_SUFFIXES:
-        decoded = decode_text(data)
-        if decoded is None or "\0" in decoded.text:
+        text = data.decode(json.detect_encoding(data), "replace")
+        if "\0" in text:
             raise DumpError(f"a {suffix} file is text, and this is not. If it is raw memory, call it .bin.")
-        text = decoded.text
         if suffix == ".json" or text.lstrip().startswith("{"):
             return proxmark.decode_json(text)
         if suffix in (".nfc", ".shd") or "Filetype" in text:

@@ -1,113 +1,230 @@
 """Reads a venue's list of items."""
 
 import re
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from os import PathLike
-from urllib.parse import urlsplit
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from reader.core.catalogue import Item
-from tools.tables import roles
-from tools.tables.cells import NO_VALUE, one_line
-from tools.tables.errors import listed
+from reader.core.catalogue import Content, Item
+from tools.tables import item_cells, roles
+from tools.tables.cells import NO_VALUE, check_id, one_line, paragraphs
+from tools.tables.choosing import is_lenient
+from tools.tables.errors import listed, quoted
 from tools.tables.grids import Limits
-from tools.tables.options import TableOptions
+from tools.tables.headers import base_role
+from tools.tables.item_cells import check_url
+from tools.tables.options import TRANSLATED_ROLES, TableOptions
+from tools.tables.remembering import describe_reading, note_changed_ids, options_after
 from tools.tables.table import Table, read_table
 
-LIMITS = Limits(rows=60_000, megabytes=200)
-MAX_URL_BYTES = 1_000
+__all__ = ["CatalogueFile", "check_url", "read_catalogue", "read_catalogue_file"]
+
+MAX_ITEMS = 60_000
+LIMITS = Limits(rows=5 * MAX_ITEMS, megabytes=200)
 
 _TOTAL = re.compile(
     r"((grand )?totals?|sum|summe|gesamt|totaal|totale)(:.*)?|\(?\d+ (rows|items)\)?", re.IGNORECASE
 )
-_DEGREES = re.compile(r"([-+]?\d+(?:\.\d+)?(?:E[-+]\d\d?)?)\s*°?\s*([NSEW]?)")
+_ROLES = {role.name: role for role in roles.CATALOGUE}
+_CLOSING = ("closed", "on-view", "stock")
+_IDENTIFYING = ("name", "cluster", "url", "lat", "lon")
+"""Two rows that differ in one of these are two things."""
+_CELL_READERS: dict[str, Callable[[str], object]] = {
+    "item": check_id,
+    "url": check_url,
+    "lat": partial(item_cells.degrees, 90, "NS"),
+    "lon": partial(item_cells.degrees, 180, "EW"),
+    "x": item_cells.share,
+    "y": item_cells.share,
+    "route": item_cells.number,
+    "promoted": item_cells.is_yes,
+    "description": paragraphs,
+    "transcript": paragraphs,
+    **{role: partial(item_cells.is_closed, role) for role in _CLOSING},
+}
+
+Details = dict[str, Any]
+"""What an item's cells say, by role. A role whose cell is empty is left out."""
+
+
+class CatalogueFile(NamedTuple):
+    items: list[Item]
+    """In file order."""
+    reading: dict[str, Any]
+    """How the file was read, as plain JSON. Give it as `remembered` to read a later file in the same way."""
+    headings: list[str]
+    sample: list[list[str]]
+    """The first few rows."""
+    columns: dict[str, int]
+    """The position, from 0, of each role's column. A translation's role is like `name:de`."""
+    missing: frozenset[str]
+    """The fields of `Item` and `Content` that no column gives."""
+    former_ids: dict[str, str]
+    """By its present id, the id that an item had before."""
 
 
 def read_catalogue(path: str | PathLike[str], options: TableOptions | None = None) -> list[Item]:
-    """The items in file order. A row that repeats another exactly is dropped."""
+    return read_catalogue_file(path, options).items
+
+
+def read_catalogue_file(
+    path: str | PathLike[str],
+    options: TableOptions | None = None,
+    remembered: Mapping[str, Any] | None = None,
+) -> CatalogueFile:
+    options = options_after(remembered, options or TableOptions())
+    if ("closed", "") in options.columns:
+        options = options._replace(columns=(*options.columns, ("on-view", ""), ("stock", "")))
     table = read_table(path, roles.CATALOGUE, LIMITS, options)
-    ids = table.ids("item").cells()
-    if _TOTAL.fullmatch(ids[-1]):
-        raise table.error("item", ids[-1], "looks like a total under the table. Delete the row.")
-    blank = [""] * len(ids)
-    names, clusters, urls = (
-        table.columns[role].cells() if role in table.columns else blank for role in ("name", "cluster", "url")
+    note_changed_ids(table)
+    values = {role: found for role in table.positions if (found := _values(table, role)) is not None}
+    details = _details_by_item(table, values)
+    items = [_item(id_, found) for id_, found in details.items()]
+    _note_what_was_left(table, details)
+    given = {"closed" if role in _CLOSING else base_role(role) for role in values}
+    return CatalogueFile(
+        items,
+        describe_reading(table),
+        [heading.strip() for heading in table.header.headings],
+        table.header.sample,
+        {role: table.positions[role] for role in values},
+        frozenset(_ROLES) - given - {"on-view", "stock", "former-id"},
+        {id_: found["former-id"] for id_, found in details.items() if found.get("former-id", id_) != id_},
     )
-    if "url" in table.columns:
-        table.convert("url", check_url)
-    lats, lons = _degrees(table, "lat", 90, "NS"), _degrees(table, "lon", 180, "EW")
-    items: dict[str, Item] = {}
-    for row, id_, name, cluster, url, lat, lon in zip(
-        table.row_numbers.tolist(), ids, names, clusters, urls, lats, lons, strict=True
-    ):
-        if (lat is None) != (lon is None):
-            raise table.header.error("a place needs both a lat and a lon. Give both, or neither.", row)
-        item = Item(id_, one_line(name) or id_, one_line(cluster), url, lat, lon)
-        if items.setdefault(id_, item) != item:
-            first = table.row_of("item", id_)
-            raise table.header.error(
-                f"the item {id_!r} is also on row {first}, with other details. Give each item its own id, "
-                "or name the column of ids with --column item=HEADING.",
-                row,
-            )
-    _note_what_was_left(table, len(ids) - len(items))
-    return list(items.values())
 
 
-def check_url(url: str) -> None:
-    """Raise ValueError, with a cause that goes on from "the url ...", unless a phone could open it."""
-    if not url:
-        return
-    if (size := len(url.encode())) > MAX_URL_BYTES:
-        raise ValueError(f"has {size:,} bytes, and the limit is {MAX_URL_BYTES:,}.")
-    if " " in url or not url.replace("\u200c", "").isprintable():
-        raise ValueError("has a space or a line break in it. Write a space as %20.")
-    try:
-        parts = urlsplit(url)
-        is_web = parts.scheme in ("http", "https") and bool(parts.hostname)
-    except ValueError:
-        is_web = False
-    if not is_web:
-        raise ValueError(
-            "is not a web address that starts with https:// or http://. "
-            "Complete it, or leave the links out with --column url=."
-        )
+def _is_lenient(table: Table, role: str) -> bool:
+    return is_lenient(_ROLES[base_role(role)], table.header.candidates[role][table.positions[role]])
 
 
-def _degrees(table: Table, role: str, most: int, hemispheres: str) -> list[float | None]:
-    if role not in table.columns:
-        return [None] * len(table.row_numbers)
-    values = np.array(table.convert(role, partial(_degree, role, most, hemispheres)), object)
-    return list(values[table.columns[role].codes])
+def _values(table: Table, role: str) -> list[Any] | None:
+    """The value of each distinct text, and None for an empty one. No list if the column is of no use."""
+    lenient, texts = _is_lenient(table, role), table.columns[role].texts
+    read_cell = _CELL_READERS.get(base_role(role), one_line)
+    heading = table.header.headings[table.positions[role]].lower()
+    faults: dict[str, ValueError] = {}
 
+    def read(text: str) -> object:
+        if not text or (text in NO_VALUE and base_role(role) not in ("item", "name", "cluster")):
+            return None
+        if read_cell is paragraphs and "html" in heading:
+            text = item_cells.without_markup(text)
+        elif read_cell is item_cells.share and "%" in heading:
+            text = text.removesuffix("%") + "%"
+        try:
+            return read_cell(text)
+        except ValueError as cause:
+            if not lenient:
+                raise
+            faults[text] = cause
+            return None
 
-def _degree(role: str, most: int, hemispheres: str, text: str) -> float | None:
-    if not text or text in NO_VALUE:
+    values = table.convert(role, read)
+    # A column with mostly other things in it, or one that would close the whole venue, means something else.
+    unsuited = (
+        table.columns[role].where(faults.__contains__).sum() > table.columns[role].where(bool).sum() / 2
+    )
+    if faults:
+        text, cause = next(iter(faults.items()))
+        outcome = "The column is not used" if unsuited else "Such cells are read as empty"
+        row = f", on row {table.row_of(role, text)}," if text in texts else ""
+        table.note(f"the {role} {quoted(text)}{row} {cause} {outcome}. {table.origin(role)}")
+    elif lenient and role in _CLOSING and all(values) and len(table.row_numbers) > 1:
+        table.note(f"the {role} would close every item, so it is not used. {table.origin(role)}")
         return None
-    # Degrees never reach a thousand, so a comma can only be the decimal mark.
-    match = _DEGREES.fullmatch(text.upper().replace(",", ".").replace("\u2212", "-"))
-    if not match or match[2] not in hemispheres or abs(float(match[1])) > most:
-        raise ValueError(
-            f"is not in decimal degrees from -{most} to {most}. "
-            "Mend it, or leave places out with --column lat= --column lon=."
-        )
-    return -abs(float(match[1])) if match[2] == hemispheres[1] else float(match[1])
+    return None if unsuited else values
 
 
-def _note_what_was_left(table: Table, repeats: int) -> None:
-    header, note = table.header, table.options.note
-    if repeats:
-        note(f"{header.grid.source}: rows dropped because they repeat another exactly: {repeats:,}.")
-    if "name" in table.columns and "" in table.columns["name"].texts:
-        count, first = table.columns["name"].cells().count(""), table.row_of("name", "")
-        note(
-            f"{header.grid.source}: items that have no name, and go by their id: {count:,}, from row {first}."
+def _rows(table: Table, values: Mapping[str, list[Any]]) -> Iterator[tuple[int, str, Details]]:
+    names = [role for role in values if role != "item"]
+    columns = [[values[role][code] for code in table.columns[role].codes.tolist()] for role in names]
+    for row, id_, *cells in zip(table.row_numbers.tolist(), table.cells("item"), *columns, strict=True):
+        yield (
+            row,
+            id_,
+            {role: cell for role, cell in zip(names, cells, strict=True) if cell not in (None, "")},
         )
-    unused = [header.headings[at] for at in header.unused() if header.headings[at].strip()]
-    open_roles = [role for role in ("name", "cluster", "url") if role not in header.positions]
+
+
+def _details_by_item(table: Table, values: Mapping[str, list[Any]]) -> dict[str, Details]:
+    """Joins the rows of each item. Shops give an item a further row for each variant and picture."""
+    identifying = [role for role in _IDENTIFYING if role in values and not _is_lenient(table, role)]
+    if "name" in values and "name" not in identifying:
+        identifying.append("name")
+    details: dict[str, Details] = {}
+    above: Details = {}
+    for row, id_, found in _rows(table, values):
+        if ("lat" in found) != ("lon" in found) and "lat" in identifying:
+            raise table.header.error("a place needs both a lat and a lon. Give both, or neither.", row)
+        if not id_:
+            if any(role in found for role in identifying):
+                raise table.error("item", "", "is empty. Fill it in, or delete the row.", row)
+            _continue(above, {role: found[role] for role in found if role in ("picture", "audio", "stock")})
+        elif id_ in details:
+            above = details[id_]
+            if any(found[role] != above.get(role, found[role]) for role in identifying if role in found):
+                cause = (
+                    f"is also on row {table.row_of('item', id_)}, with other details. Give each its own id."
+                )
+                raise table.error("item", id_, cause, row)
+            _continue(above, found)
+        else:
+            if "name" not in found and "work" in found and found["work"] == above.get("work"):
+                # A variant with an id of its own, under the row that describes the product.
+                found = {role: above[role] for role in above if role not in (*_CLOSING, "former-id")} | found
+            above = details[id_] = found
+            if len(details) > MAX_ITEMS:
+                raise table.header.error(f"the limit is {MAX_ITEMS:,} items.", row)
+    if not details:
+        raise table.error("item", "", "is empty on every row.")
+    if _TOTAL.fullmatch(last := next(reversed(details))):
+        raise table.error("item", last, "looks like a total under the table. Delete the row.")
+    return details
+
+
+def _continue(details: Details, more: Details) -> None:
+    """The first value of each role holds, except that an item is closed only if all of its variants are."""
+    for role, value in more.items():
+        details[role] = details.get(role, value) and value if role in _CLOSING else details.get(role, value)
+
+
+def _item(id_: str, details: Details) -> Item:
+    by_language: dict[str, dict[str, str]] = {}
+    for role, text in details.items():
+        field, _, language = role.partition(":")
+        if field in TRANSLATED_ROLES and role != "name":
+            by_language.setdefault(language, {})[field] = text
+    content = tuple(Content(language, **by_language[language]) for language in sorted(by_language))
+    fields: Details = {
+        role: details[role]
+        for role in ("cluster", "url", "floor", "route", "promoted", "work")
+        if role in details
+    }
+    for pair in (("lat", "lon"), ("x", "y")):
+        if all(role in details for role in pair):
+            fields |= {role: details[role] for role in pair}
+    name = details.get("name") or next((part.name for part in content if part.name), id_)
+    return Item(id_, name, closed=any(map(details.get, _CLOSING)), content=content, **fields)
+
+
+def _note_what_was_left(table: Table, details: Mapping[str, Details]) -> None:
+    if further := len(table.row_numbers) - len(details):
+        table.note(f"rows that repeat or continue an item above them: {further:,}.")
+    nameless = [id_ for id_, found in details.items() if "name" not in map(base_role, found)]
+    if nameless and "name" in table.positions:
+        first = table.row_of("item", nameless[0])
+        table.note(f"items that have no name, and go by their id: {len(nameless):,}, from row {first}.")
+    for role in _CLOSING:
+        if closed := [id_ for id_, found in details.items() if found.get(role)]:
+            table.note(
+                f"items closed for now, which are not recommended: {len(closed):,} ({listed(closed, 3)}). "
+                + table.origin(role)
+            )
+    unused = [heading for at in table.unused() if (heading := table.header.headings[at].strip())]
+    open_roles = [role for role in ("name", "cluster", "url") if role not in table.positions]
     if unused and open_roles:
-        note(
-            f"{header.grid.source}: columns not used: {listed(unused, 10)}. If one is the "
+        table.note(
+            f"columns not used: {listed(unused, 10)}. If one is the "
             f"{' or '.join(open_roles)}, say so, as in --column {open_roles[0]}=HEADING."
         )

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from typing import Literal
 
+from tagformat.text import printable
 from tools.tables.writing import FORMULA_STARTS
 
 MAX_ID_CHARACTERS = 200
@@ -13,7 +14,6 @@ _INVISIBLE = "\ufeff\u200b\u200e\u200f"
 _FULL_WIDTH_NUMBER = re.compile(r"[-+.,:/ 0-9\uff0b-\uff1a]+")
 _ROUNDED_ID = re.compile(r"\d([.,]\d+)?E\+\d\d")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|#{3,})")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -32,7 +32,12 @@ def clean(cell: str) -> str:
 
 def one_line(text: str) -> str:
     """A name that can be shown in a list or a terminal."""
-    return " ".join(filter(None, map(str.strip, _CONTROL.split(_COLOUR_CODE.sub("", text)))))
+    return text if text.isprintable() else " ".join(printable(_COLOUR_CODE.sub("", text)).split())
+
+
+def paragraphs(text: str) -> str:
+    """A longer text, whose line breaks are kept."""
+    return "\n".join(map(one_line, text.splitlines())).strip()
 
 
 def check_id(text: str) -> None:
@@ -41,7 +46,7 @@ def check_id(text: str) -> None:
         raise ValueError(f"has {len(text):,} characters, and the limit for an id is {MAX_ID_CHARACTERS}.")
     if text.isalnum():
         return
-    if _CONTROL.search(text):
+    if printable(text) != text:
         raise ValueError("has a line break or another control character in it. Is a quotation mark astray?")
     if _ROUNDED_ID.fullmatch(text):
         raise ValueError(

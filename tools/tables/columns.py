@@ -27,6 +27,17 @@ class Column(NamedTuple):
     def cells(self) -> list[str]:
         return [self.texts[code] for code in self.codes.tolist()]
 
+    def where(self, test: Callable[[str], object]) -> NDArray[np.bool_]:
+        """Which rows have a text that passes the test."""
+        return np.array([bool(test(text)) for text in self.texts], bool)[self.codes]
+
+    def only(self, rows: NDArray[np.bool_]) -> "Column":
+        """The column without the other rows, and without the texts that only they had."""
+        used, firsts, codes = np.unique(self.codes[rows], return_index=True, return_inverse=True)
+        order = np.argsort(firsts)
+        texts = [self.texts[code] for code in used[order].tolist()]
+        return Column(texts, np.argsort(order).astype(np.int32)[codes])
+
 
 class Coder:
     def __init__(self) -> None:
@@ -35,6 +46,10 @@ class Coder:
 
     def add(self, cells: Sequence[str]) -> None:
         self._codes.fromlist(list(map(self._code_of.__getitem__, cells)))
+
+    def times(self) -> Times | None:
+        """The cells as numbers, if that is how they were kept. Otherwise they are left to `column`."""
+        return None
 
     def column(self) -> Column:
         texts, codes = list(self._code_of), np.asarray(self._codes)
@@ -72,7 +87,6 @@ class TimeCoder(Coder):
         super().add(cells)
 
     def times(self) -> Times | None:
-        """None if the cells are left to `column`."""
         return None if self._numbers is None else np.asarray(self._numbers)
 
 

@@ -8,11 +8,23 @@ from tagformat.errors import TagtrailError
 class TableError(TagtrailError):
     """Says where, what is wrong and what settles it, and lists the columns that were found."""
 
-    def __init__(self, source: str, cause: str, row: int | None = None, columns: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        source: str,
+        cause: str,
+        row: int | None = None,
+        *,
+        role: str | None = None,
+        headings: Sequence[str] = (),
+        sample: Sequence[Sequence[str]] = (),
+    ) -> None:
         place = source if row is None else f"{source}, row {row}"
-        found = f" Columns found: {listed(columns, 20)}." if columns else ""
-        super().__init__(f"{place}: {cause}{found}")
+        found = [heading.strip() for heading in headings if heading.strip()]
+        super().__init__(f"{place}: {cause}" + (f" Columns found: {listed(found, 20)}." if found else ""))
         self.row = row
+        self.role = role
+        """The role for which choosing another column may settle it."""
+        self.headings, self.sample = headings, sample
 
 
 def quoted(cell: str) -> str:

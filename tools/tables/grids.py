@@ -6,7 +6,6 @@ between them (see `headers`). Rows are numbered as a spreadsheet shows them.
 
 import csv
 import io
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -14,13 +13,19 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from tools.file_kinds import kind_of_file
 from tools.tables.errors import TableError, quoted
 from tools.tables.options import TableOptions
-from tools.tables.text import Text, decode_text
+from tools.tables.text import decode_text
 
 HEAD_ROWS = 50
 """The header is looked for in this many rows."""
 
+MAX_LINE = 1_000_000
+"""The most bytes in a line, and the most characters in a cell."""
+EXPORT_ADVICE = "Export the records from its program as CSV or xlsx."
+
+_WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SEPARATORS = (",", ";", "\t", "|", "::")
 _UNIT_SEPARATOR = "\x1f"
 _EMPTY_LINES_ALLOWED = 1 << 20  # A spreadsheet can save every row that it has.
@@ -58,36 +63,43 @@ class Grid(NamedTuple):
         return self.file if self.sheet is None else f"{self.file}, sheet {quoted(self.sheet)}"
 
 
-def read_text(path: Path, limits: Limits, options: TableOptions) -> str:
+def open_grids(path: Path, limits: Limits, options: TableOptions) -> list[Grid]:
     limits.check_file(path)
-    data, encoding = path.read_bytes(), options.encoding
-    try:
-        decoded = Text(data.decode(encoding), encoding) if encoding else decode_text(data)
-    except (LookupError, UnicodeError) as error:
-        raise TableError(str(path), f"--encoding {encoding} does not fit: {error}.") from None
-    if decoded is None or "\0" in decoded.text:
-        raise TableError(
-            str(path),
-            f"this is neither a workbook nor text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
-            "Save it as CSV UTF-8, or name its encoding, as in --encoding utf-16-le or --encoding shift-jis.",
-        )
-    text = decoded.text.removeprefix("\ufeff")
-    if (lines := text.count("\n")) > limits.rows + _EMPTY_LINES_ALLOWED:
-        raise TableError(str(path), f"the file has {lines:,} lines, and the limit is {limits.rows:,} rows.")
-    # Any other 8-bit encoding also passes for Windows-1252, and only a person can tell.
-    if not encoding and decoded.encoding == "cp1252" and (odd := re.search(r"[^\0-\x7f]", text)):
-        sample = text[max(0, odd.start() - 12) : odd.start() + 18]
-        options.note(f"{path}: read as Windows-1252. If {quoted(sample)} looks wrong, use --encoding NAME.")
-    return text
+    with path.open("rb") as file:
+        start = file.read(1024)
+    if start.startswith(_WORKBOOK_MAGIC):
+        from tools.tables.workbooks import sheet_grids
 
-
-def text_grids(path: Path, limits: Limits, options: TableOptions) -> list[Grid]:
+        return sheet_grids(path, limits, options)
+    if kind := kind_of_file(start):
+        raise TableError(str(path), f"this is {kind}, which tagtrail does not read. {EXPORT_ADVICE}")
     # As UTF-8, because a stream over a str takes four bytes a character.
     text = read_text(path, limits, options).encode()
     return [text_grid(str(path), text, separator) for separator in _SEPARATORS]
 
 
+def read_text(path: Path, limits: Limits, options: TableOptions) -> str:
+    limits.check_file(path)
+    text = decode_text(path, path.read_bytes(), options).removeprefix("\ufeff")
+    if (lines := text.count("\n")) > limits.rows + _EMPTY_LINES_ALLOWED:
+        raise TableError(str(path), f"the file has {lines:,} lines, and the limit is {limits.rows:,} rows.")
+    return text
+
+
+def _line_longer_than(limit: int, text: bytes) -> int | None:
+    """The number of the first line with more bytes than this."""
+    start = 0
+    while start + limit < len(text):
+        end = max(text.rfind(line_end, start, start + limit + 1) for line_end in (b"\n", b"\r"))
+        if end < 0:
+            return text.count(b"\n", 0, start) + 1
+        start = end + 1
+    return None
+
+
 def text_grid(source: str, text: bytes, separator: str, *, quotes: bool = True) -> Grid:
+    if line := _line_longer_than(MAX_LINE, text):
+        raise TableError(source, "the line is over the limit of 1 MB. Shorten its longest cell.", line)
     head: list[Row] = []
     # The rows before a fault may hold the header. Reading the rest then reports the fault.
     with suppress(csv.Error, UnicodeDecodeError):
@@ -98,6 +110,7 @@ def text_grid(source: str, text: bytes, separator: str, *, quotes: bool = True) 
 def _text_rows(text: bytes, separator: str, quotes: bool, skip: int, *, strict: bool = True) -> Iterator[Row]:
     if len(separator) > 1:  # The csv module splits at single characters only.
         text, separator = text.replace(separator.encode(), _UNIT_SEPARATOR.encode()), _UNIT_SEPARATOR
+    csv.field_size_limit(max(MAX_LINE, csv.field_size_limit()))
     lines = io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
     quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
     reader = partial(csv.reader, lines, delimiter=separator, quoting=quoting, skipinitialspace=True)

@@ -10,7 +10,7 @@ from tools.tables.errors import TableError
 from tools.tables.grids import Limits, read_text, text_grid
 from tools.tables.headers import Header, Role
 from tools.tables.options import TableOptions
-from tools.tables.table import Table, read_columns, read_table
+from tools.tables.table import Table, chunks, read_columns, read_table
 
 SIDE_LIMITS = Limits(rows=2_000_000, megabytes=200)
 
@@ -120,16 +120,12 @@ def _read_plain(
     options: TableOptions,
 ) -> Table:
     grid = text_grid(str(file), read_text(file, limits, options).encode(), separator, quotes=False)
-    return read_columns(
-        Header(grid, 0, names, {name: at for at, name in enumerate(names)}), wanted, limits, options
-    )
+    header = Header(grid, 0, names, {name: {at: 0} for at, name in enumerate(names)})
+    return read_columns(header, chunks(header), wanted, limits, options)
 
 
 def _rows(table: Table, *names: str) -> Iterator[tuple[str, ...]]:
-    blank = [""] * len(table.row_numbers)
-    return zip(
-        *(table.columns[name].cells() if name in table.columns else blank for name in names), strict=True
-    )
+    return zip(*map(table.cells, names), strict=True)
 
 
 def _film(title: str, genres: list[str]) -> Film:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from tools.tables import movielens, netflix, roles
 from tools.tables.columns import Column, Times
 from tools.tables.grids import Limits
+from tools.tables.incomplete import without_incomplete_rows
 from tools.tables.movielens import Film, Person
 from tools.tables.numbers import read_numbers
 from tools.tables.options import TableOptions
@@ -57,7 +58,8 @@ def read_ratings(path: str | PathLike[str], options: TableOptions | None = None)
         table = movielens.read_headless(file, LIMITS, options) or read_table(
             file, roles.RATINGS, LIMITS, options
         )
-        users, items = table.people("user"), table.ids("item")
+        table = without_incomplete_rows(table, ("user", "item", "rating"))
+        users, items = table.ids("user"), table.ids("item")
         values, times = read_numbers(table, "rating").astype(np.float32), read_times(table)
         people, films = movielens.people(file, options), movielens.films(file, options)
     kept = _latest_of_each_pair(users, items, times)

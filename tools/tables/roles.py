@@ -1,7 +1,10 @@
 """The columns of each kind of table, and the headings that people give them.
 
 Headings match whatever their letter case, accents, spacing and punctuation: `Item_ID` is `item id`.
+A new heading for the item goes into the last rank, so that a file which was read before keeps its ids.
 """
+
+import re
 
 from tools.tables.headers import Role
 
@@ -12,6 +15,10 @@ def _words(text: str) -> list[str]:
 
 def _joined(nouns: list[str], endings: list[str]) -> list[str]:
     return [f"{noun} {ending}" for noun in nouns for ending in endings]
+
+
+def _extra(name: str, *ranks: str) -> Role:
+    return Role(name, [[name], *map(_words, ranks)], extra=True)
 
 
 _ID = _words("id, no, nr, num, number, code, key, ref, identifier")
@@ -41,16 +48,43 @@ _TIME = Role(
             "scanned at, created at, rated at, zeit, uhrzeit, zeitstempel, zeitpunkt, heure, horodatage, "
             "hora, ora, tijd"
         ),
+        _words("server timestamp, event timestamp, transaction time, order time, checkout time"),
     ],
     is_time=True,
+    in_series=True,
 )
 _DATE = Role(
     "date",
-    [["date"], _words("day, visit date, invoice date, order date, rating date, date taken, datum, fecha")],
+    [
+        ["date"],
+        _words("day, visit date, invoice date, order date, rating date, date taken, datum, fecha"),
+        _words(
+            "loan date, checkout date, issue date, date borrowed, transaction date, purchase date, sale date"
+        ),
+    ],
     is_time=True,
 )
 # In a log, a bare `id` numbers the rows.
-_LOGGED_ITEM = Role("item", [_ITEM_IDS, ["item"], _THING_IDS, _CODES, _THINGS], required=True)
+_LOGGED_ITEM = Role(
+    "item",
+    [
+        _ITEM_IDS,
+        ["item"],
+        _THING_IDS,
+        _CODES,
+        _THINGS,
+        _joined(["line item", "item", "variant", "product"], ["sku", "barcode"]),
+        _joined(["line item", "item", *_THINGS], ["name", "title"]),
+        _words("title, page title, items, products, stops, path"),
+    ],
+    required=True,
+    in_series=True,
+)
+BASKET_HEADING = re.compile(
+    "basket|cart|order|invoice|transaction|receipt|ticket|sale|loan|checkout|warenkorb|bestell|panier",
+    re.IGNORECASE,
+)
+"""A heading of the visitor's column which says that each visit is a list of things bought or borrowed."""
 
 CATALOGUE = (
     # `id` and `item` side by side are a row number and an id as often as they are an id and a name.
@@ -63,6 +97,9 @@ CATALOGUE = (
             _CODES,
             _THINGS,
             _words("no, nr, number, nummer, ref, reference"),
+            _words("handle, url handle, token"),
+            _words("variant sku, item sku, product sku, item barcode, system id, record id, record number"),
+            _words("isbn13, biblionumber, bib id"),
         ],
         required=True,
     ),
@@ -70,11 +107,14 @@ CATALOGUE = (
         "name",
         [
             ["name", "item name"],
-            ["title", *_joined(["item", *_THINGS], ["title"]), *_joined(_THINGS, ["name"])],
+            ["title", *_joined(["item", *_THINGS], ["title"])],
+            _joined([thing for thing in _THINGS if thing != "object"], ["name"]),
             _words("label, display name, titel, bezeichnung, nom, titre, nombre, titulo, nome, titolo, naam"),
+            # In a museum's records this is the kind of thing, such as "etching".
+            ["object name"],
             ["item", *_THINGS],
-            _words("description, item description"),
         ],
+        last_resort=_words("description, item description"),
     ),
     Role(
         "cluster",
@@ -84,6 +124,7 @@ CATALOGUE = (
                 "room, gallery, hall, zone, area, section, aisle, department, group, category, theme, genre, "
                 "raum, saal, kategorie, gruppe, salle, categorie, sala, categoria"
             ),
+            _words("product category, product type, categories, gallery number, room number, room name"),
         ],
     ),
     Role(
@@ -95,13 +136,76 @@ CATALOGUE = (
     ),
     Role("lat", [_words("lat, latitude, breitengrad, latitud")]),
     Role("lon", [_words("lon, lng, long, longitude, längengrad, longitud")]),
+    _extra(
+        "description",
+        "item description, object description, product description, long description, label text, story",
+        "text, body, body html, short description, summary, abstract, beschreibung",
+        "descripcion, descrizione",
+    ),
+    _extra(
+        "maker",
+        "artist, artist name, artist display name, creator, author, primary author, made by",
+        "artists, authors, manufacturer, brand, kunstler, autor, hersteller, auteur",
+        "artiste, artista, autore",
+    ),
+    _extra(
+        "date",
+        "date made, object date, display date, date text, dated, production date, creation date, datierung",
+        "year, publication year, year published, publication date, date issued, datum, jahr",
+        "annee, fecha, anno",
+    ),
+    _extra(
+        "picture",
+        "image, photo, picture file, image file, photo file, primary image, bild, foto, imagen, immagine",
+        "image src, image url, picture url, photo url, image path, product image url",
+        "images, pictures, cover, thumbnail, thumbnail url",
+    ),
+    _extra("audio", "audio file, audio guide, audio url, sound, recording, narration"),
+    _extra("transcript", "audio transcript, audio text, transcription, transkript, trascrizione"),
+    _extra(
+        "floor", "floor no, floor number, storey, etage, stockwerk, geschoss, planta, piso, piano", "level"
+    ),
+    _extra("x", "plan x, map x, x position"),
+    _extra("y", "plan y, map y, y position"),
+    _extra(
+        "route",
+        "route order, route position, route stop, route no, route number, place on route, place on the route",
+        "tour order, tour stop, walking order, visit order, stop order, rundgang, parcours",
+        "recorrido, percorso",
+    ),
+    _extra(
+        "closed",
+        "is closed, closed for now, temporarily closed, off view, out of stock, sold out, geschlossen",
+    ),
+    _extra("on-view", "is on view, on display, on show, currently on view, ausgestellt"),
+    _extra(
+        "stock",
+        "stock level, stock quantity, stock qty, quantity in stock, quantity on hand, on hand, lagerbestand",
+        "variant inventory qty, inventory quantity, inventory qty, current quantity",
+        "in stock, stock status",
+    ),
+    _extra("promoted", "promote, staff pick, staff choice", "featured, is featured, highlight, is highlight"),
+    _extra(
+        "work",
+        "work id, copy of",
+        "biblionumber, bib id, title id, handle, url handle, parent sku",
+        "isbn",
+        "isbn13",
+    ),
+    _extra("former-id", "former item, former item id, old id, old item id, previous id, previous item id"),
 )
 
 VISITS = (
     Role(
         "visitor",
-        [["visitor", *_joined(["visitor"], _ID)], _VISITS + _PEOPLE + _joined(_VISITS + _PEOPLE, _ID)],
+        [
+            ["visitor", *_joined(["visitor"], _ID)],
+            _VISITS + _PEOPLE + _joined(_VISITS + _PEOPLE, _ID),
+            _joined(["id"], ["visitor", *_VISITS]) + _joined(["cart", "sale", "ticket"], ["", *_ID]),
+            _joined(["id"], _PEOPLE) + _joined(["borrower", "reader", "card"], ["", *_ID]),
+        ],
         required=True,
+        only_beside={"name": "lineitem name"},  # Shopify's orders, whose Name is the order's number.
     ),
     _LOGGED_ITEM,
     _TIME,
@@ -114,9 +218,9 @@ RATINGS = (
         [["user", *_joined(["user"], _ID)], ["visitor", *_PEOPLE, *_joined(["visitor", *_PEOPLE], _ID)]],
         required=True,
     ),
-    _LOGGED_ITEM,
+    _LOGGED_ITEM._replace(in_series=False),
     Role("rating", [["rating"], _words("score, stars, rate, grade, vote, value, bewertung")], required=True),
-    _TIME,
+    _TIME._replace(in_series=False),
     _DATE,
 )
 

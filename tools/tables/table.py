@@ -2,7 +2,7 @@
 
 import csv
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from os import PathLike
 from pathlib import Path
@@ -12,35 +12,69 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tools.tables.cells import NO_VALUE, check_id
+from tools.tables.choosing import choose_columns
 from tools.tables.columns import Coder, Column, TimeCoder, Times
 from tools.tables.errors import TableError, quoted
-from tools.tables.grids import Limits, Row, text_grids
-from tools.tables.headers import Header, Role, find_header
+from tools.tables.grids import MAX_LINE, Limits, Row, open_grids
+from tools.tables.headers import MAX_COLUMNS, Header, Role, check_header, find_header
 from tools.tables.options import TableOptions
 
 # Few enough rows to stay in the processor's cache, and under the garbage collector's threshold.
 _CHUNK_ROWS = 256
-_WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 T = TypeVar("T")
+Chunk = tuple[Sequence[int], Mapping[int, Row]]
+"""The numbers of some rows, and their cells by the position of the column."""
 
 
 class Table(NamedTuple):
     header: Header
     options: TableOptions
+    positions: dict[str, int]
+    """The column of each role that has one."""
     row_numbers: NDArray[np.int32]
     columns: dict[str, Column]
     times: dict[str, Times]
     """The columns of times that needed no more than a `TimeCoder`. They are not among `columns`."""
+
+    def cells(self, role: str) -> list[str]:
+        """One for each row. They are all empty if the role has no column."""
+        return self.columns[role].cells() if role in self.columns else [""] * len(self.row_numbers)
+
+    def only(self, rows: NDArray[np.bool_]) -> "Table":
+        if rows.all():
+            return self
+        if not rows.any():
+            raise self.header.error("there are no rows under the header.", self.header.row)
+        return self._replace(
+            row_numbers=self.row_numbers[rows],
+            columns={role: column.only(rows) for role, column in self.columns.items()},
+            times={role: times[rows] for role, times in self.times.items()},
+        )
+
+    def unused(self) -> list[int]:
+        return sorted(set(range(len(self.header.headings))) - set(self.positions.values()))
+
+    def note(self, message: str) -> None:
+        self.options.note(f"{self.header.grid.source}: {message}")
 
     def row_of(self, role: str, text: str) -> int:
         """The first row that has this text."""
         column = self.columns[role]
         return int(self.row_numbers[np.argmax(column.codes == column.texts.index(text))])
 
-    def error(self, role: str, text: str, cause: str) -> TableError:
-        """An error about a cell. The cause goes on from "the item '007'"."""
-        return self.header.error(f"the {role} {quoted(text)} {cause}", self.row_of(role, text))
+    def origin(self, role: str) -> str:
+        """A sentence that names the role's column, and the option that changes it."""
+        none = "" if role in ("item", "visitor", "user", "rating") else f", or none with --column {role}="
+        column = self.header.column_name(self.positions[role])
+        return f"The {role} is read from {column}: choose another with --column {role}=HEADING{none}."
+
+    def error(self, role: str, text: str, cause: str, row: int | None = None) -> TableError:
+        """An error about a cell. The cause goes on from "the item '007'" or, if it is empty, "the item"."""
+        subject = f"the {role} {quoted(text)}" if text else f"the {role}"
+        return self.header.error(
+            f"{subject} {cause} {self.origin(role)}", row or self.row_of(role, text), role
+        )
 
     def convert(self, role: str, converter: Callable[[str], T]) -> list[T]:
         """Each distinct text converted. The converter raises ValueError with a cause, as for `error`."""
@@ -52,100 +86,121 @@ class Table(NamedTuple):
             raise self.error(role, texts[len(values)], str(cause)) from None
         return values
 
-    def filled(self, role: str, advice: str = "") -> Column:
+    def filled(self, role: str) -> Column:
         """A column that may have no empty cell."""
         if "" in self.columns[role].texts:
-            cause = f"the {role} is empty. Fill it in, or delete the row{advice}."
-            raise self.header.error(cause, self.row_of(role, ""))
+            raise self.error(role, "", "is empty. Fill it in, or delete the row.")
         return self.columns[role]
 
     def ids(self, role: str) -> Column:
-        column = self.filled(role)
         self.convert(role, check_id)
-        return column
+        return self.filled(role)
 
-    def people(self, role: str) -> Column:
-        """Ids, of which none may be a database's word for "unknown": that would make one person of many."""
-        column = self.ids(role)
-        for text in NO_VALUE.intersection(column.texts):
-            raise self.error(role, text, "stands for a missing value. Fill it in, or delete those rows.")
-        return column
+
+def is_usable(text: str, values: Container[str] | None = None) -> bool:
+    """Whether a cell is among these values or, without any, is neither empty nor a word for "unknown"."""
+    return text in values if values is not None else bool(text) and text not in NO_VALUE
 
 
 def read_table(
     path: str | PathLike[str], roles: Sequence[Role], limits: Limits, options: TableOptions | None
 ) -> Table:
-    path, options = Path(path), options or TableOptions()
-    limits.check_file(path)
-    with path.open("rb") as file:
-        is_workbook = file.read(4) in _WORKBOOK_MAGIC
-    if is_workbook:
-        from tools.tables.workbooks import sheet_grids
-
-        grids = sheet_grids(path, limits, options)
-    else:
-        grids = text_grids(path, limits, options)
-    return read_columns(find_header(grids, roles, options), roles, limits, options)
+    options = options or TableOptions()
+    header = find_header(open_grids(Path(path), limits, options), roles, options)
+    check_header(header, roles, options)
+    return read_columns(header, chunks(header), roles, limits, options)
 
 
-def read_columns(header: Header, roles: Sequence[Role], limits: Limits, options: TableOptions) -> Table:
-    coders = {
-        role.name: TimeCoder() if role.is_time else Coder() for role in roles if role.name in header.positions
-    }
+def read_columns(
+    header: Header, data: Iterable[Chunk], roles: Sequence[Role], limits: Limits, options: TableOptions
+) -> Table:
+    """Read every column that could play a role, and keep those that do."""
+    timed = {role.name for role in roles if role.is_time}
+    coders: dict[int, Coder] = {at: TimeCoder() for role in timed for at in header.candidates.get(role, ())}
+    coders |= {at: Coder() for role, ranks in header.candidates.items() if role not in timed for at in ranks}
     row_numbers = array("i")
-    for numbers, cells in _chunks(header):
+    for numbers, cells in data:
         row_numbers.extend(numbers)
         if len(row_numbers) > limits.rows:
             raise header.error(f"the limit is {limits.rows:,} rows.", row_numbers[limits.rows])
-        for role, coder in coders.items():
-            coder.add(cells[header.positions[role]])
+        for at, coder in coders.items():
+            coder.add(cells[at])
     if not row_numbers:
         raise header.error("there are no rows under the header.", header.row)
-    times = {
-        role: values
-        for role, coder in coders.items()
-        if isinstance(coder, TimeCoder) and (values := coder.times()) is not None
-    }
-    columns = {role: coder.column() for role, coder in coders.items() if role not in times}
-    return Table(header, options, np.asarray(row_numbers), columns, times)
+    times = {at: values for at, coder in coders.items() if (values := coder.times()) is not None}
+    columns = {at: coder.column() for at, coder in coders.items() if at not in times}
+
+    def usable_rows(role: Role, at: int) -> int:
+        if at in times:
+            return len(row_numbers)
+        return int(columns[at].where(lambda text: is_usable(text, role.values)).sum())
+
+    positions = choose_columns(header, roles, usable_rows, options.note)
+    table = Table(
+        header,
+        options,
+        positions,
+        np.asarray(row_numbers),
+        {role: columns[at] for role, at in positions.items() if at in columns},
+        {role: times[at] for role, at in positions.items() if at in times},
+    )
+    if table.times or len(set(positions.values())) == len(coders):
+        return table
+    return table.only(np.any([column.where(bool) for column in table.columns.values()], axis=0))
 
 
-def _chunks(header: Header) -> Iterator[tuple[Sequence[int], list[Row]]]:
-    """The data, as the numbers of some rows and their cells by column."""
-    rows, width = header.grid.rows_after(header.row), len(header.headings)
-    key = next(iter(header.positions.values()))
-    first = header.row + 1
+def numbered_rows(header: Header) -> Iterator[tuple[range, list[Row]]]:
+    """The rows under the header, a few at a time."""
+    rows, first = header.grid.rows_after(header.row), header.row + 1
     while True:
         chunk: list[Row] = []
         try:
-            chunk.extend(islice(rows, _CHUNK_ROWS))
+            for row in islice(rows, _CHUNK_ROWS):
+                if len(row) > MAX_COLUMNS:
+                    cause = f"the row has {len(row):,} cells, and the limit is {MAX_COLUMNS:,}."
+                    raise header.error(cause, first + len(chunk))
+                chunk.append(row)
         except csv.Error as error:
-            cause = f'a quotation mark is out of place ({error}). Inside a quoted cell, write it twice: "".'
+            cause = (
+                f"a quotation mark is out of place, or a cell has over {MAX_LINE:,} characters ({error}). "
+                'Inside a quoted cell, write the mark twice: "".'
+            )
             raise header.error(cause, first + len(chunk)) from None
         if not chunk:
             return
-        numbers = range(first, first + len(chunk))
+        yield range(first, first + len(chunk)), chunk
         first += len(chunk)
-        cells: list[Row] = list(zip(*chunk, strict=True)) if set(map(len, chunk)) == {width} else []
-        if cells and all(map(str.strip, cells[key])) and header.headings[key] not in cells[key]:
-            yield numbers, cells
-        elif kept := dict(_tidied(header, numbers, chunk)):
-            yield list(kept), list(zip(*kept.values(), strict=True))
 
 
-def _tidied(header: Header, numbers: range, chunk: list[Row]) -> Iterator[tuple[int, Row]]:
+def chunks(header: Header, more: Iterable[int] = ()) -> Iterator[Chunk]:
+    """The cells of the columns that could play a role, and of some more."""
+    wanted = sorted({at for ranks in header.candidates.values() for at in ranks}.union(more))
+    for numbers, rows in numbered_rows(header):
+        cells = list(zip(*rows, strict=True)) if set(map(len, rows)) == {len(header.headings)} else []
+        # One column without a gap shows that no row is empty or is the header once more.
+        if cells and any(
+            all(map(str.strip, cells[at])) and header.headings[at] not in cells[at] for at in wanted
+        ):
+            yield numbers, {at: cells[at] for at in wanted}
+        elif kept := dict(_tidied(header, wanted, numbers, rows)):
+            yield list(kept), dict(zip(wanted, zip(*kept.values(), strict=True), strict=True))
+
+
+def _tidied(header: Header, wanted: list[int], numbers: range, rows: list[Row]) -> Iterator[tuple[int, Row]]:
     """The slow way, for a chunk with empty, short or long rows, or with the header once more."""
     width = len(header.headings)
-    headings = [header.headings[at].strip() for at in header.positions.values()]
-    for number, row in zip(numbers, chunk, strict=True):
-        if any(cell.strip() for cell in row[width:]):
+    headings = [header.headings[at].strip() for at in wanted]
+    for number, row in zip(numbers, rows, strict=True):
+        if "".join(row[width:]).strip():
+            hint = " If each row lists one visit's stops, use --visit-per-row." * (
+                "visitor" in header.candidates
+            )
             raise header.error(
                 f"the row has {len(row)} cells and the header has {width}, so its columns may have shifted. "
-                f"Put quotation marks around a cell that has {header.grid.separator!r} in it.",
+                f"Put quotation marks around a cell that has {header.grid.separator!r} in it.{hint}",
                 number,
             )
-        cells = [*row[:width], *[""] * (width - len(row))]
-        wanted = [cells[at].strip().removeprefix("\ufeff") for at in header.positions.values()]
+        cells = [row[at].strip().removeprefix("\ufeff") if at < len(row) else "" for at in wanted]
         is_remark = width > 1 and len(row) == 1 and row[0].startswith(("# ", "```"))
-        if any(wanted) and wanted != headings and not is_remark:
+        if any(cells) and cells != headings and not is_remark:
             yield number, cells

@@ -49,7 +49,7 @@ def read_times(table: Table, outcome: Callable[[Times], NDArray[np.generic]] = n
 
     Dates such as 01/02/2025 are an error only if their readings differ in `outcome`.
     """
-    roles = [role for role in ("time", "date") if role in table.header.positions]
+    roles = [role for role in ("time", "date") if role in table.positions]
     if not roles:
         return None
     numbers = _as_numbers(table, roles[0])
@@ -88,10 +88,24 @@ def read_times(table: Table, outcome: Callable[[Times], NDArray[np.generic]] = n
     return first
 
 
+def in_seconds(table: Table, times: Times | None) -> Times:
+    """What `read_times` gave, for measuring pauses. Plain numbers are seconds, unless their size says not."""
+    if times is None:
+        raise table.header.error("--split-visits needs times. Name their column with --column time=HEADING.")
+    if times.min() >= 1e15:  # Microseconds or nanoseconds since 1970.
+        return times / (1e9 if times.min() >= 1e17 else 1e6)
+    if times.min() >= 1900e10:  # 20250331140500
+        days, clock = np.divmod(times, 1e6)
+        return np.asarray(_numbered_days(days) + clock // 1e4 * 3_600 + clock // 100 % 100 * 60 + clock % 100)
+    if times.min() >= 1e11:
+        return times / 1e3
+    return _numbered_days(times) if times.min() >= 1900_01_01 or (times % 1).any() else times
+
+
 def _as_numbers(table: Table, role: str) -> Times | None:
     if role in table.times:
         return table.times[role]
-    column = table.filled(role, f", or go by the file's order with --column {role}=")
+    column = table.filled(role)
     if not is_number(column.texts[0]):
         return None
     if _ROUNDED_TIME.fullmatch(column.texts[0]):

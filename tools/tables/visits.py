@@ -1,24 +1,33 @@
 """Reads a log of who stopped at which item, and puts it in the order of play."""
 
-from collections.abc import Iterable
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
 from os import PathLike
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tools.tables import roles
-from tools.tables.columns import Times
+from tools.tables import roles, wide_logs
+from tools.tables.columns import Column, Times
 from tools.tables.errors import quoted
-from tools.tables.grids import Limits
+from tools.tables.grids import Limits, open_grids
+from tools.tables.headers import check_header, find_header
+from tools.tables.incomplete import without_incomplete_rows
 from tools.tables.options import TableOptions
-from tools.tables.table import Table, read_table
-from tools.tables.times import DAY_S, looks_like_time, read_times
+from tools.tables.table import Table, chunks, read_columns
+from tools.tables.times import DAY_S, in_seconds, looks_like_time, read_times
 
 LIMITS = Limits(rows=20_000_000, megabytes=1_000)
+
+_SORTED_SHARE = 0.95
+_SORTED_BY_CHANCE = 0.01
 
 
 class Visit(NamedTuple):
@@ -27,86 +36,74 @@ class Visit(NamedTuple):
     """Every stop in order, returns included."""
 
 
-class UnknownItem(NamedTuple):
-    item: str
-    first_row: int
-    rows: int
-
-
 @dataclass(frozen=True)
 class VisitLog:
     visits: list[Visit]
     """By their start, with ties in file order."""
+    rows: int
+    items: list[str]
+    """The distinct items, in order of first appearance in the file."""
     _table: Table = field(repr=False, compare=False)
 
-    @property
-    def rows(self) -> int:
-        return len(self._table.row_numbers)
-
-    @property
-    def items(self) -> list[str]:
-        """The distinct items, in order of first appearance in the file."""
-        return self._table.columns["item"].texts
-
-    @property
-    def repeats(self) -> int:
-        """The rows on which a visitor returns to an item."""
-        return self.rows - sum(len(set(visit.items)) for visit in self.visits)
-
     def summary(self) -> str:
+        returns = self.rows - sum(len(set(visit.items)) for visit in self.visits)
         return (
             f"{self.rows:,} rows: {len(self.visits):,} visitors, {len(self.items):,} items, "
-            f"{self.repeats:,} returns to an item"
+            f"{returns:,} returns to an item"
         )
-
-    def unknown_items(self, known: Iterable[str]) -> list[UnknownItem]:
-        """The items that are not among the known ids, in file order."""
-        if not (unknown := set(self.items).difference(known)):
-            return []
-        _, firsts, counts = np.unique(
-            self._table.columns["item"].codes, return_index=True, return_counts=True
-        )
-        every = map(UnknownItem, self.items, self._table.row_numbers[firsts].tolist(), counts.tolist())
-        return [entry for entry in every if entry.item in unknown]
 
     def require_known(self, known: Iterable[str]) -> None:
-        """Raise a TableError that lists the items which a catalogue lacks, if there are any."""
-        ids = list(known)
-        if not (unknown := self.unknown_items(ids)):
-            return
-        first = unknown[0]
-        cause = f"the item {quoted(first.item)} is not in the catalogue"
-        if alike := [id_ for id_ in ids if _loosely(id_) == _loosely(first.item)]:
-            cause += f", which has {quoted(alike[0])}: ids are text, and must be spelt alike"
-        if len(unknown) > 1:
-            others = ", ".join(f"{quoted(entry.item)} (row {entry.first_row})" for entry in unknown[1:6])
-            cause += f". Nor are {len(unknown) - 1:,} more, such as {others}"
-        raise self._table.header.error(
-            f"{cause}. Mend the log or the catalogue, or name the column of ids with --column item=HEADING.",
-            first.first_row,
-        )
+        for item in set(self.items).difference(known):
+            raise self._table.error("item", item, "is not in the catalogue.")
 
 
-def read_visits(path: str | PathLike[str], options: TableOptions | None = None) -> VisitLog:
-    table = read_table(path, roles.VISITS, LIMITS, options)
-    visitors, items = table.people("visitor"), table.ids("item")
-    times = read_times(table, partial(_play_order, visitors.codes))
+def read_visits(
+    path: str | PathLike[str], options: TableOptions | None = None, known: Collection[str] | None = None
+) -> VisitLog:
+    """`known` has the catalogue's ids. Rows with other items are skipped if they are few."""
+    options = options or TableOptions()
+    table = without_incomplete_rows(_read_stops(Path(path), options, known), ("visitor", "item"), known)
+    visitors, items = table.ids("visitor"), table.ids("item")
+    # The pauses between times matter for splitting. Otherwise only their order does.
+    times = read_times(table, np.asarray if options.split_after_s else partial(_play_order, visitors.codes))
     if times is None or not (times % DAY_S).any():
         _refuse_overlooked_times(table)
-    if times is None:
-        table.options.note(
-            f"{table.header.grid.source}: with no time column, the rows are played in file order."
-        )
+    if options.split_after_s:
+        visitors = _split_at_pauses(visitors, in_seconds(table, times), options.split_after_s)
     order = _play_order(visitors.codes, times)
-    stops = np.array(items.texts, object)[items.codes[order]].tolist()
     played = visitors.codes[order]
+    visit_numbers = np.cumsum(np.diff(played, prepend=-1) != 0)
+    if options.baskets:
+        order = order[_shuffled(visit_numbers, _ranks(items.texts)[items.codes[order]])]
+    elif options.baskets is None:
+        _refuse_sorted_baskets(
+            table, visit_numbers, items.codes[order], None if times is None else times[order]
+        )
+    if times is None and not options.baskets:
+        table.note("with no time column, the rows are played in file order.")
+    stops = np.array(items.texts, object)[items.codes[order]].tolist()
     starts = np.flatnonzero(np.diff(played, prepend=-1))
     spans = pairwise([*starts.tolist(), len(stops)])
     visits = [
         Visit(visitors.texts[code], stops[start:stop])
         for code, (start, stop) in zip(played[starts].tolist(), spans, strict=True)
     ]
-    return VisitLog(visits, table)
+    return VisitLog(visits, len(stops), items.texts, table)
+
+
+def _read_stops(path: Path, options: TableOptions, known: Collection[str] | None) -> Table:
+    """A table with one row for each stop, whichever way the file is laid out."""
+    wanted = [role._replace(values=known) if role.name == "item" else role for role in roles.VISITS]
+    grids = open_grids(path, LIMITS, options)
+    header = find_header(grids, wanted, options)
+    if wide_logs.has_numbered_stops(header, known):
+        return wide_logs.read_numbered_stops(header, wanted, LIMITS, options)
+    if options.visit_per_row:
+        return wide_logs.read_listed_stops(grids, header, wanted, LIMITS, options)
+    check_header(header, wanted, options)
+    table = read_columns(header, chunks(header), wanted, LIMITS, options)
+    wide_logs.refuse_overlooked_stops(table, known)
+    return table
 
 
 def _play_order(visitors: NDArray[np.int32], times: Times | None) -> NDArray[np.intp]:
@@ -117,21 +114,66 @@ def _play_order(visitors: NDArray[np.int32], times: Times | None) -> NDArray[np.
     return by_time[np.argsort(start[visitors[by_time]], kind="stable")]
 
 
+def _split_at_pauses(people: Column, seconds: Times, pause_s: float) -> Column:
+    """A visitor for each visit. A person's second visit goes by `NAME (2)`."""
+    order = np.lexsort((seconds, people.codes))
+    starts = (np.diff(people.codes[order], prepend=-1) != 0) | (np.diff(seconds[order], prepend=0) >= pause_s)
+    codes = np.empty_like(people.codes)
+    codes[order] = np.cumsum(starts) - 1
+    names, visits = [], Counter[int]()
+    for person in people.codes[order][starts].tolist():
+        visits[person] += 1
+        names.append(people.texts[person] + f" ({visits[person]})" * (visits[person] > 1))
+    return Column(names, codes)
+
+
+def _shuffled(visits: NDArray[np.intp], item_ranks: NDArray[np.intp]) -> NDArray[np.intp]:
+    """An order that is random inside each visit, and the same however the file had sorted its lines."""
+    by_id = np.lexsort((item_ranks, visits))
+    return by_id[np.lexsort((np.random.default_rng(0).random(len(visits)), visits))]
+
+
+def _ranks(keys: list[str]) -> NDArray[np.intp]:
+    return np.argsort(sorted(range(len(keys)), key=keys.__getitem__))
+
+
+def _refuse_sorted_baskets(
+    table: Table, visits: NDArray[np.intp], items: NDArray[np.int32], times: Times | None
+) -> None:
+    """A till sorts a basket's lines, and tags would learn that order as if people had walked it."""
+    steps = (np.diff(visits) == 0) & (np.diff(items) != 0)
+    untimed = steps if times is None else steps & (np.diff(times) == 0)
+    headed = roles.BASKET_HEADING.search(table.header.headings[table.positions["visitor"]])
+    if untimed.sum() <= steps.sum() / 2 or (times is None and not headed):
+        return
+    # n lines fall into id order by chance once in n! times.
+    lines = np.bincount(visits[1:][untimed]) + 1
+    if sum(math.lgamma(count + 1) for count in lines.tolist()) < -math.log(_SORTED_BY_CHANCE):
+        return
+    ids = table.columns["item"].texts
+    by_number = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), id_.casefold()) for id_ in ids]
+    for keys in (ids, [id_.casefold() for id_ in ids], by_number):
+        rising = (np.diff(_ranks(keys)[items])[untimed] > 0).mean()
+        if max(rising, 1 - rising) >= _SORTED_SHARE:
+            raise table.header.error(
+                "the lines of each visit are in the order of their ids, which looks like sorting, not like "
+                "the order of the stops. If they have no order, as in baskets or loans, use --baskets. "
+                "If visitors really went in this order, use --in-order."
+            )
+
+
 def _refuse_overlooked_times(table: Table) -> None:
     """Going by the file's order would be a silent misread if the times are there under another heading."""
-    if "time" in table.header.positions or "time" in dict(table.options.columns):
+    options, header = table.options, table.header
+    if "time" in table.positions or "time" in dict(options.columns) or options.visit_per_row:
         return
-    header = table.header
     row = int(table.row_numbers[0])
     cells = header.grid.head[row - 1] if row <= len(header.grid.head) else ()
-    for at in header.unused():
+    for at in table.unused():
         if at < len(cells) and looks_like_time(cells[at].strip()):
             raise header.error(
                 f"no column is headed 'time', but column {at + 1} has {quoted(cells[at])}. Order the rows by "
                 f"it with --column time={at + 1}, or go by the file's order with --column time=.",
                 row,
+                "time",
             )
-
-
-def _loosely(id_: str) -> str:
-    return id_.casefold().removesuffix(".0").lstrip("0")

@@ -50,10 +50,10 @@ def test_utf_8_is_never_taken_for_another_encoding(saved, name):
     assert read_catalogue(path) == read_catalogue(path, TableOptions(encoding="utf-8"))
 
 
-def test_another_encoding_is_pointed_out_and_can_be_named(saved):
-    path, notes = saved("item,name\n1,Ваза\n", encoding="cp1251"), []
-    read_catalogue(path, TableOptions(note=notes.append))
-    assert "Âàçà" in notes[0] and "--encoding" in notes[0]
+def test_another_encoding_is_refused_and_can_be_named(saved):
+    path = saved("item,name\n1,Ваза\n", encoding="cp1251")
+    with pytest.raises(TableError, match="--encoding cp1251"):
+        read_catalogue(path)
     assert read_catalogue(path, TableOptions(encoding="windows-1251")) == [Item("1", "Ваза")]
     with pytest.raises(TableError, match="--encoding klingon"):
         read_catalogue(path, TableOptions(encoding="klingon"))
@@ -102,10 +102,10 @@ def test_a_fault_is_named_with_its_row(saved, text, message):
 def test_limits(saved):
     text = "item\n" + "".join(f"{number}\n" for number in range(60_000))
     assert len(read_catalogue(saved(text))) == 60_000
-    with pytest.raises(TableError, match="row 60002: the limit is 60,000 rows"):
+    with pytest.raises(TableError, match="row 60002: the limit is 60,000 items"):
         read_catalogue(saved(text + "x\n"))
-    with pytest.raises(TableError, match="1,200,001 lines"):
-        read_catalogue(saved("item\n" + "x\n" * 1_200_000))
+    with pytest.raises(TableError, match="1,400,001 lines"):
+        read_catalogue(saved("item\n" + "x\n" * 1_400_000))
     with pytest.raises(TableError, match=r"2\.4 MB, and the limit is 1 MB"):
         Limits(rows=1, megabytes=1).check_file(saved("x" * 2_400_000))
 

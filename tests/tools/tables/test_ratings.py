@@ -50,7 +50,7 @@ def test_decimals_or_thousands(saved):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("user,item,rating\na,x,4\nb,x,NaN\n", "row 3: the rating 'NaN' is not a number"),
+        ("user,item,rating\na,x,4\nb,x,NaN\n", "row 3: the rating 'NaN' stands for a missing value"),
         ("user,item,rating\na,x,1e60\n", "row 2: .*too large"),
         ("user;item;rating\na;x;4,5\nb;x;3.5\n", "row 3: .*one mark"),
         ("1\t2\t3\t4\n", "--header user,item,rating"),

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tools.tables.errors import TableError
 from tools.tables.options import TableOptions
-from tools.tables.visits import UnknownItem, read_visits
+from tools.tables.visits import read_visits
 
 ROWS = [
     ("1", "007", datetime(2024, 3, 1, 13, 5)),
@@ -94,7 +94,7 @@ def test_the_order_of_play(saved, rows, timed):
     expected = {}
     for at, (who, _) in sorted(enumerate(rows), key=lambda row: row[1][1] if timed else 0):
         expected.setdefault(who, []).append(str(at))
-    options = TableOptions(columns=() if timed else (("time", ""),))
+    options = TableOptions(columns=() if timed else (("time", ""),), baskets=False)
     assert read_visits(saved(text), options).visits == list(expected.items())
 
 
@@ -144,10 +144,8 @@ def test_a_log_without_a_header_never_loses_its_first_row(saved):
 def test_totals_and_unknown_items(saved):
     found = read_visits(saved(log(unix)))
     assert found.summary() == "5 rows: 2 visitors, 4 items, 1 returns to an item"
-    assert found.unknown_items(["007", "a"]) == [UnknownItem("7", 4, 1), UnknownItem("b", 5, 2)]
-    found.require_known(found.items)
-    with pytest.raises(TableError, match=r"row 4: the item '7' .* which has '007'.*'b' \(row 5\)"):
-        found.require_known(["007", "a"])
+    with pytest.raises(TableError, match=r"row 4: the item '7' .* which has '007'.*3 of 5"):
+        read_visits(saved(log(unix)), known=["007", "a", "8"])
 
 
 @pytest.mark.parametrize("name", ["museum-hecht", "city-melbourne", "park-epcot"])
