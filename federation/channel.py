@@ -152,7 +152,7 @@ class Channel:
         def respond(query: zenoh.Query, request: Fields) -> None:
             reply = self.agent.sign(body=handler(request.fields("body")))
             query.reply(key, reply, express=True)
-            self._say_aloud(role, "reply", reply)
+            self._publish_for_listeners(role, "reply", reply)
 
         self.agent.answer(key, respond, workers)
 
@@ -160,7 +160,7 @@ class Channel:
         """Whole reply messages, from all who play `role` or only from the agent `to`."""
         timeout_s = min(max(timeout_s, 0.001), MAX_DEADLINE_S)
         request = self.agent.sign(body=body, timeout_s=timeout_s, via=[])
-        self._say_aloud(role, "request", request)
+        self._publish_for_listeners(role, "request", request)
         for data in self.agent.request(self.key(role, to), request, timeout_s):
             try:
                 reply = messages.decode(data)
@@ -220,7 +220,7 @@ class Channel:
             raise InvalidError(f"a role's name must be letters only, not '{role}'")
         return f"{self.prefix}/{role}/{'*' if agent is None else checked_id(agent, 'a name').encode().hex()}"
 
-    def _say_aloud(self, role: str, kind: str, message: bytes) -> None:
+    def _publish_for_listeners(self, role: str, kind: str, message: bytes) -> None:
         # Publications are dropped on a congested link, so that a slow listener holds nobody up.
         with suppress(zenoh.ZError):
             key = f"{self.prefix}/overheard/{role}/{kind}"

@@ -1,32 +1,81 @@
-"""Which ratings may enter the sums that partners see.
+"""When new and changed ratings may enter the sums that partners see.
 
 A floor on each sum is not enough over time: today's sum minus yesterday's would be the one rating added in
-between. So an item's ratings enter and leave its sums in cohorts.
+between. So a rating waits, and two conditions let it in.
 
-- A new rating is *fresh*. It waits until the item has `floor` fresh ratings, which form a cohort.
-- Changing or deleting a rating withdraws its whole cohort. The other members *rest*, and return inside later
-  cohorts, each of which still needs `floor` fresh ratings of its own.
+- Its item is *ready*: `floor` ratings of it wait. They enter together, as a cohort, so that the change in
+  that item's sums is not one person's.
+- `floor` people have each rated an item that was then ready. All ready items are *released* together, so
+  that the list of items whose sums change is not one person's either.
 
-Every cohort therefore holds `floor` users who are in no earlier one. Take any combination of an item's past
-sums: the latest cohort in it contributes those users, and nothing cancels them.
+An erasure can't wait for others. `blurring` hides it instead.
 """
 
-FRESH, RESTING = 0, -1
-"""A cohort's number is positive."""
+import secrets
+import sqlite3
+from collections.abc import Sequence
+
+import numpy as np
+
+from federation import profiles
+from federation.database import save_settings, setting
+from federation.profiles import Profile
+from federation.ratings import Array
 
 
-def assign(states: list[int], floor: int, first_cohort: int) -> list[int]:
-    """New states for the waiting ratings of one item."""
-    if floor == 1:
-        return list(range(first_cohort, first_cohort + len(states)))
-    cohorts = states.count(FRESH) // floor
-    if not cohorts:
-        return states
-    dealt = {FRESH: 0, RESTING: 0}
-    assigned = []
-    for state in states:
-        # Cohorts stay small, so that one deletion never withdraws much.
-        full = state == RESTING and dealt[RESTING] == cohorts * floor
-        assigned.append(RESTING if full else first_cohort + dealt[state] % cohorts)
-        dealt[state] += not full
-    return assigned
+def admit(db: sqlite3.Connection, changed: Sequence[Profile], rated: Sequence[Array]) -> None:
+    """Save profiles in which the items `rated` have just changed, and make a release if one is due."""
+    floor, release, people = (setting(db, name) for name in ("floor", "next_release", "people_waiting"))
+    ready = _ready_items(db, floor)
+    for profile, items in zip(changed, rated, strict=True):
+        if profile.counted_in != release and ready[items].any():
+            profile.counted_in, people = release, people + 1
+    save_settings(db, people_waiting=people)
+    if people >= floor:
+        by_user = {one.user: one for one in (*profiles.read_all(db, waiting_only=True), *changed)}
+        entered = [one for one in by_user.values() if _share(one, ready)]
+        changed = list({one.user: one for one in (*changed, *entered)}.values())
+        db.execute("UPDATE items SET waiting = 0 WHERE waiting >= ?", (floor,))
+        start_next_release(db)
+    profiles.save(db, changed)
+
+
+def regroup(db: sqlite3.Connection) -> None:
+    """Start again under a new floor: share all ratings of the items that have enough raters."""
+    db.execute("UPDATE items SET waiting = raters")
+    floor, everyone = setting(db, "floor"), profiles.read_all(db)
+    ready = _ready_items(db, floor)
+    for profile in everyone:
+        profile.ratings["shared"] = np.nan
+        _share(profile, ready)
+    db.execute("UPDATE items SET waiting = 0 WHERE waiting >= ?", (floor,))
+    profiles.save(db, everyone)
+    start_next_release(db)
+
+
+def leave(db: sqlite3.Connection, profile: Profile) -> None:
+    """An erased user no longer counts towards the next release."""
+    if profile.counted_in == setting(db, "next_release"):
+        save_settings(db, people_waiting=setting(db, "people_waiting") - 1)
+
+
+def start_next_release(db: sqlite3.Connection) -> None:
+    save_settings(
+        db, people_waiting=0, next_release=secrets.token_hex(8), shared_revision=secrets.token_hex(8)
+    )
+
+
+def _ready_items(db: sqlite3.Connection, floor: int) -> Array:
+    """Indexed by item number."""
+    ready = np.zeros(db.execute("SELECT coalesce(max(number), 0) + 1 FROM items").fetchone()[0], bool)
+    ready[[number for (number,) in db.execute("SELECT number FROM items WHERE waiting >= ?", (floor,))]] = (
+        True
+    )
+    return ready
+
+
+def _share(profile: Profile, ready: Array) -> bool:
+    """Put the profile's waiting ratings of ready items into the sums. Returns whether it had any."""
+    entering = profile.waiting & ready[profile.ratings["item"]]
+    profile.ratings["shared"][entering] = profile.ratings["value"][entering]
+    return bool(entering.any())

@@ -3,7 +3,7 @@
 import numpy as np
 
 from federation.errors import InvalidError
-from federation.factors import WIDTH, Counts, Evidence, Model
+from federation.factors import WIDTH, Counts, Model, RoundSums
 from federation.limits import MAX_ITEMS, MAX_RATINGS
 from federation.messages import Fields
 
@@ -16,13 +16,12 @@ def read_counts(body: Fields) -> Counts:
         items,
         body.array("raters", len(items), low=1, high=MAX_RATINGS),
         body.array("sums", len(items)),
-        body.number("sum_of_squares", low=0),
     )
 
 
-def read_evidence(body: Fields, items: int) -> Evidence:
+def read_round_sums(body: Fields, items: int) -> RoundSums:
     columns = body.indices("columns", None, below=items)
-    return Evidence(
+    return RoundSums(
         columns,
         body.array("gradients", len(columns), WIDTH),
         body.number("users", 0, MAX_RATINGS),

@@ -4,9 +4,9 @@ A standardised rating is `bias[item] + taste[user] . (1, factors[item])` plus no
 taste is the user's own bias. The fit is variational EM, and it splits along the line between venues:
 
 - Given the items, each user's taste has a Gaussian posterior that depends on that user's ratings alone.
-  A repository works these out, and they never leave it. It returns `Evidence`: for each item the gradient
+  A repository works these out, and they never leave it. It returns `RoundSums`: for each item the gradient
   summed over its raters, and a few moments summed over all its users.
-- `Fit` adds up the evidence and moves the items. It also learns the noise and both priors, so nothing needs
+- `Fit` adds them up and moves the items. It also learns the noise and both priors, so nothing needs
   tuning to a venue. The items' prior mean follows their popularity, which is all that is known of an item
   below the floor.
 
@@ -14,14 +14,15 @@ An exact step would need each item's own curvature matrix, whose low rank gives 
 raters. The step uses the average curvature instead, and an item that overshoots takes shorter steps.
 """
 
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from federation.messages import Array
-from federation.ratings import Question, Ratings, positions
+from federation.blurring import Shared
+from federation.ratings import Array, Question, Ratings, positions
 
 WIDTH = 17
 """A bias and 16 factors."""
@@ -44,21 +45,15 @@ class Counts:
     items: list[str]
     raters: Array
     sums: Array
-    sum_of_squares: float
 
     @classmethod
-    def of(cls, shared: Ratings) -> "Counts":
-        order = sorted(range(len(shared.items)), key=shared.items.__getitem__)  # Not in any user's order.
-        return cls(
-            [shared.items[column] for column in order],
-            np.bincount(shared.columns)[order],
-            np.bincount(shared.columns, shared.values)[order].astype(np.float64),
-            float(shared.values @ shared.values),
-        )
+    def of(cls, shared: Shared) -> "Counts":
+        raters, means = shared.counts_and_means()
+        return cls(shared.ratings.items, raters, raters * means)
 
 
 @dataclass(frozen=True)
-class Evidence:
+class RoundSums:
     """A repository's sums for one round. `gradients[n]` belongs to the model's item `columns[n]`."""
 
     columns: Array
@@ -94,26 +89,36 @@ class Model:
         basis = np.where(columns < 0, "unknown-item", np.where(personal, "personal", "item-average"))
         return self.mean + self.spread * standard.astype(np.float64), basis
 
-    def evidence(self, shared: Ratings) -> Evidence:
-        """Every rater of an item is in that item's sum, so the sums are as large as the cohorts are."""
-        matrix = self._standardised(shared.on(self.items))
-        matrix = matrix[np.diff(matrix.indptr) > 0]
+    def round_sums(self, shared: Shared) -> RoundSums:
+        """Every user enters every sum with their own weight."""
+        matrix = self._standardised(shared.ratings.on(self.items))
+        active = np.diff(matrix.indptr) > 0
+        matrix, user_weights = matrix[active], shared.weights[active].astype(np.float32)
         size = len(self.items)
+        # For each item, summed over its raters: residual times taste, taste, and taste times taste.
         pulls, rater_tastes = np.zeros((2, size, WIDTH), np.float32)
         rater_products = np.zeros((size, len(_UPPER[0])), np.float32)
         tastes, products = np.zeros(WIDTH), np.zeros((WIDTH, WIDTH))
         curvature, squared_error = np.zeros((WIDTH, WIDTH)), 0.0
         for block in self._posteriors(matrix):
-            seconds = block.covariances + block.means[:, :, None] * block.means[:, None, :]
-            pulls += block.residuals.T @ _with_one(block.means)
-            rater_tastes += block.mask.T @ block.means
-            rater_products += block.mask.T @ seconds[:, *_UPPER]
-            tastes += block.means.sum(0, dtype=np.float64)
-            products += seconds.sum(0, dtype=np.float64)
+            weights, residuals = user_weights[block.users, None], block.residuals
+            means = weights * block.means
+            second_moments = (
+                weights[:, None] * block.covariances + means[:, :, None] * block.means[:, None, :]
+            )
+            pulls += residuals.T @ (weights * _with_one(block.means))
+            rater_tastes += block.mask.T @ means
+            rater_products += block.mask.T @ second_moments[:, *_UPPER]
+            tastes += means.sum(0, dtype=np.float64)
+            products += second_moments.sum(0, dtype=np.float64)
+            # The expected value of (residual - taste . loading) squared, multiplied out.
+            rating_weights = np.repeat(weights, np.diff(residuals.indptr))
             squared_error += (
-                np.sum(block.residuals.data**2 + self.variances[block.residuals.indices, 0], dtype=np.float64)
-                - 2 * np.sum(block.means * block.pulls, dtype=np.float64)
-                + np.sum(block.grams * seconds, dtype=np.float64)
+                np.sum(
+                    rating_weights * (residuals.data**2 + self.variances[residuals.indices, 0]), dtype=float
+                )
+                - 2 * np.sum(means * block.pulls, dtype=float)
+                + np.sum(block.grams * second_moments, dtype=float)
             )
         columns = np.flatnonzero(np.bincount(matrix.indices))
         loadings, rater_products = _with_one(self.vectors[columns]), rater_products[columns]
@@ -122,9 +127,9 @@ class Model:
         # An item's bias multiplies 1, where its factors multiply the taste.
         curvature += rater_products.sum(0, dtype=np.float64)[_SQUARE]
         curvature[0] = curvature[:, 0] = rater_tastes.sum(0, dtype=np.float64)
-        curvature[0, 0] = matrix.nnz
-        gradients = pulls[columns] - explained
-        return Evidence(columns, gradients, matrix.shape[0], tastes, products, curvature, squared_error)
+        curvature[0, 0] = np.diff(matrix.indptr) @ user_weights
+        gradients, users = pulls[columns] - explained, float(user_weights.sum())
+        return RoundSums(columns, gradients, users, tastes, products, curvature, squared_error)
 
     def _standardised(self, ratings: Ratings) -> Any:
         """Each rating's distance from its item's bias."""
@@ -140,23 +145,30 @@ class Model:
         products[np.ix_(used, _SQUARE.diagonal()[1:])] += self.variances[used, 1:]
         prior_pull = self.taste_precision @ self.taste_mean
         for start in range(0, matrix.shape[0], _USERS_AT_ONCE):
-            residuals = matrix[start : start + _USERS_AT_ONCE]
+            users = slice(start, start + _USERS_AT_ONCE)
+            residuals = matrix[users]
             mask = residuals.copy()
             mask.data[:] = 1
             grams, pulls = (mask @ products)[:, _SQUARE], residuals @ loadings
             covariances = np.linalg.inv(grams / self.noise + self.taste_precision)
             means = np.einsum("njk,nk->nj", covariances, pulls / self.noise + prior_pull)
             yield _Posteriors(
-                residuals, mask, grams, pulls, means.astype(np.float32), covariances.astype(np.float32)
+                users, residuals, mask, grams, pulls, means.astype(np.float32), covariances.astype(np.float32)
             )
 
 
 @dataclass(frozen=True)
 class _Posteriors:
+    """What is known of the tastes of a block of users. A loading is an item's vector with 1 for its bias."""
+
+    users: slice
     residuals: Any
     mask: Any
+    """1 wherever `residuals` has an entry."""
     grams: Array
+    """For each user, loading times loading, summed over the items that they rated."""
     pulls: Array
+    """Likewise, residual times loading."""
     means: Array
     covariances: Array
 
@@ -171,20 +183,21 @@ class Fit:
             columns = positions(part.items, items)
             self._raters[columns] += part.raters
             sums[columns] += part.sums
-        self._ratings = float(self._raters.sum())
-        width = scale[1] - scale[0]
-        mean, spread = scale[0] + width / 2, width / 4
-        if items:
-            mean = float(sums.sum()) / self._ratings
-            variance = sum(part.sum_of_squares for part in counts) / self._ratings - mean**2
-            spread = float(np.sqrt(max(variance, (width / 100) ** 2)))
+        # The scale sets the unit. The true spread would take a sum of squares, which gives ratings away.
+        spread = (scale[1] - scale[0]) / 4
+        mean = float(sums.sum() / self._raters.sum()) if items else sum(scale) / 2
         vectors = np.zeros((len(items) + 1, WIDTH), np.float32)
         vectors[:-1, 0] = (sums - mean * self._raters) / spread / (self._raters + 5)
         self.averages = Model(
             items, vectors, np.zeros_like(vectors), mean, spread, 0.6, np.zeros(WIDTH), _prior(6, 1)
         )
         """Item averages and a user's bias: what can be said before any round."""
-        start = np.random.default_rng(0).normal(0, 0.03, vectors.shape).astype(np.float32)
+        # With the same start, the first rounds of two fits could be compared item by item.
+        start = (
+            np.random.default_rng(zlib.crc32(sums.tobytes()))
+            .normal(0, 0.03, vectors.shape)
+            .astype(np.float32)
+        )
         start[:, 0] = vectors[:, 0]
         self.model = replace(self.averages, vectors=start) if items else self.averages
         popularity = np.log(np.append(self._raters, 0) + 3)
@@ -198,12 +211,14 @@ class Fit:
     def done(self) -> bool:
         return self._rounds >= ROUNDS or not self.model.items
 
-    def step(self, evidence: Sequence[Evidence]) -> None:
+    def step(self, parts: Sequence[RoundSums]) -> None:
         model, vectors = self.model, self.model.vectors.astype(np.float64)
         gradients = np.zeros_like(self._velocity)
-        for part in evidence:
+        for part in parts:
             gradients[part.columns] += part.gradients
-        curvature = np.sum([part.curvature for part in evidence], axis=0) / self._ratings / model.noise
+        curvature = np.sum([part.curvature for part in parts], axis=0)
+        ratings = max(float(curvature[0, 0]), 1)
+        curvature /= ratings * model.noise
 
         listed = self._features[:-1]
         expected = self._features @ np.linalg.solve(listed.T @ listed + np.eye(2), listed.T @ vectors[:-1])
@@ -217,7 +232,7 @@ class Fit:
             variances *= 0.3
         else:
             self._item_precision = 1 / np.mean((vectors - expected) ** 2 + variances, axis=0)
-            model = self._with_learnt_priors(evidence)
+            model = self._with_learnt_priors(parts, ratings)
         self.model = replace(
             model, vectors=vectors.astype(np.float32), variances=variances.astype(np.float32)
         )
@@ -234,14 +249,14 @@ class Fit:
         self._velocity += self._strides * newton
         return self._velocity
 
-    def _with_learnt_priors(self, evidence: Sequence[Evidence]) -> Model:
+    def _with_learnt_priors(self, parts: Sequence[RoundSums], ratings: float) -> Model:
         # One imagined user with the starting prior keeps a tiny federation's estimate well-posed.
-        users = 1 + sum(part.users for part in evidence)
-        mean = np.sum([part.tastes for part in evidence], axis=0) / users
-        products = _prior(1 / 6, 1) + np.sum([part.taste_products for part in evidence], axis=0)
+        users = 1 + sum(part.users for part in parts)
+        mean = np.sum([part.tastes for part in parts], axis=0) / users
+        products = _prior(1 / 6, 1) + np.sum([part.taste_products for part in parts], axis=0)
         return replace(
             self.model,
-            noise=max(_LEAST_NOISE, float(sum(part.squared_error for part in evidence)) / self._ratings),
+            noise=max(_LEAST_NOISE, float(sum(part.squared_error for part in parts)) / ratings),
             taste_mean=mean,
             taste_precision=np.linalg.inv(products / users - np.outer(mean, mean)),
         )

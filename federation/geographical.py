@@ -14,29 +14,31 @@ import numpy as np
 from federation import messages, neighbours
 from federation.channel import Channel
 from federation.errors import InvalidError
-from federation.holdings import Holdings
-from federation.inquiry import TARGETS_PER_REQUEST, USERS_PER_REQUEST, Estimates, Inquiry, in_batches
 from federation.limits import MAX_ITEMS, TRAITS
-from federation.messages import Array, Body, Fields
+from federation.messages import Body, Fields
 from federation.neighbours import SHRINKAGE, UNIT, K, Neighbours
-from federation.ratings import Question, Ratings, positions
+from federation.partner_calls import TARGETS_PER_REQUEST, USERS_PER_REQUEST, PartnerCalls, in_batches
+from federation.ratings import Array, Estimates, Question, Ratings, positions
+from federation.ratings_cache import RatingsCache
 from federation.store import Store
 
 _REMEMBERED = 4
 
 
 class Geographical:
-    def __init__(self, channel: Channel, store: Store, holdings: Holdings, schemes: set[str]) -> None:
-        self._store, self._holdings, self._schemes = store, holdings, schemes
+    def __init__(
+        self, channel: Channel, store: Store, cache: RatingsCache[Ratings], schemes: set[str]
+    ) -> None:
+        self._store, self._cache, self._schemes = store, cache, schemes
         self._found: dict[bytes, Neighbours] = {}  # Saves the second round from repeating the first.
         channel.play("geographical", self._answer)
 
-    def predict(self, question: Question, scheme: str, inquiry: Inquiry) -> Estimates:
+    def predict(self, question: Question, scheme: str, partners: PartnerCalls) -> Estimates:
         traits = self._store.trait(scheme) if scheme in TRAITS else {}
-        return in_batches(question, lambda batch: self._initiate(batch, scheme, traits, inquiry))
+        return in_batches(question, lambda batch: self._initiate(batch, scheme, traits, partners))
 
     def _initiate(
-        self, question: Question, scheme: str, traits: dict[str, str], inquiry: Inquiry
+        self, question: Question, scheme: str, traits: dict[str, str], partners: PartnerCalls
     ) -> Estimates:
         profiles, size = question.profiles, len(question.items)
         # Only the items in play are listed, and no user's id is sent.
@@ -60,9 +62,9 @@ class Geographical:
         def read_sums(body: Fields) -> Array:
             return np.stack([body.array("deviations", size), body.array("weights", size, low=0)])
 
-        bests = inquiry.ask("geographical", {"asked": asked}, read_best)
+        bests = partners.ask("geographical", {"asked": asked}, read_best)
         thresholds = neighbours.thresholds(list(bests.values()), size)
-        sums = inquiry.ask("geographical", {"asked": asked, "thresholds": thresholds}, read_sums)
+        sums = partners.ask("geographical", {"asked": asked, "thresholds": thresholds}, read_sums)
         deviations, weights = sum(sums.values(), np.zeros((2, size)))
         own = profiles.user_sums[question.rows], profiles.user_counts[question.rows]
         return neighbours.estimates(*own, deviations, weights, self._store.scale)
@@ -71,7 +73,7 @@ class Geographical:
         asked = request.fields("asked")
         if asked.id("scheme") not in self._schemes:
             raise InvalidError(f"it does not allow the scheme '{asked.id('scheme')}'")
-        revision, stored = self._holdings.current()
+        revision, stored = self._cache.current()
         digest = hashlib.sha256(messages.encode({"asked": asked.content, "revision": revision})).digest()
         found = self._found.pop(digest, None) or self._search(asked, stored)
         if request.has("thresholds"):

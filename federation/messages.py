@@ -6,20 +6,27 @@ three. An array travels as `{type, shape, data}`, with numpy's name for a little
 
 import math
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import cbor2
+import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from federation.errors import InvalidError
-from federation.limits import MAX_MESSAGE_BYTES, checked_id
+from federation.limits import MAX_ID_CHARACTERS, MAX_MESSAGE_BYTES
+from federation.ratings import Array
 
 VERSION = 1
 Body = Mapping[str, Any]
-Array = NDArray[Any]
 _T = TypeVar("_T")
-_ARRAY_TYPES = ("<f4", "<f8", "<i4", "<i8")
+_Id = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_ID_CHARACTERS)]
+_AN_ID = f"text of 1 to {MAX_ID_CHARACTERS} characters"
+
+
+class _PackedArray(msgspec.Struct):
+    type: Literal["<f4", "<f8", "<i4", "<i8"]
+    shape: list[Annotated[int, msgspec.Meta(ge=0, le=MAX_MESSAGE_BYTES)]]
+    data: bytes
 
 
 class Fields:
@@ -34,57 +41,60 @@ class Fields:
         return self.content.get(name) is not None
 
     def get(self, name: str, kind: type[_T]) -> _T:
-        value = self.content.get(name)
-        if not isinstance(value, kind):
-            raise InvalidError(f"malformed message: '{name}' must be of type {kind.__name__}")
+        value: _T = self._converted(name, kind, f"of type {kind.__name__}")
         return value
 
     def fields(self, name: str) -> "Fields":
         return Fields(self.get(name, dict))
 
     def id(self, name: str) -> str:
-        return checked_id(self.content.get(name), f"'{name}'")
+        return str(self._converted(name, _Id, _AN_ID))
 
     def ids(self, name: str, most: int, *, distinct: bool = True) -> list[str]:
-        values = self.get(name, list)
-        if len(values) > most:
-            raise InvalidError(f"'{name}' has {len(values):,} entries, and the limit is {most:,}")
-        ids = [checked_id(value, f"each of '{name}'") for value in values]
+        ids: list[str] = self._converted(name, list[_Id], f"{_AN_ID}, for each entry of a list")
+        if len(ids) > most:
+            raise InvalidError(f"'{name}' has {len(ids):,} entries, and the limit is {most:,}")
         if distinct and len(set(ids)) < len(ids):
             raise InvalidError(f"malformed message: '{name}' repeats an entry")
         return ids
 
     def texts(self, name: str) -> dict[str, str]:
-        mapping = self.get(name, dict)
-        if not all(isinstance(key, str) and isinstance(value, str) for key, value in mapping.items()):
-            raise InvalidError(f"malformed message: '{name}' must map text to text")
-        return mapping
+        return dict(self._converted(name, dict[str, str], "a map from text to text"))
 
     def number(self, name: str, low: float = -1e30, high: float = 1e30) -> float:
-        value = self.content.get(name)
-        if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
-            raise InvalidError(f"malformed message: '{name}' must be a number from {low:g} to {high:g}")
-        return float(value)
+        expected = f"a number from {low:g} to {high:g}"
+        value: float = self._converted(name, float, expected)
+        if not low <= value <= high:
+            raise _malformed(name, expected)
+        return value
 
     def array(self, name: str, *shape: int | None, low: float = -1e30, high: float = 1e30) -> Array:
         """A read-only array of this shape, where None stands for any length. It holds no NaN."""
-        packed = self.fields(name)
-        kind, found, data = packed.get("type", str), packed.get("shape", list), packed.get("data", bytes)
+        expected = f"an array of shape {shape}"
+        packed: _PackedArray = self._converted(name, _PackedArray, expected)
         if (
-            kind not in _ARRAY_TYPES
-            or len(found) != len(shape)
-            or not all(type(length) is int and 0 <= length <= MAX_MESSAGE_BYTES for length in found)
-            or any(wanted not in (None, length) for wanted, length in zip(shape, found, strict=True))
-            or math.prod(found) * np.dtype(kind).itemsize != len(data)
+            len(packed.shape) != len(shape)
+            or any(wanted not in (None, length) for wanted, length in zip(shape, packed.shape, strict=True))
+            or math.prod(packed.shape) * np.dtype(packed.type).itemsize != len(packed.data)
         ):
-            raise InvalidError(f"malformed message: '{name}' must be an array of shape {shape}")
-        values = np.frombuffer(data, kind).reshape(found)
+            raise _malformed(name, expected)
+        values = np.frombuffer(packed.data, packed.type).reshape(packed.shape)
         if values.size and not low <= values.min() <= values.max() <= high:
-            raise InvalidError(f"malformed message: '{name}' must hold numbers from {low:g} to {high:g}")
+            raise _malformed(name, f"an array of numbers from {low:g} to {high:g}")
         return values
 
     def indices(self, name: str, *shape: int | None, below: int) -> Array:
         return self.array(name, *shape, low=0, high=below - 1).astype(np.intp)
+
+    def _converted(self, name: str, kind: Any, expected: str) -> Any:
+        try:
+            return msgspec.convert(self.content.get(name), kind, builtin_types=(bytes,))
+        except (msgspec.ValidationError, OverflowError) as error:
+            raise _malformed(name, expected) from error
+
+
+def _malformed(name: str, expected: str) -> InvalidError:
+    return InvalidError(f"malformed message: '{name}' must be {expected}")
 
 
 def encode(message: Body) -> bytes:

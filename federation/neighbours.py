@@ -12,9 +12,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from federation.inquiry import Estimates
-from federation.messages import Array
-from federation.ratings import Ratings
+from federation.ratings import Array, Estimates, Ratings
 
 K = 40
 SHRINKAGE = 50

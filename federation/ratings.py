@@ -1,23 +1,22 @@
 """Ratings in memory: three parallel arrays, so that size follows the number of ratings."""
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+from numpy.typing import NDArray
 
-from federation.messages import Array
-
+Array = NDArray[Any]
 Row = tuple[str, str, float]
 """User, item, rating."""
 
 
 @dataclass(frozen=True, eq=False)
 class Ratings:
-    """`values[n]` is what `users[rows[n]]` gave `items[columns[n]]`. No pair appears twice."""
+    """`values[n]` is what `users[rows[n]]` gave `items[columns[n]]`. A store's have no pair twice."""
 
     users: list[str]
     items: list[str]
@@ -37,8 +36,24 @@ class Ratings:
             values.append(value)
         return cls(list(user_rows), list(item_columns), *map(np.asarray, (rows, columns, values)))
 
+    def __iter__(self) -> Iterator[Row]:
+        users = map(self.users.__getitem__, self.rows.tolist())
+        return zip(
+            users, map(self.items.__getitem__, self.columns.tolist()), self.values.tolist(), strict=True
+        )
+
+    def by_user(self) -> Iterator[tuple[str, Array, Array]]:
+        """Each user who has ratings, with their columns and values. Of repeated pairs, the last counts."""
+        pairs = self.rows.astype(np.int64) * len(self.items) + self.columns
+        last = len(pairs) - 1 - np.unique(pairs[::-1], return_index=True)[1]
+        for places in np.split(last, np.flatnonzero(np.diff(self.rows[last])) + 1):
+            if len(places):
+                yield self.users[self.rows[places[0]]], self.columns[places], self.values[places]
+
     def matrix(self, values: Array) -> Any:
         """Users by items, with one stored entry for each rating, even where its value is zero."""
+        from scipy import sparse  # Slow to import, and no client needs it.
+
         shape = len(self.users), len(self.items)
         return sparse.csr_array((values, (self.rows, self.columns)), shape=shape)
 
@@ -71,6 +86,14 @@ class Question:
     profiles: Ratings
     rows: Array
     items: list[str]
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """Unclipped ratings, and a word for what each is based on."""
+
+    ratings: Array
+    basis: Array
 
 
 def positions(wanted: Iterable[str], among: Sequence[str]) -> Array:

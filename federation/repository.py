@@ -7,14 +7,14 @@ from functools import partial
 from federation import limits
 from federation.channel import Agent
 from federation.client import DESK_CHANNEL
-from federation.desk import Desk, Scheme
+from federation.client_requests import ClientRequests, Scheme
 from federation.errors import InvalidError, StoreError
 from federation.geographical import Geographical
-from federation.holdings import Holdings
-from federation.inquiry import Inquiry
 from federation.mediator import mediate
+from federation.model_updates import ModelUpdater
 from federation.network import AUTHORITY_FILE, Network, free_address
-from federation.pooling import Pooling
+from federation.partner_calls import PartnerCalls
+from federation.ratings_cache import RatingsCache
 from federation.roster import Roster
 from federation.store import Store
 from federation.topical import Topical
@@ -56,7 +56,7 @@ class Repository:
 
     def __init__(self, store: Store, settings: Settings) -> None:
         with ExitStack() as stack:
-            stack.enter_context(store.claimed())
+            stack.enter_context(store.serving_lock())
             store.set_floor(settings.floor)
             # Closing runs backwards: tell the model's thread to stop, end its requests, then wait for it.
             last = stack.enter_context(ExitStack())
@@ -65,30 +65,32 @@ class Repository:
             for other in settings.mediate:
                 mediate(channel, agent.tune(other))
 
-            pooling = None
+            updater = None
             if limits.DEFAULT_SCHEME in settings.schemes:
-                pooling = Pooling(channel, store, settings.patience_s)
-                last.callback(pooling.join)
+                updater = ModelUpdater(channel, store, settings.patience_s)
+                last.callback(updater.join)
             schemes: dict[str, Scheme] = {}
-            holdings = Holdings(store, shared_only=False)
+            cache = RatingsCache(store, "revision", store.read)
             for kind, names in (
                 (Geographical, limits.GEOGRAPHICAL_SCHEMES),
                 (Topical, limits.TOPICAL_SCHEMES),
             ):
                 if allowed := set(names) & set(settings.schemes):
-                    schemes |= dict.fromkeys(allowed, kind(channel, store, holdings, allowed))
-            state = pooling.state if pooling else lambda: {"model": {}, "fitting": False}
+                    schemes |= dict.fromkeys(allowed, kind(channel, store, cache, allowed))
+            state = updater.state if updater else lambda: {"model": {}, "fitting": False}
             roster = Roster(channel, store, state, settings.network.connect)
 
             desk_network = settings.desk or Network(listen=(free_address(),))
             self.desk_address = desk_network.listen[0]
             desk = stack.enter_context(Agent(agent.instance, desk_network))
-            Desk(desk.tune(DESK_CHANNEL), store, partial(Inquiry, channel, roster), pooling, schemes)
-            store.note(desk=self.desk_address, desk_agent=desk.name)
+            ClientRequests(
+                desk.tune(DESK_CHANNEL), store, partial(PartnerCalls, channel, roster), updater, schemes
+            )
+            store.save_settings(desk=self.desk_address, desk_agent=desk.name)
             stack.callback(_clear_desk, store)
-            if pooling:
-                pooling.start(roster, settings.grace_s)
-                stack.callback(pooling.stop)
+            if updater:
+                updater.start(roster, settings.grace_s)
+                stack.callback(updater.stop)
             self._stack = stack.pop_all()
 
     def __enter__(self) -> "Repository":
@@ -103,4 +105,4 @@ class Repository:
 
 def _clear_desk(store: Store) -> None:
     with suppress(StoreError):
-        store.note(desk=None, desk_agent=None)
+        store.save_settings(desk=None, desk_agent=None)

@@ -13,28 +13,30 @@ import numpy as np
 
 from federation import neighbours
 from federation.channel import Channel
-from federation.holdings import Holdings
-from federation.inquiry import USERS_PER_REQUEST, Estimates, Inquiry, in_batches
 from federation.limits import MAX_RATINGS
-from federation.messages import Array, Body, Fields
+from federation.messages import Body, Fields
 from federation.neighbours import SHRINKAGE, K, Neighbours
-from federation.ratings import Question, Ratings, positions
+from federation.partner_calls import USERS_PER_REQUEST, PartnerCalls, in_batches
+from federation.ratings import Array, Estimates, Question, Ratings, positions
+from federation.ratings_cache import RatingsCache
 from federation.store import Store
 
 
 class Topical:
-    def __init__(self, channel: Channel, store: Store, holdings: Holdings, schemes: set[str]) -> None:
-        self._name, self._store, self._holdings = channel.agent.name, store, holdings
+    def __init__(
+        self, channel: Channel, store: Store, cache: RatingsCache[Ratings], schemes: set[str]
+    ) -> None:
+        self._name, self._store, self._cache = channel.agent.name, store, cache
         if "topical" in schemes:
             channel.play("candidates", self._candidates)
         if "topical-pooled" in schemes:
             channel.play("overlaps", self._overlaps)
 
-    def predict(self, question: Question, scheme: str, inquiry: Inquiry) -> Estimates:
+    def predict(self, question: Question, scheme: str, partners: PartnerCalls) -> Estimates:
         initiate = self._as_published if scheme == "topical" else self._pooled
-        return in_batches(question, partial(initiate, stored=self._holdings.current()[1], inquiry=inquiry))
+        return in_batches(question, partial(initiate, stored=self._cache.current()[1], partners=partners))
 
-    def _as_published(self, question: Question, stored: Ratings, inquiry: Inquiry) -> Estimates:
+    def _as_published(self, question: Question, stored: Ratings, partners: PartnerCalls) -> Estimates:
         active = question.profiles
 
         def read(body: Fields) -> tuple[Array, Array]:
@@ -42,7 +44,7 @@ class Topical:
             rows = body.indices("rows", None, below=len(active.users))
             return rows, positions(users, stored.users)[body.indices("named", len(rows), below=len(users))]
 
-        replies = inquiry.ask("candidates", {"users": active.users}, read)
+        replies = partners.ask("candidates", {"users": active.users}, read)
         replies.pop(self._name, None)
         similarities, _ = _compare(stored, active)
         if replies:  # With nobody to ask, every local user is a candidate.
@@ -53,7 +55,7 @@ class Topical:
         means = stored.user_sums / stored.user_counts
         return self._estimates(question, stored, similarities, means, active.user_sums, active.user_counts)
 
-    def _pooled(self, question: Question, stored: Ratings, inquiry: Inquiry) -> Estimates:
+    def _pooled(self, question: Question, stored: Ratings, partners: PartnerCalls) -> Estimates:
         active = question.profiles
 
         def read(body: Fields) -> tuple[list[str], Array, Array]:
@@ -68,7 +70,7 @@ class Topical:
                 ),
             )
 
-        replies = inquiry.ask("overlaps", {"users": active.users}, read)
+        replies = partners.ask("overlaps", {"users": active.users}, read)
         replies.pop(self._name, None)
         similarities, overlaps = _compare(stored, active)
         pairs = np.stack([similarities * overlaps, overlaps])
@@ -117,8 +119,8 @@ class Topical:
         }
 
     def _compare_requested(self, request: Fields) -> tuple[Ratings, Array, Array]:
-        users, (_, stored) = request.ids("users", USERS_PER_REQUEST), self._holdings.current()
-        return stored, *_compare(stored, Ratings.of(self._store.ratings_of(users), users))
+        users, (_, stored) = request.ids("users", USERS_PER_REQUEST), self._cache.current()
+        return stored, *_compare(stored, self._store.read(users))
 
 
 def _compare(stored: Ratings, active: Ratings) -> tuple[Array, Array]:

@@ -2,15 +2,16 @@ import numpy as np
 import pytest
 
 from federation import factors
+from federation.blurring import Shared
 from federation.factors import Counts, Fit
 from federation.ratings import Question, Ratings
 
 
 def fit(parts, scale=(1, 5)):
-    held = [Ratings.of(part) for part in parts]
+    held = [Shared(Ratings.of(part)) for part in parts]
     fitting = Fit([Counts.of(ratings) for ratings in held], scale)
     while not fitting.done:
-        fitting.step([fitting.model.evidence(ratings) for ratings in held])
+        fitting.step([fitting.model.round_sums(ratings) for ratings in held])
     return fitting.model
 
 
@@ -65,9 +66,9 @@ def test_degenerate_data_gives_a_sensible_answer(rows, expected):
 
 def test_the_gradient_is_that_of_a_plain_loop_over_users(planted):
     rows = planted(users=8, items=5)
-    model = fit([rows])
+    model, shared = fit([rows]), Shared(Ratings.of(rows), floor=5, secret="any")
     expected = np.zeros((len(model.items), factors.WIDTH))
-    for user in {user for user, _, _ in rows}:
+    for user, weight in zip(shared.ratings.users, shared.weights, strict=True):
         rated = [(model.items.index(item), value) for who, item, value in rows if who == user]
         columns = [column for column, _ in rated]
         loadings = np.c_[np.ones(len(rated)), model.vectors[columns, 1:]]
@@ -78,6 +79,6 @@ def test_the_gradient_is_that_of_a_plain_loop_over_users(planted):
         covariance = np.linalg.inv(gram / model.noise + model.taste_precision)
         taste = covariance @ (loadings.T @ targets / model.noise + model.taste_precision @ model.taste_mean)
         for column, loading, target in zip(columns, loadings, targets, strict=True):
-            expected[column] += (target - taste @ loading) * np.r_[1, taste[1:]]
-            expected[column, 1:] -= (covariance @ loading)[1:]
-    assert model.evidence(Ratings.of(rows)).gradients == pytest.approx(expected, abs=1e-3)
+            expected[column] += weight * (target - taste @ loading) * np.r_[1, taste[1:]]
+            expected[column, 1:] -= weight * (covariance @ loading)[1:]
+    assert model.round_sums(shared).gradients == pytest.approx(expected, abs=1e-3)

@@ -28,11 +28,11 @@ def test_new_ratings_and_deletions_reach_every_members_model(stack, stored, plan
     def basis():
         return [client.predict({}, ["new"], **FRESH).predictions[0].basis for client in (north, south)]
 
-    for user in range(5):
+    for user in range(9):
         assert basis() == ["unknown-item"] * 2
         south.rate(f"v{user}", "new", 5, deadline_s=20)
     assert basis() == ["item-average"] * 2
-    assert south.forget("v0", deadline_s=20) == 1
+    assert [south.forget(f"v{user}", deadline_s=20) for user in range(5)] == [1] * 5
     assert basis() == ["unknown-item"] * 2
 
 
@@ -84,7 +84,9 @@ def test_a_repository_that_is_not_there_is_unavailable(stored, tmp_path):
 
 def test_a_rating_never_goes_to_a_repository_that_took_over_the_port(stack, stored):
     dead, other = stored("dead"), stored("other")
-    dead.note(desk=stack.enter_context(Repository(other, Settings("other"))).desk_address, desk_agent="gone")
+    dead.save_settings(
+        desk=stack.enter_context(Repository(other, Settings("other"))).desk_address, desk_agent="gone"
+    )
     with Client(dead.path) as client, pytest.raises(UnavailableError):
         client.rate("u", "a", 3, deadline_s=20)
     assert other.totals().ratings == 0

@@ -1,5 +1,6 @@
 """Real processes that die, freeze and crawl. A client raises at its deadline, so an answer came within it."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -54,12 +55,12 @@ def test_a_killed_or_frozen_partner_is_named_and_rejoins(north, start, eventuall
     eventually(lambda: not ask(south.client).partial and "north" in Store(south.store).partners())
     eventually(lambda: "south" in Store(south.store.with_stem("north")).partners() and not ask(north).partial)
     for fault in (signal.SIGSTOP, signal.SIGKILL):
-        south.child.send_signal(fault)
+        os.kill(south.child.pid, fault)
         for scheme in SCHEMES * 2:  # Long enough for a frozen partner's link to be cut.
             answer = ask(north, scheme)
             assert answer.partial and list(answer.missing) == ["south"] and is_sound(answer)
         if fault == signal.SIGSTOP:
-            south.child.send_signal(signal.SIGCONT)
+            os.kill(south.child.pid, signal.SIGCONT)
         else:
             south = start("south", connect=[north.hub])
         eventually(lambda: not any(ask(north, scheme).partial for scheme in SCHEMES))
@@ -74,8 +75,7 @@ def test_a_member_finds_a_listener_that_starts_later_or_restarts(stack, stored, 
         assert list(ask(client).missing) == ["south"]
         south = start("south", listen=[hub])
         eventually(lambda: not ask(client).partial)
-        south.child.kill()
-        south.child.wait()
+        south.kill()
 
 
 def test_a_slow_partner_is_named_until_it_speeds_up(stack, stored, planted, federate, wire, eventually):
@@ -112,11 +112,10 @@ def test_acknowledged_writes_survive_kill_9_and_the_client_reconnects(start):
     for number in range(20):
         first.client.rate("visitor", f"{number:03}", 4, deadline_s=20)
     first.client.forget("only-0", deadline_s=20)
-    first.child.kill()
-    first.child.wait()
+    first.kill()
     with pytest.raises(UnavailableError):
         ask(first.client)
-    assert len(list(Store(first.store).ratings_of(["visitor", "only-0"]))) == 20
+    assert len(list(Store(first.store).read(["visitor", "only-0"]))) == 20
     start("only")
     assert first.client.forget("visitor", deadline_s=20) == 20
 
@@ -124,11 +123,11 @@ def test_acknowledged_writes_survive_kill_9_and_the_client_reconnects(start):
 def test_a_client_gives_up_on_its_own_frozen_repository(start, stack, eventually):
     only = start("only")
     eventually(lambda: is_sound(ask(only.client)))
-    only.child.send_signal(signal.SIGSTOP)
+    os.kill(only.child.pid, signal.SIGSTOP)
     for client in (only.client, stack.enter_context(Client(only.store))):
         with pytest.raises(UnavailableError, match=r"within 0\.2 s"):
             ask(client, deadline_s=0.2)
-    only.child.send_signal(signal.SIGCONT)
+    os.kill(only.child.pid, signal.SIGCONT)
     assert is_sound(ask(client, deadline_s=20))
 
 

@@ -107,7 +107,7 @@ def test_merged_neighbourhoods_equal_the_pooled_one_however_users_are_spread(see
 
 def test_pre_filtering_and_shrinking_equal_their_centralised_forms(stack, stored, federate, monkeypatch):
     monkeypatch.setattr(neighbours, "_CELLS_AT_ONCE", 200)
-    monkeypatch.setattr("federation.inquiry.USERS_PER_REQUEST", 4)
+    monkeypatch.setattr("federation.partner_calls.USERS_PER_REQUEST", 4)
     train, pairs = held_out(1)
     pairs.pop()
     everyone, kinds = profiles_of(train), {"age": 7, "occupation": 5, "gender": 2}

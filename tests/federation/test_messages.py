@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from federation import messages
+from federation.blurring import Shared
 from federation.errors import InvalidError
 from federation.factor_messages import read_model
 from federation.factors import Counts, Fit
@@ -55,7 +56,7 @@ def test_bad_arrays_are_refused(change):
 @settings(max_examples=300)
 @given(st.integers(0, 10**6), st.binary(min_size=1, max_size=3))
 def test_a_damaged_model_is_refused_or_still_well_formed(place, damage):
-    counts = Counts.of(Ratings.of([("u", "a", 3.0)]))
+    counts = Counts.of(Shared(Ratings.of([("u", "a", 3.0)])))
     data = bytearray(messages.encode(vars(Fit([counts], (1, 5)).model)))
     place %= len(data)
     data[place : place + len(damage)] = damage

@@ -3,6 +3,10 @@
 import shutil
 from pathlib import Path
 
+import pytest
+
+from federation.database import serving_lock
+from federation.errors import StoreError
 from federation.store import Store
 
 RELEASED = Path(__file__).parents[1] / "released/ratings/north.db"
@@ -19,6 +23,15 @@ def test_a_released_store_opens_whole(tmp_path):
         {"south"},
         {"user-1": "cooper"},
     )
+    assert store.totals().shared == 60
     assert store.forget("user-1") == 5
+    assert b"cooper" not in store.path.read_bytes()
     assert store.add([("new", "000", 2)]).new == 1
     assert store.totals().ratings == 57
+
+
+def test_it_is_not_upgraded_under_a_running_server(tmp_path):
+    path = Path(shutil.copy(RELEASED, tmp_path))
+    with serving_lock(path), pytest.raises(StoreError, match="Stop its repository"):
+        Store(path)
+    assert path.read_bytes() == RELEASED.read_bytes()

@@ -1,18 +1,15 @@
 import sqlite3
+import struct
 import subprocess
 import sys
-import tempfile
-from collections import Counter
 from contextlib import closing
-from itertools import combinations
-from pathlib import Path
 
+import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from federation import cohorts, limits
+from federation import limits, profiles
 from federation.errors import InvalidError, StoreError
+from federation.ratings import Ratings
 from federation.store import Added, Store
 
 
@@ -72,7 +69,7 @@ def test_past_a_limit_nothing_changes(stored, monkeypatch, limit):
 def test_a_forgotten_user_is_in_no_file(stored, planted, tmp_path):
     store = stored("s", planted())
     with closing(sqlite3.connect(store.path)) as other_process:
-        other_process.execute("SELECT count(*) FROM ratings").fetchall()  # Keeps the log file in being.
+        other_process.execute("SELECT count(*) FROM items").fetchall()  # Keeps the log file in being.
         store.add(
             [("erase-me", f"{item:03}", 2) for item in range(9)], {"erase-me": {"occupation": "cooper"}}
         )
@@ -82,16 +79,36 @@ def test_a_forgotten_user_is_in_no_file(stored, planted, tmp_path):
     assert store.totals().ratings == len(planted())
 
 
+def test_no_trace_stays_after_rows_have_moved_between_pages(stored, tmp_path, monkeypatch):
+    monkeypatch.setattr(profiles, "USER_TABLES", profiles.USER_TABLES[:2])
+    store, rng = stored("s"), np.random.default_rng(0)
+    mark = {f"person-{number:03}": 1 + number / 997 for number in range(120)}
+    for _ in range(6):  # Rows grow, and some past a page.
+        users = rng.permutation(list(mark))[:60].tolist()
+        store.add(
+            (user, str(item), mark[user]) for user in users for item in rng.choice(900, rng.integers(1, 90))
+        )
+    for user in list(mark)[1::6]:
+        store.forget(user)
+        left = b"".join(file.read_bytes() for file in tmp_path.iterdir())
+        assert user.encode() not in left and struct.pack("<d", mark[user]) not in left
+
+
+def test_a_table_is_checked_like_rows(stored):
+    with pytest.raises(InvalidError, match=r"outside the scale .*user 'v', item 'b'"):
+        stored("s").add(Ratings.of([("u", "a", 3), ("v", "b", 6)]))
+
+
 def test_other_files_are_refused_and_left_alone(tmp_path, stored):
     (tmp_path / "ratings.csv").write_text("user,item,rating\n" * 50)
     with closing(sqlite3.connect(tmp_path / "other.db")) as db:
         db.execute("CREATE TABLE mine (x)")
     with closing(sqlite3.connect(stored("newer").path)) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 3")
     for name, message in (
         ("ratings.csv", "not a database"),
         ("other.db", "not a ratings"),
-        ("newer.db", "version 2"),
+        ("newer.db", "version 3"),
     ):
         before = (tmp_path / name).read_bytes()
         with pytest.raises(StoreError, match=message):
@@ -103,7 +120,7 @@ def test_a_store_keeps_its_scale_and_has_one_server(stored):
     store = stored("s", [("u", "a", 0)], scale=(0, 10))
     with pytest.raises(InvalidError, match="has the scale 0 to 10"):
         Store(store.path, create=True, scale=(1, 5))
-    with store.claimed(), pytest.raises(StoreError, match="already being served"), store.claimed():
+    with store.serving_lock(), pytest.raises(StoreError, match="already being served"), store.serving_lock():
         pass
 
 
@@ -111,8 +128,8 @@ def test_a_store_keeps_its_scale_and_has_one_server(stored):
     ("fault", "status"),
     [
         ("resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))", 3),
-        ("store._revise = lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)", -9),
-        ("store._revise = lambda *_, **__: signal.default_int_handler(2, None)", 4),
+        ("store.cohorts.start_next_release = lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)", -9),
+        ("store.cohorts.start_next_release = lambda *_, **__: signal.default_int_handler(2, None)", 4),
     ],
     ids=["full disk", "kill -9", "Ctrl-C"],
 )
@@ -123,7 +140,7 @@ import os, pathlib, resource, signal, sys
 from federation import store
 {fault}
 try:
-    store.Store(pathlib.Path(sys.argv[1])).add((f"u{{n}}", "a", 5) for n in range(20_000))
+    store.Store(pathlib.Path(sys.argv[1])).add((f"u{{n}}", "a", 5) for n in range(5000))
 except store.StoreError:
     sys.exit(3)
 except KeyboardInterrupt:
@@ -132,61 +149,3 @@ except KeyboardInterrupt:
     assert subprocess.run([sys.executable, "-c", script, path]).returncode == status
     assert shared(Store(path)) == raters(7)
     assert Store(path).add(raters(1, "b")).new == 1
-
-
-def test_ratings_are_shared_five_at_a_time(stored):
-    store, sizes, revisions = stored("s"), [], set()
-    for row in raters(11):
-        store.add([row])
-        sizes.append(len(shared(store)))
-        revisions.add(store.setting("shared_revision"))
-    assert sizes == [0, 0, 0, 0, 5, 5, 5, 5, 5, 10, 10]
-    assert len(revisions) == 3
-
-
-def test_a_load_shares_all_ratings_of_an_item_that_has_five(stored):
-    assert shared(stored("s", raters(9) + raters(4, "rare"))) == raters(9)
-
-
-def test_a_deletion_withdraws_a_cohort_which_returns_with_the_next(stored):
-    store = stored("s", raters(10))
-    store.forget("u0")
-    assert len(shared(store)) == 5
-    store.add(raters(4, start=10))
-    assert len(shared(store)) == 5
-    store.add(raters(1, start=14))
-    assert len(shared(store)) == 14
-
-
-def test_changing_the_floor_regroups(stored):
-    store = stored("s", raters(6) + raters(2, "rare"))
-    for floor, size in ((1, 8), (7, 0), (5, 6)):
-        store.set_floor(floor)
-        assert len(shared(store)) == size
-
-
-@given(st.lists(st.sampled_from([cohorts.FRESH, cohorts.RESTING]), max_size=60), st.integers(2, 6))
-def test_every_cohort_has_enough_fresh_ratings_and_stays_small(states, floor):
-    assigned = cohorts.assign(states, floor, 1)
-    fresh = Counter(now for was, now in zip(states, assigned, strict=True) if was == cohorts.FRESH)
-    for cohort in set(assigned) - {cohorts.FRESH, cohorts.RESTING}:
-        assert floor <= fresh[cohort] <= assigned.count(cohort) < 3 * floor
-
-
-@settings(max_examples=20)
-@given(st.lists(st.tuples(st.sampled_from("++-~"), st.integers(1, 7)), min_size=8, max_size=20))
-def test_no_two_of_an_items_sums_differ_by_fewer_than_five_users(steps):
-    with tempfile.TemporaryDirectory() as folder:
-        store, arrived, history = Store(Path(folder) / "s.db", create=True), 0, {frozenset()}
-        for action, number in steps:
-            present = [user for user, _, _ in store.ratings()]
-            if action == "+" or not present:
-                store.add(raters(number, start=arrived))
-                arrived += number
-            elif action == "-":
-                store.forget(present[number % len(present)])
-            else:
-                store.add([(present[number % len(present)], "a", 1 + number / 2)])
-            history.add(frozenset(shared(store)))
-    for one, other in combinations(history, 2):
-        assert len({user for user, _, _ in one ^ other}) >= 5

@@ -58,7 +58,7 @@ def test_a_released_outbox_is_sent_whole(app, serve, tmp_path):
     serve(store)
     app(store.path)
     wait_until(lambda: not (tmp_path / OUTBOX_FILE).exists())
-    assert list(store.ratings_of(["visitor-a", "visitor-b", "user-2"])) == [
+    assert list(store.read(["visitor-a", "visitor-b", "user-2"])) == [
         ("visitor-a", "007", 5),
         ("visitor-a", "014", 3),
         ("visitor-b", "002", 1),

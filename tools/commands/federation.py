@@ -229,7 +229,7 @@ def evaluate(
     data: Path, repositories: int, scheme: str, seed: int, as_json: bool, table: TableOptions, **given: Any
 ) -> None:
     """Spread DATA over repository processes, hold out a tenth, and report the error of predicting it."""
-    from tools.studies.second_paper import data as adapt
+    from tools.studies.second_paper import conversion
     from tools.studies.second_paper import trial as trials
     from tools.tables.ratings import read_ratings
 
@@ -243,7 +243,7 @@ def evaluate(
     floor, started = given["floor"] or limits.FLOOR, time.perf_counter()
     with trials.started(ratings, repositories, seed, [scheme], floor) as trial:
         outcome = trial.run(scheme)
-    low, high = adapt.scale(ratings)
+    low, high = conversion.scale(ratings)
     report = {
         "scheme": scheme,
         "repositories": repositories,
@@ -263,7 +263,9 @@ def evaluate(
     ]
     lines = [line.format(**report) for line in lines]
     if given["predictions"]:
-        adapt.write_predictions(given["predictions"], adapt.rows(ratings, trial.test), outcome.predicted)
+        conversion.write_predictions(
+            given["predictions"], conversion.table(ratings, trial.test), outcome.predicted
+        )
     if given["out"]:
         from tools.studies.second_paper import experiments, figures
 
@@ -288,19 +290,19 @@ def _load(
     path: Path, source: Path, scale: tuple[float, float] | None, table: TableOptions
 ) -> tuple[dict[str, int], str]:
     from federation.store import Store
-    from tools.studies.second_paper import data as adapt
+    from tools.studies.second_paper import conversion
     from tools.tables.ratings import read_ratings
 
     ratings = read_ratings(source, table)
     # Checked before a store is made, which would fix the wrong scale for good.
-    given, (low, high) = adapt.values(ratings), scale or limits.DEFAULT_SCALE
+    given, (low, high) = conversion.values(ratings), scale or limits.DEFAULT_SCALE
     if not path.exists() and len(given) and not low <= given.min() <= given.max() <= high:
         raise click.ClickException(
             f"{source} has ratings from {given.min():g} to {given.max():g}, outside the scale of {low:g} to "
             f"{high:g}. Give yours with --scale LOW HIGH."
         )
     store = Store(path, create=True, scale=scale)
-    added, totals = store.add(adapt.rows(ratings), adapt.traits(ratings)), store.totals()
+    added, totals = store.add(conversion.table(ratings), conversion.traits(ratings)), store.totals()
     text = (
         f"Read {ratings.summary()}.\n{added.new:,} are new and {added.changed:,} replace an earlier rating. "
         f"{path} holds {totals.ratings:,}, of which {totals.ratings - totals.shared:,} wait for more raters."

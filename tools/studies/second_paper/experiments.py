@@ -8,9 +8,9 @@ import numpy as np
 from tqdm import tqdm
 
 from federation.limits import TRAITS
-from federation.messages import Array
+from federation.ratings import Array
 from tools.studies.claims import Claim, Verdict
-from tools.studies.second_paper import data as adapt
+from tools.studies.second_paper import conversion
 from tools.studies.second_paper.trial import started
 from tools.tables.ratings import Ratings
 
@@ -41,7 +41,7 @@ def run(data: Ratings, most_repositories: int, seeds: range, floor: int) -> Expe
         with started(data, count, seed, schemes, floor) as trial:
             for scheme in schemes:
                 errors[scheme].append(trial.run(scheme).mae)
-    low, high = adapt.scale(data)
+    low, high = conversion.scale(data)
     tables = {scheme: np.reshape(found, (len(seeds), len(counts))) for scheme, found in errors.items()}
     return Experiments(counts, tables, high - low)
 

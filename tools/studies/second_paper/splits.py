@@ -3,7 +3,7 @@
 import numpy as np
 
 from federation.errors import InvalidError
-from federation.messages import Array
+from federation.ratings import Array
 from tools.tables.ratings import Ratings
 
 

@@ -11,10 +11,9 @@ import numpy as np
 
 from federation import limits
 from federation.errors import InvalidError, UnavailableError
-from federation.messages import Array
+from federation.ratings import Array
 from federation.store import Store
-from tools.studies.second_paper import cluster, splits
-from tools.studies.second_paper import data as adapt
+from tools.studies.second_paper import cluster, conversion, splits
 from tools.tables.ratings import Ratings
 
 _PATIENCE_S = 600.0  # A loaded machine must make a trial slow, never partial.
@@ -52,7 +51,7 @@ class Trial:
             theirs = np.flatnonzero(self.homes[self.test] == home)
             for start in range(0, len(theirs), limits.MAX_PREDICTIONS):
                 places = theirs[start : start + limits.MAX_PREDICTIONS]
-                pairs = [(user, item) for user, item, _ in adapt.rows(self.data, self.test[places])]
+                pairs = [(user, item) for user, item, _ in conversion.table(self.data, self.test[places])]
                 answer = self.processes[home].client.predict_pairs(
                     pairs, scheme=scheme, fresh=True, deadline_s=limits.MAX_DEADLINE_S
                 )
@@ -64,7 +63,7 @@ class Trial:
 
         for done in as_completed([self.askers.submit(ask, home) for home in range(len(self.processes))]):
             done.result()
-        return Outcome(adapt.values(self.data, self.test), predicted, float(personal.mean()))
+        return Outcome(conversion.values(self.data, self.test), predicted, float(personal.mean()))
 
 
 @contextmanager
@@ -80,8 +79,8 @@ def started(
         )
     train, test = splits.hold_out(len(data), seed)
     spread = splits.by_topic if schemes[0] in limits.TOPICAL_SCHEMES else splits.by_user
-    homes, scale = spread(data, repositories, seed), adapt.scale(data)
-    values, traits = adapt.values(data), adapt.traits(data) if filters else {}
+    homes, scale = spread(data, repositories, seed), conversion.scale(data)
+    traits = conversion.traits(data) if filters else {}
     # The processes end before the askers are awaited, which is what frees the askers after Ctrl-C.
     with (
         tempfile.TemporaryDirectory(prefix="tagtrail-") as folder,
@@ -90,9 +89,10 @@ def started(
         loads = {}
         for home in range(repositories):
             path, own = Path(folder) / f"repository-{home + 1}.db", train[homes[train] == home]
-            Store(path, create=True, scale=scale).set_floor(floor)
-            loads[path] = cluster.Load(
-                data.user_ids, data.item_ids, data.users[own], data.items[own], values[own], traits
-            )
-        with cluster.running(loads, schemes=schemes, floor=floor, patience_s=_PATIENCE_S) as processes:
+            store = Store(path, create=True, scale=scale)
+            store.set_floor(floor)
+            store.save_settings(blur_secret=f"{seed} {home}")  # So that a trial can be repeated.
+            loads[path] = conversion.table(data, own)
+        settings = {"schemes": schemes, "floor": floor, "patience_s": _PATIENCE_S}
+        with cluster.running(loads, traits, **settings) as processes:
             yield Trial(data, test, homes, processes, askers)

@@ -11,7 +11,6 @@ import numpy as np
 from federation.channel import Channel
 from federation.errors import InvalidError
 from federation.factors import Model
-from federation.inquiry import Estimates, Inquiry
 from federation.limits import (
     DEFAULT_SCHEME,
     MAX_DEADLINE_S,
@@ -22,8 +21,9 @@ from federation.limits import (
     checked_rating,
 )
 from federation.messages import Body, Fields
-from federation.pooling import Pooling
-from federation.ratings import Question, Ratings
+from federation.model_updates import ModelUpdater
+from federation.partner_calls import PartnerCalls
+from federation.ratings import Estimates, Question, Ratings
 from federation.store import Store
 
 _WORKERS = 16
@@ -31,26 +31,26 @@ _SHARE_OF_DEADLINE = 0.75  # The rest is for the arithmetic and the way back.
 
 
 class Scheme(Protocol):
-    def predict(self, question: Question, scheme: str, inquiry: Inquiry) -> Estimates: ...
+    def predict(self, question: Question, scheme: str, partners: PartnerCalls) -> Estimates: ...
 
 
-class Desk:
+class ClientRequests:
     def __init__(
         self,
         channel: Channel,
         store: Store,
-        inquire: Callable[[float], Inquiry],
-        pooling: Pooling | None,
+        start_calls: Callable[[float], PartnerCalls],
+        updater: ModelUpdater | None,
         schemes: Mapping[str, Scheme],
     ) -> None:
-        self._store, self._inquire, self._pooling, self._schemes = store, inquire, pooling, schemes
+        self._store, self._start_calls, self._updater, self._schemes = store, start_calls, updater, schemes
         channel.play("predict", self._predict, _WORKERS)
-        channel.play("roll", lambda request: {"missing": self._inquiry(request).missing}, _WORKERS)
+        channel.play("roll", lambda request: {"missing": self._call_partners(request).missing}, _WORKERS)
         channel.play("scale", lambda _: {"low": store.scale[0], "high": store.scale[1]})
         channel.play("write", self._write)  # One worker, so that a rating cannot overtake its deletion.
 
-    def _inquiry(self, request: Fields) -> Inquiry:
-        return self._inquire(request.number("deadline_s", 0, MAX_DEADLINE_S) * _SHARE_OF_DEADLINE)
+    def _call_partners(self, request: Fields) -> PartnerCalls:
+        return self._start_calls(request.number("deadline_s", 0, MAX_DEADLINE_S) * _SHARE_OF_DEADLINE)
 
     def _write(self, request: Fields) -> Body:
         user = request.id("user")
@@ -63,29 +63,29 @@ class Desk:
 
     def _predict(self, request: Fields) -> Body:
         scheme = request.id("scheme")
-        pooling = self._pooling if scheme == DEFAULT_SCHEME else None
-        if pooling is None and scheme not in self._schemes:
+        updater = self._updater if scheme == DEFAULT_SCHEME else None
+        if updater is None and scheme not in self._schemes:
             raise InvalidError(
                 f"this repository does not allow the scheme '{scheme}'. Serve it with --allow."
             )
         if scheme in TOPICAL_SCHEMES and not request.has("users"):
             raise InvalidError("the topical schemes need the id of a stored user")
-        inquiry = self._inquiry(request)
+        partners = self._call_partners(request)
         profiles = self._profiles(request)
-        if pooling is None:
+        if updater is None:
             question, stale = self._question(request, profiles, None), False
-            estimates = self._schemes[scheme].predict(question, scheme, inquiry)
+            estimates = self._schemes[scheme].predict(question, scheme, partners)
         else:
             if request.get("fresh", bool):
-                pooling.wait_for(inquiry.present, inquiry.remaining_s)
-            fitted = pooling.fitted
+                updater.wait_for(partners.present, partners.remaining_s)
+            fitted = updater.fitted
             question, stale = (
                 self._question(request, profiles, fitted.model),
-                not fitted.covers(inquiry.present),
+                not fitted.covers(partners.present),
             )
             estimates = Estimates(*fitted.model.predict(question))
-            for name in inquiry.present.keys() - fitted.revisions.keys():
-                inquiry.missing[name] = "not in the model yet"
+            for name in partners.present.keys() - fitted.revisions.keys():
+                partners.missing[name] = "not in the model yet"
         chosen = np.arange(len(question.items))
         if request.has("top"):
             chosen = np.argsort(-estimates.ratings, kind="stable")[: int(request.number("top", low=1))]
@@ -93,7 +93,7 @@ class Desk:
             "items": [question.items[target] for target in chosen],
             "ratings": np.clip(estimates.ratings[chosen], *self._store.scale),
             "basis": estimates.basis[chosen].tolist(),
-            "missing": dict(sorted(inquiry.missing.items())),
+            "missing": dict(sorted(partners.missing.items())),
             "stale": stale,
             "unknown_users": [profiles.users[row] for row in np.flatnonzero(profiles.user_counts == 0)],
         }
@@ -104,7 +104,7 @@ class Desk:
             users = request.ids("users", MAX_PREDICTIONS)
             if not users:
                 raise InvalidError("name at least one user")
-            return Ratings.of(self._store.ratings_of(users), users)
+            return self._store.read(users)
         given = request.get("ratings", dict)
         if len(given) > MAX_ITEMS:
             raise InvalidError(f"a visitor may bring {MAX_ITEMS:,} ratings, not {len(given):,}")
@@ -116,7 +116,7 @@ class Desk:
 
     def _question(self, request: Fields, profiles: Ratings, model: Model | None) -> Question:
         if request.has("top"):
-            candidates = model.items if model else self._store.shared_items()
+            candidates = model.items if model else self._store.items_above_floor()
             items = sorted(set(candidates) - set(profiles.items))
             return Question(profiles, np.zeros(len(items), np.intp), items)
         items = request.ids("items", MAX_PREDICTIONS, distinct=False)

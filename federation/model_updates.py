@@ -14,11 +14,11 @@ from functools import partial
 
 from federation.channel import Channel
 from federation.errors import FederationError, InvalidError
-from federation.factor_messages import read_counts, read_evidence, read_model
+from federation.factor_messages import read_counts, read_model, read_round_sums
 from federation.factors import Counts, Fit, Model
-from federation.holdings import Holdings
 from federation.limits import MAX_ITEMS
 from federation.messages import Body, Fields
+from federation.ratings_cache import RatingsCache
 from federation.roster import Member, Roster, absent, log_changes
 from federation.store import Store
 
@@ -39,16 +39,16 @@ class Fitted:
         return _covers(self.revisions, members)
 
 
-class Pooling:
+class ModelUpdater:
     def __init__(self, channel: Channel, store: Store, patience_s: float) -> None:
         self._channel, self._store, self._patience_s = channel, store, patience_s
-        self._shared = Holdings(store, shared_only=True)
+        self._shared = RatingsCache(store, "shared_revision", store.shared)
         self._fitting = self._closing = False
         self._wake, self._refitted = threading.Event(), threading.Condition()
         self._thread: threading.Thread | None = None
         self.fitted = Fitted(Fit([Counts.of(self._shared.current()[1])], store.scale).averages)
         channel.play("counts", self._counts)
-        channel.play("evidence", self._evidence)
+        channel.play("evidence", self._round_sums)
         channel.play("model", self._model)
 
     def state(self) -> Body:
@@ -79,8 +79,8 @@ class Pooling:
         revision, shared = self._shared.current()
         return {"revision": revision, **vars(Counts.of(shared))}
 
-    def _evidence(self, request: Fields) -> Body:
-        return vars(read_model(request).evidence(self._shared.current()[1]))
+    def _round_sums(self, request: Fields) -> Body:
+        return vars(read_model(request).round_sums(self._shared.current()[1]))
 
     def _model(self, _: Fields) -> Body:
         fitted = self.fitted
@@ -163,7 +163,7 @@ class Pooling:
 
     def _run_rounds(self, fit: Fit, members: set[str]) -> dict[str, str]:
         """Returns who dropped out, if anyone did."""
-        read = partial(read_evidence, items=len(fit.model.items))
+        read = partial(read_round_sums, items=len(fit.model.items))
         while not fit.done:
             replies = self._channel.ask("evidence", vars(fit.model), read, self._patience_s, among=members)
             if dropped := absent(members, replies):

@@ -1,30 +1,21 @@
-"""One prediction's dealings with the partners: a single deadline, and a record of who dropped out."""
+"""The requests to partners for one prediction. They share a deadline, and record who dropped out."""
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
 from federation.channel import Channel
-from federation.messages import Array, Body, Fields
-from federation.ratings import Question
+from federation.messages import Body, Fields
+from federation.ratings import Array, Estimates, Question
 from federation.roster import Member, Roster, absent
 
 _T = TypeVar("_T")
 USERS_PER_REQUEST, TARGETS_PER_REQUEST = 128, 100_000
 
 
-@dataclass(frozen=True)
-class Estimates:
-    """Unclipped ratings, and a word for what each is based on."""
-
-    ratings: Array
-    basis: Array
-
-
-class Inquiry:
+class PartnerCalls:
     def __init__(self, channel: Channel, roster: Roster, deadline_s: float) -> None:
         self._channel, self._deadline = channel, time.monotonic() + deadline_s
         self.present: dict[str, Member]

@@ -3,13 +3,14 @@
 import csv
 import io
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
+from federation import ratings
 from federation.limits import DEFAULT_SCALE
-from federation.messages import Array
+from federation.ratings import Array
 from reader.storage.files import write_atomically
 from tools.tables.ratings import Ratings
 from tools.tables.writing import defused
@@ -23,12 +24,9 @@ def values(data: Ratings, chosen: Array | slice = slice(None)) -> Array:
     return np.array([float(str(value)) for value in distinct])[np.searchsorted(distinct, data.values[chosen])]
 
 
-def rows(data: Ratings, chosen: Array | slice = slice(None)) -> Iterator[tuple[str, str, float]]:
-    return zip(
-        map(data.user_ids.__getitem__, data.users[chosen].tolist()),
-        map(data.item_ids.__getitem__, data.items[chosen].tolist()),
-        values(data, chosen).tolist(),
-        strict=True,
+def table(data: Ratings, chosen: Array | slice = slice(None)) -> ratings.Ratings:
+    return ratings.Ratings(
+        data.user_ids, data.item_ids, data.users[chosen], data.items[chosen], values(data, chosen)
     )
 
 

@@ -1,0 +1,70 @@
+"""Hides who was erased from the sums that partners see. No I/O.
+
+If an erasure merely took one person out of exact sums, the sums that moved would list what they rated. So
+no sum is exact. Everything here follows from a secret of the store's, which each erasure replaces. All sums
+then move at once, and nobody else's ratings have to leave them. Nothing else replaces the secret, so asking
+again gives the same answer, and averaging the blur away takes many erasures, which it mixes together.
+
+With a floor of 1, which is off, all sums are exact.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from federation.ratings import Array, Ratings
+
+_WEIGHT_RANGE = 0.5
+"""A user counts for 1 give or take this much. More would hide more, and cost accuracy."""
+_MEAN_STEPS = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Shared:
+    """The ratings behind a repository's sums."""
+
+    ratings: Ratings
+    floor: int = 1
+    secret: str = ""
+    scale: tuple[float, float] = (0, 1)
+
+    @cached_property
+    def weights(self) -> Array:
+        """How much each user counts in every sum."""
+        return 1 + _WEIGHT_RANGE * self._draw("weight", self.ratings.users)
+
+    def counts_and_means(self) -> tuple[Array, Array]:
+        """Each item's raters and mean rating. They only start a fit off, so they can be rough."""
+        ratings, weights = self.ratings, self.weights[self.ratings.rows]
+        counts = np.bincount(ratings.columns, weights)
+        means = np.bincount(ratings.columns, weights * ratings.values) / counts
+        if self.floor == 1:
+            return counts.astype(np.float64), means
+        step = (self.scale[1] - self.scale[0]) / _MEAN_STEPS
+        means = step * np.rint(means / step + self._draw("mean", ratings.items))
+        floors = np.rint(counts / self.floor + self._draw("count", ratings.items))
+        return self.floor * np.maximum(floors, 1), np.clip(means, *self.scale)
+
+    def _draw(self, purpose: str, names: Sequence[str]) -> Array:
+        return _draw(self.secret, purpose, names) * (self.floor > 1)
+
+
+def above_floor(ratings: Ratings, floor: int, secret: str, *, after_erasure: bool) -> Ratings:
+    """The ratings of the items that have enough raters to be shared.
+
+    An erasure can take an item below the floor. So that an item which vanishes need not have been the erased
+    user's, each secret after the first erasure also holds back half of the items that are just at the floor.
+    """
+    least = floor + (_draw(secret, "held back", ratings.items) > 0) * (after_erasure and floor > 1)
+    enough = np.flatnonzero(np.bincount(ratings.columns, minlength=len(ratings.items)) >= least)
+    return ratings.on(sorted(ratings.items[column] for column in enough))
+
+
+def _draw(secret: str, purpose: str, names: Sequence[str]) -> Array:
+    """For each name, a number from -1 to 1 that only the holder of the secret can foresee."""
+    key = f"{purpose} {secret}".encode()
+    digests = b"".join(hashlib.blake2b(name.encode(), key=key, digest_size=4).digest() for name in names)
+    return np.frombuffer(digests, "<i4") / 2**31

@@ -1,0 +1,111 @@
+"""Users as a store keeps them: one row each, with all of their ratings in one array."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import msgspec
+import numpy as np
+
+from federation.database import USER_TABLES
+from federation.errors import StoreError
+from federation.ratings import Array
+
+RATING = np.dtype([("item", "<i4"), ("value", "<f8"), ("shared", "<f8")])
+"""`item` is a number from the table `items`. `shared` is the value that is in the sums for partners: NaN for
+a new rating that waits for its cohort, and the old value for a changed one."""
+
+
+@dataclass
+class Profile:
+    user: str
+    ratings: Array = field(default_factory=lambda: np.zeros(0, RATING))
+    """In order of item number."""
+    traits: dict[str, str] = field(default_factory=dict)
+    counted_in: str | None = None
+    """The release that this user has been counted towards. See `cohorts`."""
+
+    @property
+    def waiting(self) -> Array:
+        """Which of the ratings are not in the sums as they stand."""
+        return is_waiting(self.ratings)
+
+    def rate(self, items: Array, values: Array) -> Array:
+        """Add or replace ratings of distinct items. Returns the earlier values, with NaN for none."""
+        merged = np.empty(len(numbers := np.union1d(self.ratings["item"], items)), RATING)
+        merged["item"], merged["value"], merged["shared"] = numbers, np.nan, np.nan
+        merged[np.searchsorted(numbers, self.ratings["item"])] = self.ratings
+        places = np.searchsorted(numbers, items)
+        earlier = merged["value"][places]
+        merged["value"][places] = values
+        self.ratings = merged
+        return earlier
+
+
+def is_waiting(ratings: Array) -> Array:
+    waiting: Array = ratings["value"] != ratings["shared"]
+    return waiting
+
+
+def joined(profiles: Sequence[Profile]) -> tuple[Array, Array]:
+    """All their ratings in one array, and the index of the profile that each belongs to."""
+    ratings = np.frombuffer(b"".join(profile.ratings.tobytes() for profile in profiles), RATING)
+    sizes = np.array([len(profile.ratings) for profile in profiles], np.intp)
+    return ratings, np.repeat(np.arange(len(profiles), dtype=np.int32), sizes)
+
+
+def read_one(db: sqlite3.Connection, user: str) -> Profile:
+    """A user who is not stored has an empty profile."""
+    return next(_select(db, _table_of(user), "user = ?", user), None) or Profile(user)
+
+
+def read_all(db: sqlite3.Connection, *, waiting_only: bool = False) -> list[Profile]:
+    """In order of user id."""
+    found = (one for table in USER_TABLES for one in _select(db, table, "waits >= ?", waiting_only))
+    return sorted(found, key=lambda profile: profile.user)
+
+
+def read_trait(db: sqlite3.Connection, trait: str) -> dict[str, str]:
+    rows = (row for table in USER_TABLES for row in db.execute(f"SELECT user, traits FROM {table}"))
+    return {user: known[trait] for user, traits in rows if trait in (known := msgspec.json.decode(traits))}
+
+
+def count(db: sqlite3.Connection) -> int:
+    return sum(db.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in USER_TABLES)
+
+
+def save(db: sqlite3.Connection, profiles: Iterable[Profile]) -> None:
+    for one in profiles:
+        row = one.user, bool(one.waiting.any()), one.counted_in, msgspec.json.encode(one.traits)
+        db.execute(
+            f"REPLACE INTO {_table_of(one.user)} VALUES (?, ?, ?, ?, ?)", (*row, one.ratings.tobytes())
+        )
+
+
+def erase(db: sqlite3.Connection, user: str) -> None:
+    """Empty the user's table, and put the others back.
+
+    Deleting the one row would miss the stale copies that SQLite leaves inside a page when it moves rows
+    between pages. Emptying a table zeroes all of its pages, as `secure_delete` did those that it gave up.
+    """
+    table = _table_of(user)
+    others = db.execute(f"SELECT * FROM {table} WHERE user != ?", (user,)).fetchall()
+    db.execute(f"DELETE FROM {table}")
+    db.executemany(f"INSERT INTO {table} VALUES (?, ?, ?, ?, ?)", others)
+
+
+def _table_of(user: str) -> str:
+    return USER_TABLES[zlib.crc32(user.encode()) % len(USER_TABLES)]
+
+
+def _select(db: sqlite3.Connection, table: str, condition: str, value: object) -> Iterator[Profile]:
+    query = f"SELECT user, ratings, traits, counted_in FROM {table} WHERE {condition}"
+    for user, ratings, traits, counted_in in db.execute(query, (value,)):
+        try:
+            profile = Profile(
+                user, np.frombuffer(ratings, RATING).copy(), msgspec.json.decode(traits), counted_in
+            )
+        except (ValueError, TypeError) as error:
+            raise StoreError("the ratings store is damaged. Restore it from a backup.") from error
+        yield profile
