@@ -17,7 +17,7 @@ from reader.media import MediaName
 from reader.storage.files import write_atomically
 from reader.storage.recorded_tags import RecordedTags, load_recorded_tags
 from reader.storage.versions import require_known_version
-from tagformat.chips import Chip, chip_named
+from tagformat.chips import Chip, Family, chip_named
 from tagformat.errors import TagtrailError
 from tagformat.framing import frame
 from tagformat.image import Counters, empty_counters
@@ -55,6 +55,7 @@ class _Description(_Versioned):
     unnumbered: list[str] = []
     plans: dict[str, MediaName] = {}
     table: dict[str, Any] = {}
+    had_no_passwords: bool = False
 
 
 class _File(_Description):
@@ -82,6 +83,8 @@ class Venue:
     """How the latest spreadsheet was read, as plain values, so that the next is read in the same way."""
     reserved: int = 0
     """Numbers below this have left the folder, on labels, in a guide or in a pack, and are not given back."""
+    had_no_passwords: bool = False
+    """The venue began when its chip could not be given a password, so tags without one may be ours."""
 
     @classmethod
     def create(cls, items: list[Item], chip: Chip, settings: Settings | None = None) -> Self:
@@ -135,6 +138,7 @@ class Venue:
             "unnumbered": sorted(catalogue.unnumbered),
             "plans": dict(self.plans),
             "table": dict(self.table),
+            "had_no_passwords": self.had_no_passwords,
         }
 
     @classmethod
@@ -189,6 +193,7 @@ class Venue:
             lent_keys,
             found.plans,
             table=found.table,
+            had_no_passwords=found.had_no_passwords or (found.version == 1 and chip.family is Family.SLIX2),
         )
 
     def save(self, folder: Path) -> None:

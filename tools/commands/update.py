@@ -55,20 +55,15 @@ def command(folder: Path, items: Path | None, table: TableOptions, as_json: bool
 
 
 def _changes(old: "Venue", new: "Venue") -> dict[str, Any]:
-    from tools.staff.assigning import is_outdated, plan_of
-    from tools.staff.register import Holder
+    from tools.staff.outdated import needs_reflashing
 
     was, now = set(old.catalogue.active), set(new.catalogue.active)
     kept = sorted(was & now)
-
-    def outdated(number: int) -> bool:
-        frame, counters = old.blank_tag(number)
-        return is_outdated(new, Holder(number, "", old.chip.name, frame, plan_of(old, counters)))
 
     numbers = {
         "added": sorted(now - was),
         "changed": [number for number in kept if old.catalogue.items[number] != new.catalogue.items[number]],
         "retired": sorted(was - now),
-        "reflash": [number for number in kept if outdated(number)],
+        "reflash": needs_reflashing(old, new, kept),
     }
     return {kind: [new.catalogue.items[number].id for number in found] for kind, found in numbers.items()}
