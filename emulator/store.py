@@ -3,33 +3,41 @@
 import secrets
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from emulator.chips import Firmware, load_state, new_tag
 from emulator.field import touch
+from reader.storage.database import open_database
 from reader.storage.folder import STORE_FILE
 from reader.venue import Venue
 from tagformat.chips import Chip
-from tagformat.errors import TagtrailError
 from tagformat.image import encode_image
 
-VERSION = 1
 _WAIT_S = 60.0
+_BUSY = "The emulated tags are unchanged: another command, such as a long replay, is using them."
 
 
-class StoreError(TagtrailError):
-    """The emulated tags could not be read or saved. They are as they were."""
+def _add_tags(database: sqlite3.Connection) -> None:
+    database.execute("CREATE TABLE tags (item INTEGER PRIMARY KEY, state BLOB)")
+
+
+def _add_played_and_unsaved(database: sqlite3.Connection) -> None:
+    """The tables of `emulator.played_logs` and `emulator.single_taps`."""
+    database.execute("CREATE TABLE played_logs (fingerprints BLOB)")
+    database.execute("CREATE TABLE unsaved (item INTEGER PRIMARY KEY, new_visits INTEGER)")
 
 
 def flashed_tag(venue: Venue, number: int) -> Firmware:
     """An item's tag, as it is when it first goes on the wall."""
     firmware = new_tag(venue.chip, serial=(venue.id & 0xFFFF) << 16 | number)
-    touch(firmware).format()
+    tag = touch(firmware)
+    tag.format()
     image = encode_image(venue.chip, *venue.blank_tag(number))
     firmware.load_user_area(image.ljust(venue.chip.user_bytes, b"\0"))
     if not venue.settings.open:
-        touch(firmware).protect(venue.tag_secrets(firmware.uid)[0])
+        tag.protect(venue.tag_secrets(firmware.uid)[0])
+    tag.enable_touch_counter()
     return firmware
 
 
@@ -84,25 +92,14 @@ def open_tags(folder: str | Path, venue: Venue, *, write: bool = True) -> Iterat
     Writers take turns, so two processes lose nothing. With `write=False` nothing is saved.
     """
     path = Path(folder, STORE_FILE)
-    if not path.exists():
-        path.touch(0o600)  # The tags hold their passwords.
-    try:
-        with closing(sqlite3.connect(path, timeout=_WAIT_S, isolation_level=None)) as database:
-            database.execute("PRAGMA secure_delete = ON")
-            version = database.execute("PRAGMA user_version").fetchone()[0]
-            if version > VERSION:
-                raise StoreError(f"{path} was saved by a newer tagtrail. Upgrade to open it.")
-            database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            if write:
-                database.execute("PRAGMA locking_mode = EXCLUSIVE")
-            if write and not version:
-                database.execute("CREATE TABLE IF NOT EXISTS tags (item INTEGER PRIMARY KEY, state BLOB)")
-                database.execute(f"PRAGMA user_version = {VERSION}")
-            tags = Tags(venue, database if write or version else None)
-            yield tags
-            if write:
-                tags.save()
-    except sqlite3.Error as error:
-        busy = getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_BUSY
-        cause = "another command, such as a long replay, is using them" if busy else error
-        raise StoreError(f"The emulated tags in {path} are unchanged: {cause}.") from error
+    if not write and not path.exists():
+        yield Tags(venue)
+        return
+    with open_database(path, (_add_tags, _add_played_and_unsaved), wait_s=_WAIT_S, busy=_BUSY) as database:
+        database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        if write:
+            database.execute("PRAGMA locking_mode = EXCLUSIVE")
+        tags = Tags(venue, database)
+        yield tags
+        if write:
+            tags.save()

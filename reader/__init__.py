@@ -4,8 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from reader.core.ranking.interface import Ranking, Situation
+    from reader.core.ranking.reasons import Reason
     from reader.core.ranking.recommendation import Recommendation
-    from reader.history import History, HistoryFile
+    from reader.history import History, HistoryFile, Status
     from reader.links.devices import open_device
     from reader.links.tag import ReaderError, TagLostError
     from reader.tap import Reader, Tap
@@ -13,14 +15,14 @@ if TYPE_CHECKING:
     from tagformat.errors import TagtrailError, UnusableTagError
 
 __all__ = [
-    "History", "HistoryFile", "Reader", "ReaderError", "Recommendation", "TagLostError", "TagtrailError",
-    "Tap", "UnusableTagError", "Venue", "open_device",
+    "History", "HistoryFile", "Ranking", "Reader", "ReaderError", "Reason", "Recommendation", "Situation",
+    "Status", "TagLostError", "TagtrailError", "Tap", "UnusableTagError", "Venue", "open_device",
 ]  # fmt: skip
 
 # Imported on first use, so that a command that ranks nothing does not wait for numpy.
 _MODULES = (
     "tagformat.errors", "reader.links.tag", "reader.venue", "reader.history", "reader.links.devices",
-    "reader.tap",
+    "reader.tap", "reader.core.ranking.interface", "reader.core.ranking.reasons",
 )  # fmt: skip
 
 

@@ -5,25 +5,36 @@ only now and then. After a cut we therefore look at each copy more than once, re
 reads wrong, and go on looking if neither copy reads whole: a page that read right once will do so again.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from enum import Enum, auto
 
 from reader.links.tag import RefusedError, Tag
 from tagformat import ledger
 from tagformat.commit import Change, Copy, Write, plan_reads, plan_round, plan_steadying, trusted
 from tagformat.errors import State, TagtrailError, UnusableTagError, damaged
 from tagformat.framing import FRAME_PEEK, message_end
-from tagformat.head import Head, decode_head, encode_head, is_sealed
+from tagformat.head import SEAL_BYTES, Head, decode_head, encode_head, is_sealed
 from tagformat.image import Counters, decode_counters, find_layout
 from tagformat.layout import MAX_LABEL_BYTES, Layout, align, decode_layout, first_read_bytes
 from tagformat.ledger import Segment
 
 _LOOKS_AT_STEADY_DAMAGE, _MOST_LOOKS = 12, 64
 _TAPS_BETWEEN_CHECKS_OF_B = 16
-_BYTES_TO_NAME_A_STRANGER = 1024
+_BYTES_TO_TELL_WHAT_A_TAG_IS = 1024
 
 
 class WriteFailedError(TagtrailError):
     """The chip acknowledged a write, and read back something else."""
+
+
+class Progress(Enum):
+    """How far the first copy of a commit has come. Once that copy is whole, the tag holds the new counts."""
+
+    NOT_WRITTEN = auto()
+    MAYBE_WRITTEN = auto()
+    WRITTEN = auto()
+    """The chip has acknowledged every write."""
+    CHECKED = auto()
 
 
 class Contact:
@@ -36,9 +47,7 @@ class Contact:
         self._source = 1
         self._whole = Copy(first, b"")
         self._segments: dict[int, bytes] = {}
-        self.counted = False
-        """Whether a copy is known to hold the committed counts."""
-        self.may_have_counted = False
+        self.progress = Progress.NOT_WRITTEN
         sealed = is_sealed(self.layout, first)
         self.at_rest = sealed and first.startswith(second_opening)
         if sealed:
@@ -73,32 +82,37 @@ class Contact:
             self._survey(careful=False)
         return decode_counters(self.layout, self.head, self._whole.ledger)
 
-    def commit(
-        self, head: Head, segments: dict[int, Segment], before_writing: Callable[[bytes], None] | None = None
-    ) -> None:
+    def seal_for(self, head: Head, segments: dict[int, Segment]) -> bytes:
+        """The seal that `commit` would leave on the tag."""
+        return self._encode(head, segments)[0][:SEAL_BYTES]
+
+    def commit(self, head: Head, segments: dict[int, Segment]) -> None:
         """Store a head, and some segments from `read_segments`. Ends the contact's use.
 
-        `before_writing` gets the new seal. Committing what is there already mends a torn tag.
+        Committing what is there already mends a torn tag.
         """
-        layout, shape = self.layout, head.shape
-        encoded = {index: ledger.encode_segment(shape, index, segment) for index, segment in segments.items()}
-        if encoded:
-            replaced = ledger.digest({index: self._segments[index] for index in encoded})
-            head.digest = (self.head.digest - replaced + ledger.digest(encoded)) % 2**32
-        wanted = encode_head(layout, head)
-        if before_writing:
-            before_writing(wanted[:3])
-        self.may_have_counted = not self.at_rest
+        layout, (wanted, encoded) = self.layout, self._encode(head, segments)
         if not self.at_rest:
+            # Any write at all may complete a copy that an earlier cut left almost whole.
+            self.progress = Progress.MAYBE_WRITTEN
             self._steady_source()
         for side in (1 - self._source, self._source):
             # Any page on which the copies ever differed may be the one that a cut left weak.
             looks = [*self._looks[side], *self._looks[1 - side]] or [self._whole]
             change = Change(layout.heads[side], wanted, [look.head for look in looks])
             others = [self._ledger_change(side, index, encoded, looks) for index in sorted(self._segments)]
-            seal_first = side != self._source and wanted != self._whole.head
-            self._write_and_check(plan_round(layout.page_bytes, change, others, seal_first=seal_first))
-            self.counted = True
+            is_first = side != self._source
+            seal_first = is_first and wanted != self._whole.head
+            writes = plan_round(layout.page_bytes, change, others, seal_first=seal_first)
+            self._write_and_check(writes, is_first_copy=is_first)
+            self.progress = Progress.CHECKED
+
+    def _encode(self, head: Head, segments: dict[int, Segment]) -> tuple[bytes, dict[int, bytes]]:
+        encoded = {index: ledger.encode_segment(head.shape, index, one) for index, one in segments.items()}
+        if encoded:
+            replaced = ledger.digest({index: self._segments[index] for index in encoded})
+            head.digest = (self.head.digest - replaced + ledger.digest(encoded)) % 2**32
+        return encode_head(self.layout, head), encoded
 
     def _steady_source(self) -> None:
         """The source is about to be the only whole copy, so first mend what can safely be mended in it."""
@@ -113,13 +127,25 @@ class Contact:
         seen = [look.ledger[index * size : (index + 1) * size] or old for look in looks]
         return Change(self.layout.ledgers[side] + index * size, encoded.get(index, old), seen)
 
-    def _write_and_check(self, writes: list[Write]) -> None:
+    def _write_and_check(self, writes: list[Write], *, is_first_copy: bool = False) -> None:
+        def reach(progress: Progress) -> None:
+            if is_first_copy:
+                self.progress = progress
+
+        at_start = self.progress
         for _ in range(2):
-            for write in writes:
-                self.may_have_counted |= write is writes[-1]
-                self.tag.write(*write)
+            try:
+                for write in writes:
+                    if write is writes[-1]:
+                        reach(Progress.MAYBE_WRITTEN)
+                    self.tag.write(*write)
+            except RefusedError:
+                reach(at_start)
+                raise
+            reach(Progress.WRITTEN)
             if reads_back(self.tag, writes):
                 return
+            reach(Progress.MAYBE_WRITTEN)
         raise WriteFailedError("The tag does not keep what is written to it. It is worn out: replace it.")
 
     def _look(self, side: int) -> None:
@@ -167,14 +193,14 @@ def _read_opening(tag: Tag) -> tuple[Layout, bytes, bytes]:
     end = message_end(chip, tag.read(0, FRAME_PEEK))
     start = chip.user_bytes if end is None else align(end, chip.page_bytes)
     if end is None or start >= chip.user_bytes:
-        raise _name_stranger(tag)
+        raise _why_not_ours(tag)
     try:
         data = tag.read(start, first_read_bytes(chip, start))
         layout = decode_layout(chip, end, data[:MAX_LABEL_BYTES])
     except RefusedError:
         raise UnusableTagError(State.FOREIGN, "it does not let its memory be read") from None
     except UnusableTagError as error:
-        raise (_name_stranger(tag) if error.state is State.FOREIGN else error) from None
+        raise (_why_not_ours(tag) if error.state is State.FOREIGN else error) from None
     first, second = layout.heads[0] - start, layout.heads[1] - start
     needed = second + chip.page_bytes
     if len(data) < needed:
@@ -182,11 +208,11 @@ def _read_opening(tag: Tag) -> tuple[Layout, bytes, bytes]:
     return layout, data[first:second], data[second:needed]
 
 
-def _name_stranger(tag: Tag) -> UnusableTagError:
+def _why_not_ours(tag: Tag) -> UnusableTagError:
     """Blank, unformatted, foreign or damaged: telling which takes more of the tag than a tap reads."""
     chip = tag.chip
     opening = tag.read(0, FRAME_PEEK)
-    length = (message_end(chip, opening) or 0) + _BYTES_TO_NAME_A_STRANGER
+    length = (message_end(chip, opening) or 0) + _BYTES_TO_TELL_WHAT_A_TAG_IS
     try:
         find_layout(chip, tag.read(0, min(length, chip.user_bytes)))
     except UnusableTagError as error:

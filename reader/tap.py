@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from reader.contact import Contact
+from reader.core.ranking.interface import Ranking
 from reader.core.ranking.ranker import Ranker
-from reader.core.ranking.recommendation import Recommendation, describe
+from reader.core.ranking.recommendation import Recommendation
 from reader.core.stop import Stop
 from reader.counting import Outcome, count_visit
-from reader.history import History
+from reader.history import History, Status
 from reader.links.tag import Meter, Tag
 from reader.venue import Venue
 
@@ -17,8 +18,9 @@ class Tap(NamedTuple):
     item: str
     recommendations: list[Recommendation]
     counted: bool
+    """Whether this tap counted the visitor."""
     note: str
-    """Why the visit was not counted, in words for the visitor."""
+    """Why not, in words for the visitor."""
     pulled_away: bool
     first_ms: float
     """From activation until the recommendations could be shown."""
@@ -27,13 +29,16 @@ class Tap(NamedTuple):
     writes: int
     modelled: bool
     """True when the times come from the emulator's model."""
+    status: Status
+    """Whether the tag holds this visit, from this tap or an earlier one."""
 
     @classmethod
     def of(
         cls, item: str, found: list[Recommendation], outcome: Outcome, first_ms: float, meter: Meter
     ) -> "Tap":
+        result = outcome.counted, outcome.note, outcome.pulled_away
         times = round(first_ms, 2), round(meter.elapsed_ms, 2)
-        return cls(item, found, *outcome, *times, meter.commands, meter.writes, meter.modelled)
+        return cls(item, found, *result, *times, meter.commands, meter.writes, meter.modelled, outcome.status)
 
     def as_json(self, visitor: str) -> dict[str, Any]:
         found = [recommendation._asdict() for recommendation in self.recommendations]
@@ -41,11 +46,11 @@ class Tap(NamedTuple):
 
 
 class Reader:
-    """A visitor's device in one venue. It keeps nothing between taps: the history does."""
+    """A visitor's device in one venue. It keeps nothing of a visit: the history does."""
 
-    def __init__(self, venue: Venue) -> None:
-        self.venue = venue
-        self._ranker = Ranker(venue.catalogue, venue.settings)
+    def __init__(self, venue: Venue, ranking: Ranking | None = None) -> None:
+        self.venue, self._ranking = venue, ranking
+        self._rankers = {False: Ranker(venue.catalogue, venue.settings, ranking)}
 
     def tap(
         self,
@@ -54,6 +59,7 @@ class Reader:
         top: int = 3,
         *,
         surprise: bool = False,
+        same_cluster: bool = False,
         on_ready: Callable[[str, list[Recommendation]], None] | None = None,
     ) -> Tap:
         """Recommend, then count the visitor. `on_ready` gets the item and its list before any write.
@@ -64,15 +70,17 @@ class Reader:
         contact = Contact(tag, self.venue.id)
         here = Stop(contact.layout.label.item, contact.head)
         item = self.venue.catalogue.item(here.item).id
-        found = self.recommend([*history.stops, here], top, surprise=surprise)
+        found = self.recommend([*history.stops, here], top, surprise=surprise, same_cluster=same_cluster)
         first_ms = tag.meter.elapsed_ms
         if on_ready:
             on_ready(item, found)
         return Tap.of(item, found, count_visit(contact, history, self.venue), first_ms, tag.meter)
 
     def recommend(
-        self, stops: Sequence[Stop], top: int = 3, *, surprise: bool = False
+        self, stops: Sequence[Stop], top: int = 3, *, surprise: bool = False, same_cluster: bool = False
     ) -> list[Recommendation]:
         """Where to go after the last of some stops, with no tag at hand."""
-        lists = self._ranker.rank([stops], top, "last", surprise=surprise)
-        return describe(self.venue.catalogue, stops[-1].item, *(column[0].tolist() for column in lists))
+        if same_cluster not in self._rankers:
+            settings = self.venue.settings._replace(same_cluster=True)
+            self._rankers[True] = Ranker(self.venue.catalogue, settings, self._ranking)
+        return self._rankers[same_cluster].recommend(stops, None, top, surprise=surprise)

@@ -37,9 +37,14 @@ class UnusableTagError(TagtrailError):
         self.state = state
         self.detail = detail
 
+    @property
+    def finding(self) -> str:
+        """What was found, as a sentence with no advice."""
+        found = _MESSAGES[self.state][0]
+        return f"{found}: {self.detail}." if self.detail else f"{found}."
+
     def __str__(self) -> str:
-        found, advice = _MESSAGES[self.state]
-        return f"{found}: {self.detail}. {advice}" if self.detail else f"{found}. {advice}"
+        return f"{self.finding} {_MESSAGES[self.state][1]}"
 
 
 def damaged(detail: str) -> UnusableTagError:

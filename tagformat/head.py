@@ -12,7 +12,7 @@ from functools import cache
 from typing import NamedTuple
 from zlib import crc32
 
-from tagformat import varint
+from tagformat import sampling, varint
 from tagformat.errors import damaged
 from tagformat.layout import DIGEST_BYTES, HEADER_BYTES, PAIR_BYTES, Layout, Shape
 from tagformat.scales import CARRIED, COUNTS, RATIO_ONE, carried_code, count_code
@@ -20,6 +20,16 @@ from tagformat.scales import CARRIED, COUNTS, RATIO_ONE, carried_code, count_cod
 MAX_VISITS = varint.MAX_VALUE
 EPOCHS = 32
 PACE_MODULUS = 1024
+SEAL_BYTES = 3
+
+# A slot's counts, from bit 0: `before` and `just_before`, then `after`, and `next_parts` in what is left.
+COUNT_BITS, CARRIED_BITS = 10, 7
+RATIO_SHIFT = 10
+"""Where the ratio begins in a slot's key."""
+_COUNT, _CARRIED = (1 << COUNT_BITS) - 1, (1 << CARRIED_BITS) - 1
+_AFTER_SHIFT = 2 * COUNT_BITS
+_PARTS_SHIFT = _AFTER_SHIFT + CARRIED_BITS
+
 _PAIR = struct.Struct("<IHHI")
 _COUNTS_FIRST = struct.Struct("<IH")
 _KEY_FIRST = struct.Struct("<HI")
@@ -42,7 +52,7 @@ class Entry(NamedTuple):
 
 
 class Head:
-    __slots__ = ("body", "digest", "epoch", "exact", "pace_base", "shape", "visits")
+    __slots__ = ("body", "digest", "endurance", "epoch", "exact", "pace_base", "shape", "visits")
 
     def __init__(
         self,
@@ -53,6 +63,7 @@ class Head:
         pace_base: int = 0,
         body: bytes | bytearray | None = None,
         digest: int = 0,
+        endurance: int = 0,
     ) -> None:
         self.shape = shape
         self.visits = visits
@@ -64,9 +75,27 @@ class Head:
         self.body = bytearray(shape.slots // 2 * PAIR_BYTES if body is None else body)
         self.digest = digest
         """Ties the ledger, if there is one, to this head."""
+        self.endurance = endurance
+        """The rated writes of the chip that it is on, which say when sampling begins. 0 is never."""
 
     def copy(self) -> "Head":
-        return Head(self.shape, self.visits, self.exact, self.epoch, self.pace_base, self.body, self.digest)
+        return Head(
+            self.shape, self.visits, self.exact, self.epoch, self.pace_base, self.body, self.digest,
+            self.endurance,
+        )  # fmt: skip
+
+    def weight_at(self, visits: int) -> int:
+        return sampling.weight_at(visits, self.endurance)
+
+    @property
+    def weight(self) -> int:
+        """How many visitors the next one to write stands for: 1, until the tag samples."""
+        return sampling.weight_at(self.visits, self.endurance)
+
+    @property
+    def writers(self) -> int:
+        """How many visitors have written to the tag: all of `visits`, until it samples."""
+        return sampling.writes_for(self.visits, self.endurance)
 
     @property
     def pace(self) -> int:
@@ -140,23 +169,23 @@ def _geometry(shape: Shape) -> tuple[int, int, list[range]]:
 
 
 def _entry(item: int, counts: int, key: int) -> Entry:
-    before, just_before, after = (
-        COUNTS[counts & 1023],
-        COUNTS[counts >> 10 & 1023],
-        CARRIED[counts >> 20 & 127],
-    )
+    before, just_before = COUNTS[counts & _COUNT], COUNTS[counts >> COUNT_BITS & _COUNT]
+    after = CARRIED[counts >> _AFTER_SHIFT & _CARRIED]
     # This is the innermost loop of a replay, and Entry() takes twice as long.
-    return tuple.__new__(Entry, (item, before, just_before, after, counts >> 27, key >> 10))
+    return tuple.__new__(
+        Entry, (item, before, just_before, after, counts >> _PARTS_SHIFT, key >> RATIO_SHIFT)
+    )
 
 
 def _words(entry: Entry, quotient: int, mask: int) -> tuple[int, int]:
     _, before, just_before, after, next_parts, ratio_code = entry
-    counts = count_code(before) | count_code(just_before) << 10 | carried_code(after) << 20 | next_parts << 27
-    return counts, quotient | ratio_code << 10 & ~mask
+    counts = count_code(before) | count_code(just_before) << COUNT_BITS
+    counts |= carried_code(after) << _AFTER_SHIFT | next_parts << _PARTS_SHIFT
+    return counts, quotient | ratio_code << RATIO_SHIFT & ~mask
 
 
 def _seal(layout: Layout, rest: bytes) -> bytes:
-    return crc32(rest, crc32(layout.label_bytes)).to_bytes(4, "little")[:3]
+    return crc32(rest, crc32(layout.label_bytes)).to_bytes(4, "little")[:SEAL_BYTES]
 
 
 def encode_head(layout: Layout, head: Head) -> bytes:
@@ -164,12 +193,12 @@ def encode_head(layout: Layout, head: Head) -> bytes:
     rest = varint.encode(head.visits).ljust(3, b"\0") + clock.to_bytes(2, "little") + head.body
     if head.shape.segments:
         rest += head.digest.to_bytes(DIGEST_BYTES, "little")
-    rest = rest.ljust(layout.head_span - 3, b"\0")
+    rest = rest.ljust(layout.head_span - SEAL_BYTES, b"\0")
     return _seal(layout, rest) + rest
 
 
 def is_sealed(layout: Layout, data: bytes) -> bool:
-    return len(data) == layout.head_span and data[:3] == _seal(layout, data[3:])
+    return len(data) == layout.head_span and data[:SEAL_BYTES] == _seal(layout, data[SEAL_BYTES:])
 
 
 def decode_head(layout: Layout, data: bytes) -> Head:
@@ -178,8 +207,9 @@ def decode_head(layout: Layout, data: bytes) -> Head:
     shape, clock = layout.label.shape, data[6] | data[7] << 8
     end = HEADER_BYTES + shape.slots // 2 * PAIR_BYTES
     digest = int.from_bytes(data[end : shape.head_bytes], "little")
-    visits, _ = varint.decode(data, 3)
-    head = Head(shape, visits, clock < 0x8000, clock >> 10 & 31, clock & 1023, data[HEADER_BYTES:end], digest)
+    visits, _ = varint.decode(data, SEAL_BYTES)
+    exact, epoch, pace_base = clock < 0x8000, clock >> 10 & 31, clock & 1023
+    head = Head(shape, visits, exact, epoch, pace_base, data[HEADER_BYTES:end], digest, layout.endurance)
     _refuse_impossible(head, layout.label.item)
     return head
 
@@ -191,10 +221,9 @@ def _counts_reader(slots: int) -> struct.Struct:
 
 def _refuse_impossible(head: Head, own_item: int) -> None:
     most, most_carried = count_code(head.visits), carried_code(head.visits)
-    for counts in _counts_reader(head.shape.slots).unpack(head.body):
-        if counts and not (
-            counts >> 10 & 1023 <= counts & 1023 <= most and counts >> 20 & 127 <= most_carried
-        ):
+    for counts in filter(None, _counts_reader(head.shape.slots).unpack(head.body)):
+        before, just_before = counts & _COUNT, counts >> COUNT_BITS & _COUNT
+        if not (just_before <= before <= most and counts >> _AFTER_SHIFT & _CARRIED <= most_carried):
             raise damaged(f"it holds a count that is impossible after {head.visits} visits")
     if head.get(own_item):
         raise damaged("it holds an impossible count, about its own item")

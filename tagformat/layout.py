@@ -66,6 +66,8 @@ class Label(NamedTuple):
     item: int
     cluster: int
     shape: Shape
+    version: int = VERSION
+    """Of the format that the tag was flashed in. The heads' seals cover it, so it stays with the tag."""
 
     def require_venue(self, venue_id: int) -> None:
         if self.venue_id != venue_id:
@@ -75,7 +77,7 @@ class Label(NamedTuple):
         buckets, ways, segments, segment_bytes, extra_bits = self.shape
         return (
             MAGIC
-            + bytes([VERSION])
+            + bytes([self.version])
             + self.venue_id.to_bytes(4, "little")
             + varint.encode(self.item)
             + varint.encode(self.cluster)
@@ -94,6 +96,7 @@ class Layout(NamedTuple):
     """A head's size in whole pages, in bytes."""
     ledgers: tuple[int, int]
     ledger_span: int
+    endurance: int
 
     @property
     def end(self) -> int:
@@ -112,7 +115,7 @@ def lay_out(chip: Chip, frame_end: int, label: Label) -> Layout:
     ledger_span = label.shape.segments * label.shape.segment_bytes
     ledger = first + 2 * head_span
     heads, ledgers = (first, first + head_span), (ledger, ledger + ledger_span)
-    return Layout(label, encoded, page, start, heads, head_span, ledgers, ledger_span)
+    return Layout(label, encoded, page, start, heads, head_span, ledgers, ledger_span, chip.endurance)
 
 
 @lru_cache(maxsize=8192)
@@ -127,7 +130,8 @@ def decode_layout(chip: Chip, frame_end: int, data: bytes) -> Layout:
     cluster, offset = varint.decode(data, offset)
     buckets, widths, segments, segment_bytes = data[offset : offset + 4]
     shape = Shape(buckets, 2 * (widths & 15), segments, segment_bytes if segments else 0, widths >> 4)
-    layout = lay_out(chip, frame_end, Label(int.from_bytes(data[3:7], "little"), item, cluster, shape))
+    label = Label(int.from_bytes(data[3:7], "little"), item, cluster, shape, max(1, data[2]))
+    layout = lay_out(chip, frame_end, label)
     whole_segments = segment_bytes >= _MIN_SEGMENT_BYTES and segment_bytes % chip.page_bytes == 0
     if not data.startswith(layout.label_bytes) or not shape.slots or shape.item_mask >> _KEY_BITS:
         raise damaged("its label makes no sense")

@@ -1,6 +1,7 @@
 """The `tagtrail` command: finds a subcommand, and turns expected errors into short messages."""
 
 import io
+import signal
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
@@ -10,6 +11,7 @@ import click
 
 from tagformat.errors import TagtrailError
 from tools import commands
+from tools.signals import handling
 
 
 class _Commands(click.Group):
@@ -28,6 +30,8 @@ class _Commands(click.Group):
         if isinstance(sys.stdout, io.TextIOWrapper):
             # Names come in any script, and output that is redirected on Windows has one code page.
             sys.stdout.reconfigure(errors="backslashreplace")
+        # A service manager stops a command with SIGTERM. Like Ctrl-C, it must close the reader.
+        ctx.with_resource(handling(signal.default_int_handler, signal.SIGTERM))
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

@@ -1,6 +1,6 @@
 """Ageing: old visitors fade, with no time stamp on any entry and no real clock.
 
-Each bucket is halved once in every `half_life` taps of its own tag. The buckets take turns, so that one tap
+Each bucket is halved once in every `half_life` writes of its own tag. The buckets take turns, so that one tap
 rewrites few pages, and whose turn it is follows from the lifetime count alone. A busy tag forgets quickly,
 and a quiet one keeps the little that it has.
 
@@ -18,23 +18,37 @@ _LONGEST_EPOCH = PACE_MODULUS // 2 - 12
 _MOST_EPOCHS_BEHIND = 3
 
 
-def weight(visits: Any, bucket: Any, buckets: Any, half_life: int | None) -> Any:
-    """How many visits a bucket's counts stand for, after fading. Takes numbers or arrays."""
+def weight(writers: Any, bucket: Any, buckets: Any, half_life: int | None) -> Any:
+    """How many visitors a bucket's counts are out of, after fading. Takes numbers or arrays.
+
+    It is what a count would be if every visitor had added to it. With a half-life of H it climbs to 2H, is
+    halved to H, and climbs again. `writers` is `Head.writers`, or `Head.visits` if there is no half-life.
+    """
     if half_life is None:
-        return visits + 0 * bucket
-    first = half_life + bucket * half_life // buckets
-    since = visits - first
-    rounds = since // half_life
-    # What is left of the start, which was not quite a half-life long, halves with each round.
-    start = (first - 2 * half_life << 8 >> abs(rounds)) / 512
-    faded = since + (1 - rounds) * half_life + start
-    return visits + (since >= 0) * (faded - visits)
+        return writers + 0 * bucket
+    first_halving = half_life + bucket * half_life // buckets
+    later_halvings, since_halving = divmod(writers - first_halving, half_life)
+    # The first halving comes before the count has reached 2H, and so leaves it short of H. Each later
+    # halving halves that shortfall. Shifting whole numbers gives the same bits in Python and in numpy.
+    shortfall = (first_halving - 2 * half_life << 8 >> abs(later_halvings)) / 512
+    faded = half_life + since_halving + shortfall
+    return writers + (writers >= first_halving) * (faded - writers)
+
+
+def basis(head: Head, item: int, half_life: int | None, more: int = 0) -> float:
+    """How many visitors a head's counts of an item are out of, once `more` have been added."""
+    if half_life is None:
+        return head.visits + more
+    buckets = head.shape.buckets
+    return float(weight(head.writers + more, item % buckets, buckets, half_life))
 
 
 def halve_due_buckets(head: Head, half_life: int) -> None:
-    if head.visits < half_life:
+    writers, buckets = head.writers, head.shape.buckets
+    if writers < half_life:
         return
-    phase, buckets = head.visits % half_life, head.shape.buckets
+    # Bucket b is due when `phase` is b * half_life // buckets. Solved for b, that is this range.
+    phase = writers % half_life
     for index in range(-(-phase * buckets // half_life), -(-(phase + 1) * buckets // half_life)):
         halved = []
         for entry in head.bucket(index):

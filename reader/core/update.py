@@ -1,8 +1,9 @@
 """UPDATE: what one visitor adds to a tag. It is the paper's Figure 3, and the forward counts as well.
 
 A visitor who walks from i to r has read, on tag i, how many went from r to i. That is what a later visitor
-at r wants to know, so the reader leaves it on r. The newest figure wins, and none may pass r's own visits,
-so whatever a bad tag spreads is bounded and soon replaced.
+at r wants to know, so the reader leaves it on r. The newest figure wins, and none may pass r's own visits.
+Nothing is taken from a tag that can't show that it is ours. From one that is known by its UID alone, a
+reading moves each figure by a small step.
 """
 
 from collections.abc import Sequence
@@ -11,33 +12,55 @@ from math import ceil
 from reader.core import ageing
 from reader.core.draws import DRAWS, draw
 from reader.core.settings import Settings
-from reader.core.stop import Stop
+from reader.core.stop import Stop, Trust
 from tagformat import ledger
 from tagformat.head import Entry, Head
 from tagformat.layout import Shape
 from tagformat.ledger import Segment
-from tagformat.scales import COUNTS, EXACT_COUNT, NEXT_PARTS, count_code, ratio_position
+from tagformat.scales import (
+    CARRIED,
+    COUNTS,
+    EXACT_COUNT,
+    NEXT_PARTS,
+    carried_code,
+    count_code,
+    ratio_position,
+)
 
 # `trail` needs only a rough F_i / F_r, and saves a write by letting it drift this many steps.
 _RATIO_SLACK = 2.5
 _ADMISSION_ODDS = 0.3
 # A likely draw holds for several taps, so that who got in does not tell who came last.
 _TAPS_PER_CERTAIN_DRAW = 8
+# How far one reading of a tag with no password may move what is carried from it: `after` by this many
+# visitors and this share of the tag's own, the ratio by this many codes, `next_parts` by this many 31sts.
+_AFTER_STEP, _AFTER_STEP_SHARE, _RATIO_STEP, _PARTS_STEP = 1, 0.01, 3, 4
 
 
-def in_window(earlier: Sequence[Stop], settings: Settings) -> Sequence[Stop]:
-    return earlier[-settings.window :] if settings.window else earlier
+def counted_stops(earlier: Sequence[Stop], settings: Settings) -> list[Stop]:
+    """The stops that a tap adds to a tag: the latest ones, if their tags showed that they are ours."""
+    return [stop for stop in (earlier[-settings.window :] if settings.window else earlier) if stop.trust]
+
+
+def is_in_sample(head: Head, here: int, seed: int) -> bool:
+    """Whether the visit with this seed writes to the tag. Every visit does, until the tag samples."""
+    weight = head.weight
+    return weight == 1 or bool(draw(here, seed) * weight < DRAWS)
 
 
 def update(found: Head, here: int, earlier: Sequence[Stop], settings: Settings) -> Head:
-    """Tag `here` after a visitor who made the `earlier` stops. The lifetime count is always exact."""
-    head, stops, half_life = found.copy(), in_window(earlier, settings), settings.half_life
-    head.visits += 1
+    """Tag `here` after a visitor who made the `earlier` stops, and who is in its sample."""
+    head, stops, half_life = found.copy(), counted_stops(earlier, settings), settings.half_life
+    weight = found.weight
+    head.visits += weight
+    head.exact &= weight == 1
+    # Counts that age are used as shares, so they count writers. Lifetime counts stand for all visitors.
+    step = 1 if half_life else weight
     if half_life:
         ageing.keep_time(head, [stop.head for stop in stops], half_life)
-    slack = _RATIO_SLACK if settings.algorithm == "trail" else 0
+    slack = 0 if settings.exact else _RATIO_SLACK
     for stop in stops:
-        item, straight = stop.item, stop is stops[-1]
+        item, straight = stop.item, stop is earlier[-1]
         if item >= head.shape.item_limit:
             head.exact = False
             continue
@@ -45,16 +68,33 @@ def update(found: Head, here: int, earlier: Sequence[Stop], settings: Settings) 
         position = ratio_position(ratio)
         after, next_parts = forward_counts(stop, here, head, ratio, half_life)
         old = head.get(item)
+        if stop.trust is Trust.UID:
+            basis = ageing.basis(head, item, half_life)
+            after, next_parts, position = _bounded(old or Entry(item), after, next_parts, position, basis)
         if old is None:
-            _admit(head, Entry(item, 1, int(straight), after, next_parts, round(position)))
+            count = _more(0, step, item, head)
+            _admit(head, Entry(item, count, count * straight, after, next_parts, round(position)))
             continue
-        before = _one_more(old.before, item, head)
-        just_before = min(before, _one_more(old.just_before, item, head)) if straight else old.just_before
+        before = _more(old.before, step, item, head)
+        just_before = min(before, _more(old.just_before, step, item, head)) if straight else old.just_before
         ratio_code = old.ratio_code if abs(position - old.ratio_code) < slack else round(position)
         head.replace(Entry(item, before, just_before, after, next_parts, ratio_code))
     if half_life:
         ageing.halve_due_buckets(head, half_life)
     return head
+
+
+def _bounded(old: Entry, after: int, parts: int, position: float, basis: float) -> tuple[int, int, float]:
+    """The carried figures, each no more than a step from what the tag has."""
+    code, step = carried_code(old.after), _AFTER_STEP + int(_AFTER_STEP_SHARE * basis)
+    # A step must reach the next value on the scale, or the figure could never move.
+    lowest = min(old.after - step, CARRIED[max(code - 1, 0)])
+    highest = max(old.after + step, CARRIED[min(code + 1, len(CARRIED) - 1)])
+    after = min(max(after, lowest), highest, int(basis))
+    if old.after:
+        parts = min(max(parts, old.next_parts - _PARTS_STEP), old.next_parts + _PARTS_STEP)
+    position = min(max(position, old.ratio_code - _RATIO_STEP), old.ratio_code + _RATIO_STEP)
+    return after, parts if after else 0, position
 
 
 def forward_counts(stop: Stop, here: int, head: Head, ratio: float, half_life: int | None) -> tuple[int, int]:
@@ -63,24 +103,23 @@ def forward_counts(stop: Stop, here: int, head: Head, ratio: float, half_life: i
     if theirs is None or not theirs.before:
         return 0, 0
     count: float = theirs.before
-    most = head.visits
+    most: float = head.visits
     if half_life and max(most, stop.head.visits) >= half_life:
-        buckets, their_buckets = head.shape.buckets, stop.head.shape.buckets
-        most = ageing.weight(most, stop.item % buckets, buckets, half_life)
-        count *= (
-            ratio * most / ageing.weight(stop.head.visits + 1, here % their_buckets, their_buckets, half_life)
-        )
+        most = ageing.basis(head, stop.item, half_life)
+        count *= ratio * most / ageing.basis(stop.head, here, half_life, 1)
     after = round(min(count, most))
     return after, round(NEXT_PARTS * theirs.just_before / theirs.before) if after else 0
 
 
-def _one_more(count: int, item: int, head: Head) -> int:
-    if count < EXACT_COUNT:
-        return count + 1
-    # The scale's steps are wider than 1 up here. Taking one with matching odds is right on average.
-    head.exact = False
-    above = COUNTS[min(count_code(count) + 1, len(COUNTS) - 1)]
-    return above if above <= head.visits and draw(item, head.visits) * (above - count) < DRAWS else count
+def _more(count: int, step: int, item: int, head: Head) -> int:
+    wanted = count + step
+    if wanted <= EXACT_COUNT:
+        return wanted
+    # The scale's steps are wider than 1 up here. Rounding up with matching odds is right on average.
+    head.exact, code = False, count_code(wanted)
+    below, above = COUNTS[code], COUNTS[min(code + 1, len(COUNTS) - 1)]
+    up = above <= head.visits and draw(item, head.visits) * (above - below) < (wanted - below) * DRAWS
+    return above if up else below
 
 
 def heaviness(entry: Entry) -> float:
@@ -100,29 +139,32 @@ def _admit(head: Head, newcomer: Entry) -> None:
         head.exact = False
         lightest = min(entries, key=heaviness)
         relative = heaviness(newcomer) / (heaviness(lightest) or 1)
-        if relative <= 1 and not _wins_draw(newcomer.item, head.visits, _ADMISSION_ODDS * relative):
+        if relative <= 1 and not _wins_draw(newcomer.item, head.writers, _ADMISSION_ODDS * relative):
             return
         entries.remove(lightest)
     head.set_bucket(index, [*entries, newcomer])
 
 
-def update_segment(shape: Shape, segment: Segment, items: Sequence[int], visits: int) -> None:
-    """Add one to each item's lifetime count. A full segment keeps its heaviest."""
+def update_segment(
+    shape: Shape, segment: Segment, items: Sequence[int], visits: int, weight: int = 1
+) -> None:
+    """Add `weight` to each item's lifetime count. A full segment keeps its heaviest."""
     counts = segment.counts
+    segment.exact &= weight == 1
     newcomers = [item for item in items if item not in counts]
     for item in items:
-        counts[item] = counts.get(item, 0) + 1
+        counts[item] = counts.get(item, 0) + weight
     if ledger.fits(shape, segment):
         return
     for item in newcomers:
         del counts[item]
     for item in newcomers:
         lightest = min(counts.values(), default=0)
-        counts[item] = 1
+        counts[item] = weight
         if not ledger.fits(shape, segment):
             del counts[item]
-            if _wins_draw(item, visits, 1 / (lightest + 1)):
-                counts[item] = min(lightest + 1, visits)
+            if _wins_draw(item, visits, weight / (lightest + weight)):
+                counts[item] = min(lightest + weight, visits)
                 shrink_to_fit(shape, segment)
     segment.exact = False
     shrink_to_fit(shape, segment)

@@ -49,15 +49,15 @@ def test_exact_counts_on_the_real_museum(data_dir):
     assert_plain_counts(world, visits)
 
 
-def test_an_ntag216_has_room_for_51_counts_of_a_whole_life():
+def test_an_ntag216_has_room_for_51_counts_for_as_long_as_they_are_exact():
     world = World("ntag216", 52, EXACT._replace(url="https://museum.example.org/exhibits/{item}"))
     counters = world.counters(0)
-    counters.head.visits = 100_000
+    counters.head.visits = 49_999
     for item in range(1, 52):
-        counters.segments[item % len(counters.segments)].counts[item] = 100_000 // item
+        counters.segments[item % len(counters.segments)].counts[item] = 49_999 // item
     world.load(0, counters)
     world.walk(*range(51, -1, -1))
-    assert world.counters(0).before == {item: 100_000 // item + 1 for item in range(1, 52)}
+    assert world.counters(0).before == {item: 49_999 // item + 1 for item in range(1, 52)}
 
 
 def test_default_tags_are_exact_within_their_window_until_they_age():

@@ -7,9 +7,10 @@ from random import Random
 import pytest
 
 from emulator.field import Tear, touch
-from reader import History, UnusableTagError
+from reader import History, Status, UnusableTagError
 from reader.contact import Contact
 from reader.core.settings import Settings
+from reader.links.tag import tag_left
 from tagformat.framing import read_frame
 from tagformat.head import Entry
 from tests.support.world import EXACT, FAMILIES, World
@@ -105,7 +106,7 @@ def test_a_cut_leaves_before_or_after_and_a_retry_counts_once(case, chip, tear):
         assert read(torn) in ([read(after)] if cut.counted else [read(world), read(after)])
         assert read_frame(world.venue.chip.tag_type, torn.tags[HERE].user_area()) == link
         retry = torn.tap(HERE, visitor)
-        assert cut.counted + retry.counted == 1
+        assert cut.counted + retry.counted == 1 or cut.status == retry.status == Status.UNSURE
         assert torn.tags[HERE].user_area() == after.tags[HERE].user_area()
         assert not torn.tap(HERE, visitor).counted
 
@@ -212,3 +213,44 @@ def test_both_copies_damaged_is_reported_and_left_alone():
     with pytest.raises(UnusableTagError, match="damaged"):
         world.tap(HERE, history)
     assert world.tags[HERE].user_area() == before
+
+
+@pytest.mark.parametrize("tear", list(Tear))
+@pytest.mark.parametrize("earlier", [(), (1, 2)])
+def test_two_visitors_with_the_same_stops_never_claim_more_than_the_tag_holds(tear, earlier):
+    start = World()
+    twins = start.walk(*earlier), start.walk(*earlier)
+    writes = start.fork(HERE).tap(HERE, copy.deepcopy(twins[0])).writes
+    for first_cut in range(writes):
+        for second_cut in [*range(writes), None]:
+            world, (one, other) = start.fork(HERE), copy.deepcopy(twins)
+            world.tap(HERE, one, pull_after=first_cut, tear=tear)
+            world.tap(HERE, other, pull_after=second_cut, tear=tear)
+            taps = [world.tap(HERE, visitor) for visitor in (one, other, one, other)]
+            statuses = [tap.status for tap in taps]
+            assert statuses[:2] == statuses[2:] and Status.NOT_COUNTED not in statuses
+            assert statuses[:2].count(Status.COUNTED) <= world.counters(HERE).head.visits <= 2
+            assert all("may not have been counted" in tap.note for tap in taps if tap.status is Status.UNSURE)
+
+
+def test_a_cut_in_the_deciding_write_is_counted_when_another_seal_shows_that_it_failed():
+    world, history = World(), History()
+    assert world.tap(HERE, history, pull_after=0, tear=Tear.OLD).status is Status.UNSURE
+    world.walk(1, HERE)
+    assert world.tap(HERE, history).counted and world.counters(HERE).head.visits == 2
+
+
+def test_a_cut_after_the_tag_acknowledged_is_known_to_have_counted(monkeypatch):
+    world, history = World(), History()
+    tag = touch(world.tags[HERE])
+    read = tag.read
+
+    def read_until_written(offset, length):
+        if tag.meter.writes:
+            raise tag_left()
+        return read(offset, length)
+
+    monkeypatch.setattr(tag, "read", read_until_written)
+    assert world.reader.tap(tag, history).status is Status.UNSURE
+    world.walk(HERE)
+    assert world.tap(HERE, history).counted and world.counters(HERE).head.visits == 2

@@ -14,8 +14,17 @@ from tagformat.errors import UnusableTagError
 from tagformat.framing import frame
 from tagformat.head import Entry, _seal
 from tagformat.image import decode_image, empty_counters, encode_image, find_layout
-from tagformat.layout import MAX_ITEMS, MAX_LABEL_BYTES, Label, NoRoomError, align, choose_shape
+from tagformat.layout import (
+    MAX_ITEMS,
+    MAX_LABEL_BYTES,
+    Label,
+    NoRoomError,
+    align,
+    choose_shape,
+    decode_layout,
+)
 from tagformat.scales import CARRIED, COUNTS, carried_code, count_code
+from tests.support.world import World
 
 chips = st.sampled_from(list(CHIPS.values()))
 
@@ -132,3 +141,15 @@ def test_what_cannot_fit_is_refused():
         choose_shape(CHIPS["ntag213"], 110, 10, ledger=False)
     with pytest.raises(NoRoomError, match="65,535"):
         choose_shape(CHIPS["desfire-32k"], 40, MAX_ITEMS + 1, ledger=False)
+
+
+def test_tags_of_this_version_still_read_once_there_is_a_later_one(monkeypatch):
+    world = World()
+    world.walk(1, 0)
+    area = world.tags[0].user_area()
+    monkeypatch.setattr("tagformat.layout.VERSION", 2)
+    monkeypatch.setattr(Label.__new__, "__defaults__", (2,))
+    decode_layout.cache_clear()
+    counters = decode_image(world.venue.chip, area)
+    assert (counters.label.version, counters.before) == (1, {1: 1})
+    assert area.startswith(world.image_of(0, counters))

@@ -32,7 +32,7 @@ class Taps:
         self, site: Site, walks: Sequence[Sequence[Stop]], which: Which, lags: int, same_cluster: bool
     ) -> None:
         self.site, self._same_cluster = site, same_cluster
-        numbers, heads = zip(*chain.from_iterable(walks), strict=True)
+        numbers, heads, _ = zip(*chain.from_iterable(walks), strict=True)
         lengths = np.fromiter(map(len, walks), np.intp)
         ends, every = lengths.cumsum(), np.arange(len(heads))
         items = np.minimum(np.fromiter(numbers, np.intp), site.nothing)
