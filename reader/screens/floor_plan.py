@@ -33,16 +33,18 @@ class Plan(NamedTuple):
     rooms: list[Room]
 
 
-def draw_plan(catalogue: Catalogue) -> Plan:
+def draw_plan(catalogue: Catalogue, numbers: list[int] | None = None, aspect: float = _ASPECT) -> Plan:
+    """Of these items, or of all but the retired. `aspect` is the width over the depth of invented floors."""
+    numbers = catalogue.active if numbers is None else numbers
     located = {
         number: (item.lat, item.lon)
-        for number in catalogue.active
+        for number in numbers
         if (item := catalogue.items[number]).lat is not None and item.lon is not None
     }
     plan = _by_coordinates(catalogue, located) if located else Plan(0, 0, {}, [])
-    if others := [number for number in catalogue.active if number not in located]:
+    if others := [number for number in numbers if number not in located]:
         width = plan.width or 1
-        depth = width / _ASPECT * sqrt(len(others) / len(catalogue.active))
+        depth = width / aspect * sqrt(len(others) / len(numbers))
         annex = _by_cluster(
             _clusters(catalogue, others), Room("", 0, plan.height, width, plan.height + depth)
         )

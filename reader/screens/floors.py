@@ -1,0 +1,60 @@
+"""A plan for each floor: the venue's own picture if it has one, and otherwise a drawn one."""
+
+from collections import defaultdict
+from typing import Any
+
+from reader.screens.floor_plan import Spot, draw_plan
+from reader.venue import Venue
+
+_PHONE_ASPECT = 1.1
+_MOST_DOTS = 300
+_MOST_ROOMS = 60
+
+
+class Floors:
+    """Every place is given as shares of its plan's width and height, from the top left."""
+
+    def __init__(self, venue: Venue, pictures: dict[str, str]) -> None:
+        self._catalogue = venue.catalogue
+        self.spots: dict[int, Spot] = {}
+        self._plans: dict[str, dict[str, Any]] = {}
+        on_floor = defaultdict(list)
+        for number in venue.catalogue.active:
+            on_floor[venue.catalogue.items[number].floor].append(number)
+        for floor, numbers in on_floor.items():
+            if floor in pictures:
+                self._use_picture(floor, numbers, pictures[floor])
+            else:
+                self._draw(floor, numbers)
+
+    def describe(self, *, named: bool) -> list[dict[str, Any]]:
+        """The screens do not name the floor of a venue that has only one."""
+        return [{"floor": floor if named else ""} | plan for floor, plan in self._plans.items()]
+
+    def _use_picture(self, floor: str, numbers: list[int], picture: str) -> None:
+        self._plans[floor] = {"picture": picture, "rooms": [], "dots": []}
+        for number in numbers:
+            item = self._catalogue.items[number]
+            if item.x is not None and item.y is not None:
+                self.spots[number] = round(item.x, 3), round(item.y, 3)
+
+    def _draw(self, floor: str, numbers: list[int]) -> None:
+        items = [self._catalogue.items[number] for number in numbers]
+        located = [item.lat is not None and item.lon is not None for item in items]
+        if not any(located) and not 1 < len({item.cluster for item in items}) <= _MOST_ROOMS:
+            return  # A plan of one room, or of hundreds, with invented places would tell a visitor nothing.
+        plan = draw_plan(self._catalogue, numbers, _PHONE_ASPECT)
+
+        def shares(x: float, y: float) -> Spot:
+            return round(x / plan.width, 3), round(y / plan.height, 3)
+
+        spots = {number: shares(*spot) for number, spot in plan.spots.items()}
+        self.spots |= spots
+        self._plans[floor] = {
+            "shape": round(plan.width / plan.height, 4),
+            "sketch": not all(located),
+            "rooms": [
+                (r.name, *shares(r.left, r.top), *shares(r.right, r.bottom)) for r in plan.rooms[:_MOST_ROOMS]
+            ],
+            "dots": list(spots.values()) if len(spots) <= _MOST_DOTS else [],
+        }
