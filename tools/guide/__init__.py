@@ -1,0 +1,1 @@
+"""The static site that gives recommendations on visitors' own phones."""

@@ -1,0 +1,140 @@
+// The guide's files: reading them, keeping them on the phone, and moving to a newer edition.
+//
+// The host must not learn a visitor's route from its log. So everything is downloaded one file at a time, in
+// an order that the builder fixed, and a thumbnail waits for its turn. worker.js answers from what is kept.
+
+import { remembering } from "../../../reader/screens/static/js/catalogue.js";
+
+const PAGE = "./";
+const absolute = (path) => new URL(path, location.href).href;
+const dataPath = (hash) => `data/${hash}.json`;
+
+/** The browser's store for this guide. There is none without https, or where storage is blocked. */
+async function openStore() {
+  try {
+    return await caches.open(`tagtrail-guide ${absolute(PAGE)}`);
+  } catch {
+    return null;
+  }
+}
+
+/** A file's name is a hash of its content, so any copy that the browser has is good. */
+async function fetchFile(path) {
+  // Some hosts answer for a missing file with a page of their own, and so does a Wi-Fi login.
+  const isTheFile = ({ ok, headers }) => ok && !headers.get("Content-Type")?.startsWith("text/html");
+  for (const cache of ["force-cache", "reload"]) {
+    const response = await fetch(path, { cache });
+    if (isTheFile(response)) return new Response(await response.blob(), { headers: { "Content-Type": response.headers.get("Content-Type") } });
+  }
+  throw new Error(`${path} is missing`);
+}
+
+export class GuideFiles {
+  #guide;
+  #store = openStore();
+  #downloading = null;
+  #turns = new Map();
+  #kept = async (path) => (await this.#store)?.match(path);
+  #data = remembering(async (path) => (await this.#kept(path)) ?? fetchFile(path));
+  #json = remembering(async (path) => (await this.#data(path)).clone().json());
+
+  constructor(guide) {
+    this.#guide = guide;
+  }
+
+  // The screens need these three functions.
+
+  read = async (name) => (name === "venue.json" ? this.#guide.venue : this.#json(this.#pathOf(name)));
+
+  url = (name) => `media/${name}`;
+
+  thumbnail = async ({ number, picture }) => {
+    if (!this.#guide.files.thumbnails) return this.url(picture.replace(".", ".small."));
+    const path = this.#pathOf(`thumbnails/${Math.floor(number / this.#guide.thumbnails_per_file)}.json`);
+    if (!(await this.#kept(path))) await this.#turn(path).come;
+    return (await this.#json(path))[picture];
+  };
+
+  /** Fetches what is not on the phone yet, this language first. Says whether the guide now works offline. */
+  download(language) {
+    this.#downloading ??= this.#downloadAll(language).catch(() => {
+      this.#downloading = null;
+      return false;
+    });
+    return this.#downloading;
+  }
+
+  /** Says whether the host has a newer guide, and if so, makes it the one that a reload shows. */
+  async takeNewerEdition(language) {
+    try {
+      const { edition, first } = await (await fetch("edition.json", { cache: "no-store" })).json();
+      if (edition === this.#guide.edition) return false;
+      await this.#keep([...first[""], ...(first[language.code] ?? [])]);
+      return await this.#keepPage(edition, "reload");
+    } catch {
+      return false;
+    }
+  }
+
+  async #downloadAll(language) {
+    const { files, edition, first, kept } = this.#guide;
+    // A guide that has its thumbnails in bundles is in one part, so these do not depend on the item.
+    const onScreen = files.thumbnails ? [...files[`stories/${language.content}`], ...files.plans, ...files.thumbnails] : [];
+    for (const path of onScreen.map(dataPath)) {
+      if (!(await this.#kept(path))) await this.#data(path);
+      this.#turn(path).give();
+    }
+    if (!(await this.#store) || !navigator.serviceWorker) return false;
+    const list = this.#pathOf("download.json");
+    const essentials = [...first[""], ...first[language.code], ...onScreen.map(dataPath), list];
+    await this.#keep(essentials);
+    if (!(await this.#kept(PAGE))) await this.#keepPage(edition, "default");
+    await navigator.serviceWorker.register("worker.js");
+    const { data, pictures } = await this.#json(list);
+    await this.#dropAllBut([PAGE, ...essentials, ...data, ...pictures]);
+    await this.#keep([...data, ...(navigator.connection?.saveData ? [] : pictures)]);
+    await navigator.serviceWorker.ready;
+    return kept !== "nothing";
+  }
+
+  async #keep(paths) {
+    const store = await this.#store;
+    if (!store) return;
+    const have = new Set((await store.keys()).map((request) => request.url));
+    for (const path of paths) {
+      // Another tab may have fetched it in the meantime.
+      if (have.has(absolute(path)) || (await this.#kept(path))) continue;
+      await store.put(path, this.#turns.has(path) ? (await this.#data(path)).clone() : await fetchFile(path));
+    }
+  }
+
+  async #keepPage(edition, cache) {
+    const page = await (await fetch(location.pathname + location.search, { cache })).text();
+    if (!page.includes(edition)) return false;
+    await (await this.#store)?.put(PAGE, new Response(page, { headers: { "Content-Type": "text/html; charset=utf-8" } }));
+    return true;
+  }
+
+  /** Drops the files of earlier editions. A tab that still shows one of those must not drop a later one's. */
+  async #dropAllBut(paths) {
+    if (!(await (await this.#kept(PAGE))?.text())?.includes(this.#guide.edition)) return;
+    const store = await this.#store;
+    const wanted = new Set(paths.map(absolute));
+    for (const request of await store.keys()) if (!wanted.has(request.url)) await store.delete(request);
+  }
+
+  #turn(path) {
+    if (!this.#turns.has(path)) {
+      const turn = {};
+      turn.come = new Promise((resolve) => (turn.give = resolve));
+      this.#turns.set(path, turn);
+    }
+    return this.#turns.get(path);
+  }
+
+  /** From the screens' name for a file, such as cards/en/2.json, to its name on the host. */
+  #pathOf(name) {
+    const [, folder, part] = /^(.*?)(?:\/(\d+))?\.json$/.exec(name);
+    return dataPath(this.#guide.files[folder][part ?? 0]);
+  }
+}

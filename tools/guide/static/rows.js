@@ -1,0 +1,49 @@
+// All the ranking that the page does: it adds up rows that Python prepared. This mirrors `add_rows` there.
+
+const LISTED = 3;
+const SCORE_BITS = 11;
+const SCORE_OFFSET = 1024;
+const NO_ROW = { scores: [] };
+
+/** tools/guide/rows.py describes the bytes. */
+function decodeRow(text, reasons) {
+  const bytes = atob(text);
+  const word = (at) => bytes.charCodeAt(at) * 256 + bytes.charCodeAt(at + 1);
+  const scores = [];
+  for (let at = 2; at < bytes.length; at += 6) {
+    const latest = (word(at + 2) % 2 ** SCORE_BITS) - SCORE_OFFSET;
+    scores.push({ number: word(at), latest, earlier: word(at + 4) - SCORE_OFFSET, why: reasons[word(at + 2) >> SCORE_BITS] });
+  }
+  return { shownAs: word(0), scores };
+}
+
+/** The list after these stops, oldest first. */
+export async function whereToGo(stops, { venue, ranking }, read) {
+  const rowOf = async (stop) => {
+    if (stop >= venue.count) return NO_ROW;
+    const part = await read(`rows/${Math.floor(stop / venue.part_size)}.json`);
+    return decodeRow(part[stop % venue.part_size], ranking.reasons);
+  };
+  const latestFirst = await Promise.all([...new Set([...stops].reverse())].map(rowOf));
+  const sums = new Map();
+  latestFirst.slice(0, ranking.fades.length).forEach(({ scores }, place) => {
+    for (const { number, latest, earlier } of scores) {
+      sums.set(number, (sums.get(number) ?? 0) + ranking.fades[place] * (place ? earlier : latest));
+    }
+  });
+  const why = (number) => latestFirst[0].scores.find((score) => score.number === number && score.latest > 0)?.why;
+  const best = [...sums].filter(([, sum]) => sum > 0).sort(([a, aSum], [b, bSum]) => bSum - aSum || a - b);
+  const candidates = [
+    ...best.map(([number]) => ({ number, why: why(number) ?? "earlier_stops" })),
+    ...ranking.reserve.map(([number, code]) => ({ number, why: ranking.reasons[code] })),
+  ];
+  const passed = new Set(latestFirst.map((row) => row.shownAs));
+  return candidates.filter(({ number }) => !passed.has(number) && passed.add(number)).slice(0, LISTED);
+}
+
+/** For the welcome screen: only what there is a reason to see before anything else. */
+export const placesToStart = ({ ranking }) =>
+  ranking.reserve
+    .map(([number, code]) => ({ number, why: ranking.reasons[code] }))
+    .filter(({ why }) => ["popular", "promoted", "new"].includes(why))
+    .slice(0, LISTED);
