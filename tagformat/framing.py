@@ -2,7 +2,7 @@
 
 The user area of a tag of ours opens like this, and the counters follow at the next page boundary:
 
-- Type 2: the factory's lock control TLV (NTAG213 only), the NDEF TLV, the terminator TLV.
+- Type 2: the factory's lock control TLV (if the chip has one), the NDEF TLV, the terminator TLV.
 - Type 4: the message's length (NLEN), the message.
 - Type 5: the capability container (CC), the NDEF TLV, the terminator TLV.
 
@@ -12,8 +12,7 @@ A tap calls `message_end` only, so ndeflib is imported by the functions that nee
 import io
 import re
 from collections.abc import Iterator
-from itertools import zip_longest
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from tagformat.chips import Chip
 from tagformat.errors import TagtrailError
@@ -27,12 +26,19 @@ _PADDING, _LOCK_CONTROL, _MEMORY_CONTROL, _NDEF, _PROPRIETARY, _TERMINATOR = 0, 
 _LONG_LENGTH = 0xFF
 _NLEN_BYTES = 2
 _CC_MAGIC = (0xE1, 0xE2)
-# Tells other software where the dynamic lock bits are, which on this chip is not the default place.
-_FACTORY_TLVS = {"ntag213": bytes.fromhex("0103A00C34")}
 _URI, _TEXT, _SMART_POSTER = "urn:nfc:wkt:U", "urn:nfc:wkt:T", "urn:nfc:wkt:Sp"
+_ANDROID_APP = "urn:nfc:ext:android.com:pkg"
 _CHUNK = "unchanged"
 
 Kind = Literal["message", "empty", "unformatted", "foreign", "damaged"]
+
+
+class Record(NamedTuple):
+    type: str
+    value: str
+    """A link, a text or an app's name. Empty for other records, which may hold a Wi-Fi key."""
+    size: int
+    """Of its payload, in bytes."""
 
 
 class Frame(NamedTuple):
@@ -42,6 +48,7 @@ class Frame(NamedTuple):
     end: int | None
     """The offset just past the message and its terminator, for the kinds `message` and `empty`."""
     detail: str
+    records: tuple[Record, ...] = ()
 
 
 class _Span(NamedTuple):
@@ -113,22 +120,22 @@ def read_frame(tag_type: int, user_area: bytes) -> Frame:
     terminated = tag_type != 4 and user_area[span.stop : span.stop + 1] == bytes([_TERMINATOR])
     end = span.stop + terminated
     # Phones erase a tag by writing one record that has no type.
-    types = [record.type for record in records if record.type]
-    if not types:
+    if not any(record.type for record in records):
         return Frame("empty", [], [], end, "an empty NDEF message")
-    # ndeflib does not join the chunks of a record, and the first chunk of a link is another link.
-    whole = [
-        record for record, after in zip_longest(records, records[1:]) if not after or after.type != _CHUNK
-    ]
-    links = [record.iri for record in whole if record.type == _URI]
-    texts = [record.text for record in whole if record.type == _TEXT]
-    detail = f"an NDEF message of {size} bytes: {', '.join(types)}"
-    return Frame("message", links, texts, end, printable(detail))
+    links = [record.value for record in records if record.value and record.type in (_URI, record.value)]
+    texts = [record.value for record in records if record.type == _TEXT]
+    detail = f"an NDEF message of {size} bytes: {', '.join(record.type for record in records if record.type)}"
+    return Frame("message", links, texts, end, printable(detail), tuple(records))
 
 
 def has_type5_cc(area: bytes) -> bool:
     """Whether it opens with the magic byte, and with major version 1 in the top two bits of the next."""
     return len(area) >= 4 and area[0] in _CC_MAGIC and area[1] >> 6 == 1
+
+
+def type5_cc_forbids_writing(area: bytes) -> bool:
+    """Whether the write access, in the lowest two bits of the CC's second byte, is "never"."""
+    return has_type5_cc(area) and area[1] & 3 == 3
 
 
 def _damaged(detail: str) -> Frame:
@@ -139,7 +146,7 @@ def _wrap(chip: Chip, message: bytes) -> bytes:
     size = len(message)
     if chip.tag_type == 4:
         return size.to_bytes(_NLEN_BYTES) + message
-    opening = chip.type5_cc if chip.tag_type == 5 else _FACTORY_TLVS.get(chip.name, b"")
+    opening = chip.type5_cc if chip.tag_type == 5 else chip.factory_tlvs
     length = bytes([size]) if size < _LONG_LENGTH else bytes([_LONG_LENGTH]) + size.to_bytes(2)
     return opening + bytes([_NDEF]) + length + message + bytes([_TERMINATOR])
 
@@ -181,19 +188,36 @@ def _walk_tlvs(area: bytes, offset: int) -> _Span | _NoMessage:
     return _NoMessage("unformatted", "nothing is stored, not even an empty NDEF message")
 
 
-def _records(message: bytes, *, nested: bool = False) -> Iterator[Any]:
+def _records(message: bytes, *, nested: bool = False) -> Iterator[Record]:
     """The records of a message, and those inside its smart posters. Raises ValueError if it is damaged."""
     import ndef
 
     stream = io.BytesIO(message)
-    # Other record types stay opaque: a flaw in somebody's Wi-Fi record is no damage to the message.
-    known_types = {_URI: ndef.UriRecord, _TEXT: ndef.TextRecord}
     try:
-        for record in ndef.message_decoder(stream, "strict", known_types):
-            yield record
+        # With no known types, so that a flaw in somebody's Wi-Fi record is no damage to the message.
+        records = list(ndef.message_decoder(stream, "strict", {}))
+        for record, after in zip(records, [*records[1:], None], strict=False):
+            payload = bytes(record.data)
+            # ndeflib does not join the chunks of a record, and the first chunk of a link is another link.
+            is_whole = after is None or after.type != _CHUNK
+            yield Record(record.type, _value(record.type, payload) if is_whole else "", len(payload))
             if record.type == _SMART_POSTER and not nested:
-                yield from _records(bytes(record.data), nested=True)
+                yield from _records(payload, nested=True)
     except ndef.DecodeError as error:
         raise ValueError(re.sub(r"^ndef\.\S+ ", "", str(error))) from None
-    if left := len(message) - stream.tell():
+    if left := len(message[stream.tell() :].rstrip(b"\0")):
         raise ValueError(f"{left} bytes follow its last record")
+
+
+def _value(record_type: str, payload: bytes) -> str:
+    """Some encoders fill a link or a text up to a fixed length with zeros, which are no part of it."""
+    import ndef
+
+    if record_type in (_URI, _TEXT):
+        data = payload[:1] + payload[1:].rstrip(b"\0") if record_type == _URI else payload
+        (record,) = ndef.message_decoder(b"".join(ndef.message_encoder([ndef.Record(record_type, "", data)])))
+        return str(record.iri if record_type == _URI else record.text.rstrip("\0"))
+    if record_type == _ANDROID_APP:
+        return payload.decode(errors="replace")
+    # A record can also have an absolute URI as its type, which a phone opens as a link.
+    return record_type if re.match(r"[a-z][a-z0-9+.-]*://", record_type) else ""

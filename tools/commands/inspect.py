@@ -53,7 +53,7 @@ def _dump(path: Path, venue: "Venue | None") -> dict[str, Any]:
     for note in dump.notes:
         click.echo(note, err=True)
     return {"chip": dump.chip_name, "uid": dump.uid} | inspect_area(
-        dump.tag_type, dump.candidates, dump.user_area, venue
+        dump.tag_type, dump.candidates, dump.user_area, venue, locked=dump.locked, password=dump.password
     )
 
 
@@ -62,7 +62,8 @@ def _read(tag: "Tag", venue: "Venue") -> dict[str, Any]:
 
     chip = tag.chip
     area = tag.read(0, chip.user_bytes)
-    return {"chip": chip.name, "uid": tag.uid} | inspect_area(chip.tag_type, [chip], area, venue)
+    found = inspect_area(chip.tag_type, [chip], area, venue, password=tag.is_protected())
+    return {"chip": chip.name, "uid": tag.uid} | found
 
 
 def _emulated(folder: Path, venue: "Venue", item: str | None) -> Any:

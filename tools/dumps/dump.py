@@ -24,6 +24,10 @@ class Dump(NamedTuple):
     """False if the file is known to lack part of the memory, so that counters may be missing."""
     notes: tuple[str, ...] = ()
     """What is odd about the file, in sentences for the user."""
+    locked: bool | None = None
+    """Whether any of the user area is read-only for good. None if the file does not say."""
+    password: bool | None = None
+    """Whether writing needs a password. None if the file does not say."""
 
     @property
     def chip(self) -> Chip | None:
@@ -34,7 +38,7 @@ class Dump(NamedTuple):
 def dump_of(chips: Sequence[Chip], uid: bytes | None, memory: bytes) -> Dump:
     """A dump of one of these chips, whose user area starts the memory. The first gives the tag type."""
     name, size = " or ".join(chip.name for chip in chips), chips[0].user_bytes
-    dump = Dump(name, chips[0].tag_type, spelt(uid), memory[:size])
+    dump = Dump(name, chips[0].tag_type, uid_in_hex(uid), memory[:size])
     if len(memory) < size:
         return incomplete(dump, f"The file has only {len(memory)} of the {size} bytes of the user area.")
     return dump._replace(candidates=tuple(chips))
@@ -44,7 +48,7 @@ def incomplete(dump: Dump, why: str) -> Dump:
     return dump._replace(complete=False, notes=(*dump.notes, why))
 
 
-def spelt(uid: bytes | None) -> str | None:
+def uid_in_hex(uid: bytes | None) -> str | None:
     return uid.hex().upper() if uid else None
 
 

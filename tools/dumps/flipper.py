@@ -4,13 +4,14 @@ import re
 
 from tagformat.chips import Chip
 from tools.dumps import type2, type5
-from tools.dumps.dump import Dump, DumpError, from_hex, incomplete, spelt
+from tools.dumps.dump import Dump, DumpError, from_hex, incomplete, uid_in_hex
 
 _FILETYPE = "Flipper NFC device"
 _TYPE2 = "NTAG/Ultralight"
 _TYPE5 = ("ISO15693", "ISO15693-3", "SLIX")
 # Only in third-party firmware, such as Unleashed and Momentum.
 _TYPE4 = "Type 4 Tag"
+_SLIX_PROTECTED = 0x33  # Reading or writing, of the low or the high part of the memory.
 _MODELS = {model.flipper_name: model for model in type2.MODELS}
 
 
@@ -88,7 +89,7 @@ def _decode_type4(fields: _Fields) -> Dump:
     message = from_hex("".join(fields.values.get("NDEF Data", [])), "'NDEF Data'", [size])
     if size > 0xFFFF:
         raise DumpError(f"its message of {size:,} bytes is longer than an NDEF file can be.")
-    dump = Dump("Type 4 tag", 4, spelt(fields.hex("UID", 4, 7, 10)), size.to_bytes(2) + message)
+    dump = Dump("Type 4 tag", 4, uid_in_hex(fields.hex("UID", 4, 7, 10)), size.to_bytes(2) + message)
     return incomplete(dump, "A Flipper saves only the NDEF message of a Type 4 tag, and not what follows it.")
 
 
@@ -96,7 +97,13 @@ def _decode_type5(fields: _Fields) -> Dump:
     uid, memory = fields.hex("UID", type5.UID_BYTES), b""
     if fields.get("Block Count"):
         memory = fields.hex("Data Content", fields.number("Block Count") * fields.hex("Block Size", 1)[0])
-    return type5.decode(memory, uid)
+    dump = type5.decode(memory, uid)
+    if fields.get("Security Status"):
+        # Older files put a byte of other locks first.
+        dump = type5.with_locks(dump, fields.hex("Security Status")[-fields.number("Block Count") :])
+    if fields.get("Protection Condition"):
+        dump = dump._replace(password=bool(fields.hex("Protection Condition", 1)[0] & _SLIX_PROTECTED))
+    return dump
 
 
 def _type2_fields(model: type2.Model, image: bytes) -> dict[str, object]:

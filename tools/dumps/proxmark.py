@@ -20,7 +20,8 @@ def decode_binary(data: bytes) -> Dump | None:
     """None if the bytes are neither of the client's structures."""
     if len(data) in _ISO15_SIZES and data[7] == 0xE0:
         memory = data[-_ISO15_MEMORY - _ISO15_STATE : -_ISO15_STATE]
-        return type5.decode(memory[: data[12] * data[13]], data[7::-1])
+        dump = type5.decode(memory[: data[12] * data[13]], data[7::-1])
+        return type5.with_locks(dump, data[_ISO15_IDENTITY : -_ISO15_MEMORY - _ISO15_STATE])
     # No answer to GET_VERSION starts otherwise, and no UID of a tag in raw memory starts so.
     if not data.startswith(b"\0") or len(data) > _MFU_HEADER + 256 * type2.PAGE_BYTES:
         return None
@@ -67,7 +68,8 @@ def decode_json(text: str) -> Dump:
         )
         if len(memory := _blocks(root, size)) != size * count:
             raise DumpError(f"it declares {count} blocks, and has {len(root['blocks'])}.")
-        return type5.decode(memory, from_hex(card.get("uid"), "Card.uid", [type5.UID_BYTES])[::-1])
+        dump = type5.decode(memory, from_hex(card.get("uid"), "Card.uid", [type5.UID_BYTES])[::-1])
+        return type5.with_locks(dump, from_hex(card.get("locks", ""), "Card.locks"))
     if filetype == "15693":
         return type5.decode(from_hex(root.get("raw"), "raw"), None)
     if isinstance(filetype, str) and filetype in _OLD_ISO15_BLOCK_BYTES:

@@ -3,12 +3,13 @@
 from tagformat.chips import CHIPS, Chip
 from tagformat.framing import has_type5_cc
 from tools.dumps import type2, type5
-from tools.dumps.dump import Dump, DumpError, dump_of
+from tools.dumps.dump import Dump, dump_of
 
 _MESSAGE_BEGIN = 0x80
 
 
-def decode(memory: bytes) -> Dump:
+def decode(memory: bytes) -> Dump | None:
+    """None if the bytes are not the memory of a chip that we know."""
     chips = [chip for chip in CHIPS.values() if chip.tag_type != 2 and fits(chip, memory)]
     type4 = [chip for chip in chips if chip.tag_type == 4]
     others = [chip for chip in chips if chip.tag_type == 5]
@@ -24,18 +25,14 @@ def decode(memory: bytes) -> Dump:
         type2.has_check_bytes(memory) or (model and (from_nxp or formatted))
     ):
         return type2.decode(memory, model)
-    raise DumpError(
-        f"its {len(memory):,} bytes are not the memory of a tag that we know. A raw dump starts at page 0 "
-        "of a Type 2 tag, at the length field of a Type 4 tag's NDEF file, or at block 0 of a Type 5 tag."
-    )
+    return None
 
 
 def fits(chip: Chip, memory: bytes) -> bool:
     """Whether this is the size of the chip's whole memory."""
     if chip.tag_type == 2:
         return type2.model_of(b"", memory) == type2.MODEL_NAMED[chip.name]
-    counter_block = type5.BLOCK_BYTES if chip.name == "slix2" else 0
-    return len(memory) in (chip.user_bytes, chip.user_bytes + counter_block)
+    return len(memory) in (chip.user_bytes, chip.user_bytes + chip.reserved_blocks * type5.BLOCK_BYTES)
 
 
 def _opens_as_ndef_file(memory: bytes) -> bool:

@@ -1,15 +1,14 @@
 """The memory of an ISO 15693 tag, from block 0, and which chip it is."""
 
-from tagformat.chips import CHIPS
-from tools.dumps.dump import Dump, DumpError, dump_of, spelt
+from tagformat.chips import CHIPS, Family, chips_of
+from tools.dumps.dump import Dump, DumpError, dump_of, uid_in_hex
 
 BLOCK_BYTES = 4
 UID_BYTES = 8
-SLIX2_BLOCKS = 80
-"""The last is a counter, and no part of the user area."""
-SLIX2_IC_REFERENCE = 0x01
 
-_SLIX2 = CHIPS["slix2"]
+_SLIX2 = chips_of(Family.SLIX2)[0]
+SLIX2_BLOCKS = _SLIX2.user_bytes // BLOCK_BYTES + _SLIX2.reserved_blocks
+SLIX2_IC_REFERENCE = _SLIX2.product_codes[0]
 
 
 def is_slix2_uid(uid: bytes) -> bool:
@@ -28,7 +27,12 @@ def decode(memory: bytes, uid: bytes | None) -> Dump:
     if chips and not slix2_sized:
         # The magic byte says which commands reach the high blocks, and in that the 8 KB chips differ.
         return dump_of([chip for chip in chips if chip.type5_cc[0] == memory[0]] or chips, uid, memory)
-    return Dump(f"Type 5 {'tag' if uid else 'image'} of {len(memory)} bytes", 5, spelt(uid), memory)
+    return Dump(f"Type 5 {'tag' if uid else 'image'} of {len(memory)} bytes", 5, uid_in_hex(uid), memory)
+
+
+def with_locks(dump: Dump, block_locks: bytes) -> Dump:
+    """`block_locks` has a byte for each block, which is not zero if that block is locked."""
+    return dump._replace(locked=any(block_locks[: len(dump.user_area) // BLOCK_BYTES]))
 
 
 def slix2_blocks(image: bytes) -> list[bytes]:

@@ -98,20 +98,24 @@ def _is_lenient(table: Table, role: str) -> bool:
     return is_lenient(_ROLES[base_role(role)], table.header.candidates[role][table.positions[role]])
 
 
+def _cell_reader(table: Table, role: str) -> Callable[[str], object]:
+    read = _CELL_READERS.get(base_role(role), one_line)
+    heading = table.header.headings[table.positions[role]].lower()
+    if read is paragraphs and "html" in heading:
+        return lambda text: paragraphs(item_cells.without_markup(text))
+    if read is item_cells.share and "%" in heading:
+        return lambda text: item_cells.share(text.removesuffix("%") + "%")
+    return read
+
+
 def _values(table: Table, role: str) -> list[Any] | None:
     """The value of each distinct text, and None for an empty one. No list if the column is of no use."""
-    lenient, texts = _is_lenient(table, role), table.columns[role].texts
-    read_cell = _CELL_READERS.get(base_role(role), one_line)
-    heading = table.header.headings[table.positions[role]].lower()
+    lenient, read_cell = _is_lenient(table, role), _cell_reader(table, role)
     faults: dict[str, ValueError] = {}
 
     def read(text: str) -> object:
         if not text or (text in NO_VALUE and base_role(role) not in ("item", "name", "cluster")):
             return None
-        if read_cell is paragraphs and "html" in heading:
-            text = item_cells.without_markup(text)
-        elif read_cell is item_cells.share and "%" in heading:
-            text = text.removesuffix("%") + "%"
         try:
             return read_cell(text)
         except ValueError as cause:
@@ -125,11 +129,12 @@ def _values(table: Table, role: str) -> list[Any] | None:
     unsuited = (
         table.columns[role].where(faults.__contains__).sum() > table.columns[role].where(bool).sum() / 2
     )
+    unsuited &= role != "on-view"  # Museums put the gallery there, for an item that is on view.
     if faults:
         text, cause = next(iter(faults.items()))
         outcome = "The column is not used" if unsuited else "Such cells are read as empty"
-        row = f", on row {table.row_of(role, text)}," if text in texts else ""
-        table.note(f"the {role} {quoted(text)}{row} {cause} {outcome}. {table.origin(role)}")
+        row = table.row_of(role, text)
+        table.note(f"on row {row}, the {role} {quoted(text)} {cause} {outcome}. {table.origin(role)}")
     elif lenient and role in _CLOSING and all(values) and len(table.row_numbers) > 1:
         table.note(f"the {role} would close every item, so it is not used. {table.origin(role)}")
         return None

@@ -52,6 +52,8 @@ def meanings(heading: str) -> Iterator[Meaning]:
         if (match := pattern.fullmatch(text)) and (language := _language(match["language"])):
             ways.append((match["rest"], language))
     yield from (Meaning(key(rest), language) for rest, language in ways)
+    if text.casefold().startswith("current quantity "):  # Square adds the name of the shop.
+        yield Meaning("currentquantity")
     for rest, language in ways:
         yield from (Meaning(key(rest[mark.end() :]), language, True) for mark in re.finditer("[:.]", rest))
 

@@ -161,10 +161,12 @@ def numbered_rows(header: Header) -> Iterator[tuple[range, list[Row]]]:
                     raise header.error(cause, first + len(chunk))
                 chunk.append(row)
         except csv.Error as error:
-            cause = (
-                f"a quotation mark is out of place, or a cell has over {MAX_LINE:,} characters ({error}). "
-                'Inside a quoted cell, write the mark twice: "".'
-            )
+            cause = f'a quotation mark is out of place ({error}). Inside a quoted cell, write it twice: "".'
+            # The csv module has one class for all its errors. Only this one quotes the limit.
+            if str(csv.field_size_limit()) in str(error):
+                cause = (
+                    f"a cell is over the limit of {MAX_LINE:,} characters. Shorten it, or close its quotes."
+                )
             raise header.error(cause, first + len(chunk)) from None
         if not chunk:
             return

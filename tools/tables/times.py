@@ -10,6 +10,7 @@ from datetime import date, datetime
 from functools import cache
 
 import numpy as np
+from dateutil import parser
 from numpy.typing import NDArray
 
 from tools.tables.columns import Times
@@ -22,21 +23,20 @@ _EPOCH = date(1970, 1, 1)
 _SERIAL_OF_EPOCH = 25_569
 _UNIX_TIMES_FROM = 1e8
 _CLOCK = re.compile(
-    r"(?<![\d:])(?P<hour>\d\d?)[:h](?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
+    r"(?<![\d:])(?P<hour>\d\d?)[:h](?P<minute>\d\d)(?::(?P<second>[0-6]\d(?:[.,]\d+)?))?"
     r"\s*(?:(?P<half>[ap])\.?\s?m\b\.?)?"
     r"\s*(?P<zone>(?:utc|gmt)?\s*[-+]\d\d?(?::?\d\d)?(?![\w/.-])|(?:z|utc|[a-z]{1,3}t)\b(?<!oct)(?<!sat)(?<!sept))?",
     re.IGNORECASE,
 )
-_OFFSET = re.compile(r"(?:utc|gmt)?\s*([-+])(\d\d?):?(\d\d)?")
-_ZONE_HOURS = {
-    "z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3,
-    "est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7,
-    "jst": 9, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13,
-}  # fmt: skip
+_ZONE_OFFSETS_S = {zone: 3_600 * hours for zone, hours in {
+    "Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3,
+    "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
+    "JST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13,
+}.items()}  # fmt: skip
 _NUMERIC_DAY = re.compile(r"(\d{1,4})\s?[-/.年]\s?(\d\d?)\s?[-/.月]\s?(\d{1,4})[.日]?")
 _ROUNDED_TIME = re.compile(r"\d[.,]\d{1,5}E\+(09|1\d)")
 _COMPACT_ISO = re.compile(r"(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)")
-_ORDERS: tuple[DateOrder, ...] = ("day-first", "month-first", "year-first")
+_ORDERS: dict[DateOrder, str] = {"day-first": "%d %m %Y", "month-first": "%m %d %Y", "year-first": "%Y %m %d"}
 _UNREADABLE = "is not a date, a time of day or a number. Write it like 2025-03-31 14:05:00."
 
 
@@ -134,7 +134,6 @@ def _unix_s(day: date) -> int:
 def _split(table: Table, role: str) -> tuple[list[str], Times]:
     """The day of each distinct text, as it is written, and each row's seconds since that day began in UTC."""
     column = table.filled(role)
-    clock_seconds = cache(_clock_seconds)
     zoned: list[bool] = []
 
     def split(text: str) -> tuple[str, float]:
@@ -149,28 +148,27 @@ def _split(table: Table, role: str) -> tuple[list[str], Times]:
         if clock is None:
             return text, 0
         day = text[: clock.start()].removesuffix("T") + " " + text[clock.end() :]
-        return day.strip(" ,_"), clock_seconds(*clock.groups())
+        minutes = _minute_of_day(*clock.group("hour", "minute", "half", "zone"))
+        return day.strip(" ,_"), 60 * minutes + float((clock["second"] or "0").replace(",", "."))
 
     days, seconds = zip(*table.convert(role, split), strict=True)
     return list(days), np.array(seconds, np.float64)[column.codes]
 
 
-def _clock_seconds(hour: str, minute: str, second: str | None, half: str | None, zone: str | None) -> float:
-    hours, minutes, seconds = int(hour), int(minute), float((second or "0").replace(",", "."))
-    if hours > (12 if half else 24) or minutes > 59 or seconds >= 61:
-        raise ValueError("is not a time of day.")
-    if half:
-        hours = hours % 12 + 12 * (half.lower() == "p")
-    return (hours * 60 + minutes - _zone_minutes((zone or "utc").lower())) * 60 + seconds
-
-
-def _zone_minutes(zone: str) -> int:
-    if offset := _OFFSET.fullmatch(zone):
-        sign, hours, minutes = offset.groups("0")
-        return int(sign + hours) * 60 + int(sign + minutes)
-    if zone not in _ZONE_HOURS:
+@cache
+def _minute_of_day(hour: str, minute: str, half: str | None, zone: str | None) -> float:
+    """Minutes since the day began in UTC."""
+    if hour == "24" and not half:
+        return 24 * 60 + _minute_of_day("0", minute, half, zone)
+    # dateutil would read GMT+1 in the way of POSIX, as an hour behind.
+    zone = re.sub(r"^(UTC|GMT)\s*(?=[-+])", "", (zone or "UTC").upper())
+    if zone.isalpha() and zone not in _ZONE_OFFSETS_S:
         raise ValueError("has an unknown time zone. Write it as an offset, such as +05:30.")
-    return _ZONE_HOURS[zone] * 60
+    try:
+        text = f"1970-01-01 {hour}:{minute}{half + 'm' if half else ''} {zone}"
+        return parser.parse(text, tzinfos=_ZONE_OFFSETS_S if zone.isalpha() else None).timestamp() / 60
+    except ValueError:
+        raise ValueError("is not a time of day.") from None
 
 
 def _day_starts(table: Table, role: str, days: list[str]) -> list[Times]:
@@ -181,7 +179,7 @@ def _day_starts(table: Table, role: str, days: list[str]) -> list[Times]:
         start_of: dict[str, int] = {}
         try:
             for day in dict.fromkeys(days):
-                start_of[day] = _unix_s(_day(day, order) or _day_in_words(day, table.options.dates))
+                start_of[day] = _unix_s(_day(day, order, table.options.dates))
         except ValueError as cause:
             failures.append((days.index(day), str(cause)))
         else:
@@ -192,21 +190,17 @@ def _day_starts(table: Table, role: str, days: list[str]) -> list[Times]:
     return readings
 
 
-def _day(text: str, order: DateOrder) -> date | None:
-    """A day in figures. None if it is written in another way."""
+def _day(text: str, order: DateOrder, given: DateOrder | None) -> date:
+    """Figures go to strptime, because dateutil tries another order when the one asked for fails."""
     if not (numeric := _NUMERIC_DAY.fullmatch(text)):
-        return None
-    first, middle, last = numeric.groups()
-    if len(first) == 4 or order == "year-first":
-        year, month, day = first, middle, last
-        plausible = len(first) == 4 or len(first) == len(middle) == len(last) == 2
-    else:
-        year, month, day = (last, middle, first) if order == "day-first" else (last, first, middle)
-        plausible = len(year) in (2, 4)
+        return _day_in_words(text, given)
+    first, _, last = numeric.groups()
+    pattern = _ORDERS["year-first" if len(first) == 4 else order]
+    if len(first) < 4 and len(last) < 4:
+        pattern = pattern.replace("%Y", "%y")
     try:
-        if plausible:
-            century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000  # As POSIX has it.
-            return date(century + int(year), int(month), int(day))
+        if not pattern.startswith("%y") or len("".join(numeric.groups())) == 6:
+            return datetime.strptime(" ".join(numeric.groups()), pattern).date()
     except ValueError:
         pass
     raise ValueError(f"is not a date when read {order}. Use one order in the column, as --dates names it.")
@@ -214,8 +208,6 @@ def _day(text: str, order: DateOrder) -> date | None:
 
 def _day_in_words(text: str, order: DateOrder | None) -> date:
     """A day such as `Mon 3 March 2025`."""
-    from dateutil import parser
-
     if not text:
         raise ValueError("has no date, and other rows have one.")
     words = text.partition("(")[0]  # JavaScript ends with the time zone's name in brackets.

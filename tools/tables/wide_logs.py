@@ -12,6 +12,7 @@ from tools.tables.options import TableOptions
 from tools.tables.table import Chunk, Table, chunks, numbered_rows, read_columns
 
 _BETWEEN_STOPS = re.compile(r"[;,|→]|[-=]*>")
+_TICKED, _UNTICKED = {"1", "x", "y", "yes", "t", "true"}, {"", "0", "n", "no", "f", "false", "?"}
 
 
 def stops_in(cell: str, known: Collection[str] | None) -> list[str]:
@@ -85,38 +86,53 @@ def read_listed_stops(
     """For `--visit-per-row`: a row's cells are its stops, apart from its visitor and its time."""
     known = next(role.values for role in roles if role.name == "item")
     given = {role: min(ranks, key=ranks.__getitem__) for role, ranks in header.candidates.items() if ranks}
-    is_data = any(cell in (known or ()) for cell in header.headings)
-    if header.row and (is_data or not given or any(map(str.isdigit, header.headings))):
+    headed_by_items = {
+        at: cell for at, cell in enumerate(map(clean, header.headings)) if cell in (known or ())
+    }
+    ticks = {clean(row[at]).lower() for row in header.sample for at in headed_by_items if at < len(row)}
+    has_ticks = bool(ticks) and ticks <= _TICKED | _UNTICKED
+    is_data = headed_by_items or not given or any(map(str.isdigit, header.headings))
+    if header.row and is_data and not has_ticks:
         header = Header(max(grids, key=lambda grid: sum(map(len, grid.head))), 0, ())
         given = {role: int(at) - 1 for role, at in options.columns if at.isdecimal() and role in given}
-    rows = [row for row in header.grid.head[header.row :] if any(row)]
-    others = {at for role, at in given.items() if role != "item"}
-    if known:
-        # Columns in which the first rows have no item at all, such as a receipt's number or its total.
-        others |= {at for row in rows for at, cell in enumerate(row) if cell.strip()} - {
-            at
-            for row in rows
-            for at, cell in enumerate(row)
-            if any(s in known for s in stops_in(cell, known))
-        }
-    others |= set(range(given.pop("item", 0)))
-    copied = [role for role in given if role != "visitor"]
+    skipped = {*range(given.pop("item", 0)), *given.values()}
+    if known and not has_ticks:
+        skipped |= _columns_without_items(header, known)
 
-    def stops_of(number: int, row: Row) -> Iterator[tuple[int | str, ...]]:
-        cells = {role: "".join(row[at : at + 1]) for role, at in given.items()}
-        for at, cell in enumerate(row):
-            for stop in stops_in(cell, known) if at not in others else ():
-                yield number, cells.get("visitor", str(number)), stop, *(cells[role] for role in copied)
+    def stops_of(row: Row) -> Iterable[str]:
+        if has_ticks:
+            return [item for at, item in headed_by_items.items() if _cell(row, at).lower() in _TICKED]
+        return (stop for at, cell in enumerate(row) if at not in skipped for stop in stops_in(cell, known))
 
     def stacked() -> Iterator[Chunk]:
-        for numbers, some in numbered_rows(header):
-            if stops := list(chain.from_iterable(map(stops_of, numbers, some))):
-                repeated, *columns = zip(*stops, strict=True)
+        for numbers, rows in numbered_rows(header):
+            long = [
+                (number, str(number), stop, *(_cell(row, at) for at in given.values()))
+                for number, row in zip(numbers, rows, strict=True)
+                for stop in stops_of(row)
+            ]
+            if long:
+                repeated, *columns = zip(*long, strict=True)
                 yield repeated, dict(enumerate(columns))
 
-    names = ["visitor", "item", *copied]
+    # The row's number stands for its visitor, unless a later column gives one.
+    names = ["visitor", "item", *given]
     long_header = header._replace(headings=names, candidates={role: {at: 0} for at, role in enumerate(names)})
     return read_columns(long_header, stacked(), roles, limits, options)
+
+
+def _cell(row: Row, at: int) -> str:
+    return row[at].strip() if at < len(row) else ""
+
+
+def _columns_without_items(header: Header, known: Collection[str]) -> set[int]:
+    """Those that the first rows all fill, but never with an item, such as a receipt's number or total."""
+    rows = [row for row in header.grid.head[header.row :] if any(row)]
+    return {
+        at
+        for at in range(min(map(len, rows), default=0))
+        if all(_cell(row, at) and not any(stop in known for stop in stops_in(row[at], known)) for row in rows)
+    }
 
 
 def refuse_overlooked_stops(table: Table, known: Collection[str] | None) -> None:
@@ -127,7 +143,7 @@ def refuse_overlooked_stops(table: Table, known: Collection[str] | None) -> None
     rows = header.grid.head[header.row :]
     ids = set(known or table.columns["item"].texts)
     for at in (item, *table.unused()):
-        listed = [stops_in(row[at], known) for row in rows if at < len(row) and row[at].strip()]
+        listed = [stops_in(row[at], known) for row in rows if _cell(row, at)]
         if at == item:
             found = sum(len(stops) > 1 for stops in listed) > len(listed) / 4
         else:

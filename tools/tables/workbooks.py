@@ -1,77 +1,83 @@
 """The sheets of a workbook (xlsx, xls, xlsb, ods) as grids of text."""
 
 import datetime
-import re
-import warnings
 import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from contextlib import ExitStack
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from tools.tables.errors import TableError, listed
-from tools.tables.grids import HEAD_ROWS, Grid, Limits, Row
+from tools.tables.grids import EXPORT_ADVICE, HEAD_ROWS, Grid, Limits, Row
 from tools.tables.options import TableOptions
+from tools.tables.sheet_xml import ODS_CONTENT, SheetFacts, cell_name, ods_facts, xlsx_facts
 
-_MAX_CELLS = 50_000_000
 _EXACT_DIGITS = 15
-_STYLES = "xl/styles.xml"
-_DIMENSION = re.compile(rb'<dimension ref="(?:[A-Z]+\d+:)?([A-Z]{1,3})(\d{1,9})"')
+# A sheet may span this many cells, and so many more for each one that has a value.
+_FREE_CELLS, _CELLS_A_VALUE = 1_000_000, 20
+_OTHER_ARCHIVES = {
+    "word/document.xml": "a Word document",
+    "Index/Document.iwa": "an Apple Numbers or Pages file",
+}
+_DAMAGE = (
+    CalamineError,
+    ParseError,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    OSError,
+    RuntimeError,
+    UnicodeError,
+)
 
 
 def sheet_grids(path: Path, limits: Limits, options: TableOptions) -> list[Grid]:
     try:
-        merges, pads_numbers = True, False
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                _check_unpacked_size(path, archive, limits)
-                merges = "content.xml" not in archive.namelist()  # calamine has none for ods.
-                styles = archive.read(_STYLES) if _STYLES in archive.namelist() else b""
-                pads_numbers = bool(re.search(rb'formatCode="00+"', styles))
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        with ExitStack() as stack:
+            archive = stack.enter_context(zipfile.ZipFile(path)) if zipfile.is_zipfile(path) else None
+            is_ods = archive is not None and ODS_CONTENT in archive.namelist()
+            if archive:
+                _check_archive(path, archive, limits)
+            if archive and is_ods:  # calamine loads all of its sheets on opening it.
+                _check_reach(path, ods_facts(archive))
+            book = stack.enter_context(CalamineWorkbook.from_filelike(stack.enter_context(path.open("rb"))))
             names = _names(path, book, options)
+            facts = xlsx_facts(archive, names) if archive else {}
+            for found in facts.values():
+                _check_reach(path, found)
+            merges = not is_ods  # calamine has none for ods.
             sheets = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in names]
-    except (
-        CalamineError,
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        OSError,
-        RuntimeError,
-        UnicodeError,
-    ) as error:
-        raise _unreadable(path, error) from None
+    except _DAMAGE as error:
+        cause = f"this cannot be opened as a workbook ({error}). Save it as xlsx or CSV, without a password."
+        raise TableError(str(path), cause) from None
     if not sheets:
         raise TableError(str(path), "all of its sheets are hidden. Name one with --sheet NAME.")
-    return [_Sheet(path, sheet, merges, pads_numbers).grid() for sheet in sheets]
+    return [_Sheet(path, sheet, merges, facts.get(sheet.name, SheetFacts())).grid() for sheet in sheets]
 
 
-def _unreadable(path: Path, error: Exception) -> TableError:
-    cause = f"this cannot be opened as a workbook ({error}). Save it as xlsx or CSV, without a password."
-    return TableError(str(path), cause)
-
-
-def _check_unpacked_size(path: Path, archive: zipfile.ZipFile, limits: Limits) -> None:
-    parts = [part for part in archive.infolist() if part.filename.endswith((".xml", ".bin"))]
+def _check_archive(path: Path, archive: zipfile.ZipFile, limits: Limits) -> None:
+    names = archive.namelist()
+    if ODS_CONTENT not in names and not any(name.startswith("xl/") for name in names):
+        kind = next((kind for part, kind in _OTHER_ARCHIVES.items() if part in names), "a zip archive")
+        raise TableError(str(path), f"this is {kind}, which tagtrail does not read. {EXPORT_ADVICE}")
+    parts = [part for part in archive.infolist() if part.filename.endswith((".xml", ".bin", ".rels"))]
     limits.check_size(path, sum(part.file_size for part in parts), "unpacked, the workbook")
-    for part in parts:
-        with archive.open(part) as file:
-            corner = _DIMENSION.search(file.read(4096))
-        # calamine lays out the whole rectangle up to the last cell, however empty it is.
-        if corner and _column_number(corner[1]) * int(corner[2]) > _MAX_CELLS:
-            raise TableError(
-                str(path),
-                f"a sheet reaches as far as cell {(corner[1] + corner[2]).decode()}. "
-                "Delete the rows and columns that are not part of the table, or save it as CSV.",
-            )
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+def _check_reach(path: Path, facts: SheetFacts) -> None:
+    if facts.lowest[0] * facts.rightmost[0] > _FREE_CELLS + _CELLS_A_VALUE * facts.cells:
+        corners = dict.fromkeys((cell_name(*facts.lowest), cell_name(*reversed(facts.rightmost))))
+        raise TableError(
+            str(path),
+            f"a sheet is nearly empty, but reaches as far as cell {' and cell '.join(corners)}. "
+            "Delete what is not part of the table, or save it as CSV.",
+        )
 
 
 def _names(path: Path, book: CalamineWorkbook, options: TableOptions) -> list[str]:
@@ -88,8 +94,8 @@ def _names(path: Path, book: CalamineWorkbook, options: TableOptions) -> list[st
 class _Sheet:
     """Gives the cells as a person sees them, where that differs from the value stored."""
 
-    def __init__(self, path: Path, sheet: CalamineSheet, merges: bool, pads_numbers: bool) -> None:
-        self._path, self._sheet, self._pads_numbers = path, sheet, pads_numbers
+    def __init__(self, path: Path, sheet: CalamineSheet, merges: bool, facts: SheetFacts) -> None:
+        self._path, self._sheet, self._padded = path, sheet, facts.padded
         self._left = sheet.start[1] if sheet.start else 0
         # A cell merged down several rows, such as a room beside its items, holds for each of them.
         self._as_above: defaultdict[int, list[int]] = defaultdict(list)
@@ -114,29 +120,11 @@ class _Sheet:
             yield (above := cells)
 
     def _rows_after(self, skip: int) -> Iterator[Row]:
-        padded = _padded_numbers(self._path, self._sheet.name) if self._pads_numbers else {}
         for index, cells in islice(enumerate(self._stored_rows()), skip, None):
-            for column, digits in padded.get(index, ()):
+            for column, digits in self._padded.get(index, ()):
                 if column < len(cells) and cells[column].isdecimal():
                     cells[column] = cells[column].zfill(digits)
             yield cells
-
-
-def _padded_numbers(path: Path, sheet_name: str) -> dict[int, list[tuple[int, int]]]:
-    """By row, the columns and widths of the numbers that a format such as 000 shows as 007."""
-    import openpyxl  # Far slower than calamine, which does not give number formats.
-
-    padded = defaultdict(list)
-    try:
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            sheet: Any = openpyxl.load_workbook(file, read_only=True, data_only=True)[sheet_name]
-            sheet.reset_dimensions()  # Some programs state too small a size, and openpyxl would stop there.
-            for cell in chain.from_iterable(sheet.iter_rows()):
-                if cell.value is not None and cell.data_type == "n" and not cell.number_format.strip("0"):
-                    padded[cell.row - 1].append((cell.column - 1, len(cell.number_format)))
-    except Exception as error:  # openpyxl has no error of its own for a damaged file.
-        raise _unreadable(path, error) from None
-    return padded
 
 
 def _text(value: object) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
+from reader.storage.files import drafting
+
 FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -13,7 +15,10 @@ def write_csv(path: str | PathLike[str], header: Sequence[str], rows: Iterable[I
 
     Text that a spreadsheet would take for a formula gets an apostrophe in front, which our reader drops.
     """
-    with Path(path).open("w", encoding="utf-8-sig", newline="") as file:
+    with (
+        drafting(Path(path), public=True) as draft,
+        draft.open("w", encoding="utf-8-sig", newline="") as file,
+    ):
         # All text is quoted, so that a spreadsheet that splits at semicolons cannot start a cell inside it.
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(map(defused, header))

@@ -124,13 +124,15 @@ def test_a_spoilt_file_names_its_fault(tmp_path, name, suffix, pattern, replacem
     ("data", "suffix", "cause"),
     [
         (b"", ".bin", "empty"),
-        (b"\x89PNG" * 50, ".bin", "not the memory"),
+        (b"\x89PNG" * 50, ".bin", "it is a picture"),
+        (b"abc" * 50, ".bin", "not the memory"),
+        (b"Serial number: 04:11", ".txt", "The formats read are"),
         (bytes(1_000_001), ".bin", "more than"),
         (b"\x04\x00\x81", ".nfc", "call it .bin"),
         (b"04112233\n0411\n", ".eml", "line 2"),
         (b"[" * 50_000, ".json", "not valid JSON"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_what_is_no_dump(data, suffix, cause):
     with pytest.raises(DumpError, match=cause):

@@ -147,11 +147,11 @@ def test_a_title_as_wide_as_the_table(saved):
     assert read_catalogue(saved("Our stock\nItem\n007\n")) == [Item("007", "007")]
 
 
-def test_damage_that_only_the_reading_of_number_formats_meets(workbook, tmp_path):
+def test_damaged_styles(workbook, tmp_path):
     path = workbook(lambda sheet: setattr(sheet["A2"], "number_format", "000"), Items=[["item"], [7]])
     with ZipFile(path) as good, ZipFile(tmp_path / "bad.xlsx", "w") as bad:
         for name in good.namelist():
-            bad.writestr(name, b"<" if name == "[Content_Types].xml" else good.read(name))
+            bad.writestr(name, b"<" if name == "xl/styles.xml" else good.read(name))
     with pytest.raises(TableError, match="cannot be opened as a workbook"):
         read_catalogue(tmp_path / "bad.xlsx")
 
