@@ -1,4 +1,4 @@
-"""The federation against centralised peers, on the same split: error, time and memory.
+"""The federation against centralised peers, on the same split: error and time. Linux only.
 
     python -m venv PEERS && PEERS/bin/pip install scikit-surprise lenskit
     python benchmarks/federation_peers.py DATA --peers-python PEERS/bin/python [--cache FOLDER]
@@ -29,12 +29,28 @@ RIVALS = ("surprise:user-knn", "lenskit:user-knn")
 PEERS = (*RIVALS, "surprise:item-knn", "surprise:means", "surprise:svd", "surprise:svd++", "lenskit:als")
 
 
-def ours(data, repositories, seed):
-    wall, cpu = time.perf_counter(), sum(os.times()[:4])
+def cpu_seconds():
+    """Of this process and all that it started. The fork server still runs, so it is read from /proc."""
+    children = [
+        pid for file in Path("/proc/self/task").glob("*/children") for pid in file.read_text().split()
+    ]
+    ticks = sum(int(n) for pid in children for n in Path(f"/proc/{pid}/stat").read_text().split()[13:17])
+    return sum(os.times()[:4]) + ticks / os.sysconf("SC_CLK_TCK")
+
+
+def print_trial(path, repositories, seed):
+    data = read_ratings(Path(path))
+    wall, cpu = time.perf_counter(), cpu_seconds()
     with started(data, repositories, seed, [limits.DEFAULT_SCHEME], limits.FLOOR) as trial:
         outcome = trial.run(limits.DEFAULT_SCHEME)
-    wall, cpu = time.perf_counter() - wall, sum(os.times()[:4]) - cpu
-    return {"mae": outcome.mae, "rmse": outcome.rmse, "seconds": wall, "cpu_seconds": cpu}
+    wall, cpu = time.perf_counter() - wall, cpu_seconds() - cpu
+    print(json.dumps({"mae": outcome.mae, "rmse": outcome.rmse, "seconds": wall, "cpu_seconds": cpu}))
+
+
+def ours(path, repositories, seed):
+    """In a new process, so that every run pays for starting the fork server."""
+    call = f"from federation_peers import *; print_trial({str(path.resolve())!r}, {repositories}, {seed})"
+    return json.loads(subprocess.check_output([sys.executable, "-c", call], cwd=Path(__file__).parent))
 
 
 def theirs(data, peer, seed, python, cached):
@@ -66,7 +82,7 @@ def main():
         cache = options.cache or Path(scratch)
         cache.mkdir(parents=True, exist_ok=True)
         for seed in range(options.seeds):
-            runs.setdefault("tagtrail", []).append(ours(data, options.repositories, seed))
+            runs.setdefault("tagtrail", []).append(ours(options.data, options.repositories, seed))
             for peer in (*RIVALS, *options.peers):
                 cached = cache / f"{options.data.name}-{seed}-{peer.replace(':', '-')}.json"
                 runs.setdefault(peer, []).append(theirs(data, peer, seed, options.peers_python, cached))

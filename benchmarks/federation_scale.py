@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from federation import limits
+from federation.store import Store
 from tools.studies.second_paper.trial import started
 from tools.tables.ratings import read_ratings
 
@@ -54,6 +55,7 @@ def measure(data, scheme):
         how = {"scheme": scheme, "deadline_s": 600, "fresh": True}
         if scheme == limits.DEFAULT_SCHEME:
             trial.run(scheme)
+        stored = Store(first.store).read().users
         command = [sys.executable, "-m", "tools", "federation", "predict", first.store, "--scheme", scheme]
         return {
             "users": len(data.user_ids),
@@ -65,7 +67,7 @@ def measure(data, scheme):
             "predict command, ms": median_ms(lambda _: subprocess.check_output(command), 5),
             "peak of a repository, MB": round(max(map(peak_mb, trial.processes))),
             "rate, ms": median_ms(lambda n: first.client.rate("newcomer", data.item_ids[n], 4), 21),
-            "forget, ms": median_ms(lambda _: first.client.forget("newcomer"), 1),
+            "forget, ms": median_ms(lambda n: first.client.forget(stored[n]), 5),
         }
 
 

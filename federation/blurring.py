@@ -10,12 +10,13 @@ With a floor of 1, which is off, all sums are exact.
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
-from federation.ratings import Array, Ratings
+from federation.ratings import Array, Ratings, UserBlocks
 
 _WEIGHT_RANGE = 0.5
 """A user counts for 1 give or take this much. More would hide more, and cost accuracy."""
@@ -30,6 +31,7 @@ class Shared:
     floor: int = 1
     secret: str = ""
     scale: tuple[float, float] = (0, 1)
+    _blocks: list[UserBlocks] = field(default_factory=list, init=False)
 
     @cached_property
     def weights(self) -> Array:
@@ -48,6 +50,12 @@ class Shared:
         floors = np.rint(counts / self.floor + self._draw("count", ratings.items))
         return self.floor * np.maximum(floors, 1), np.clip(means, *self.scale)
 
+    def blocks(self, items: list[str]) -> UserBlocks:
+        """Every round of a fit asks for the same items, so the last answer is kept."""
+        if not self._blocks or self._blocks[0].items != items:
+            self._blocks[:] = [UserBlocks(self.ratings, items)]
+        return self._blocks[0]
+
     def _draw(self, purpose: str, names: Sequence[str]) -> Array:
         return _draw(self.secret, purpose, names) * (self.floor > 1)
 
@@ -60,11 +68,16 @@ def above_floor(ratings: Ratings, floor: int, secret: str, *, after_erasure: boo
     """
     least = floor + (_draw(secret, "held back", ratings.items) > 0) * (after_erasure and floor > 1)
     enough = np.flatnonzero(np.bincount(ratings.columns, minlength=len(ratings.items)) >= least)
-    return ratings.on(sorted(ratings.items[column] for column in enough))
+    kept = ratings.on(sorted(ratings.items[column] for column in enough))
+    # Even a user with no shared rating would show, in how the sums are rounded.
+    active = kept.user_counts > 0
+    rows = (np.cumsum(active, dtype=np.int32) - 1)[kept.rows]
+    return Ratings(list(compress(kept.users, active)), kept.items, rows, kept.columns, kept.values)
 
 
 def _draw(secret: str, purpose: str, names: Sequence[str]) -> Array:
     """For each name, a number from -1 to 1 that only the holder of the secret can foresee."""
     key = f"{purpose} {secret}".encode()
     digests = b"".join(hashlib.blake2b(name.encode(), key=key, digest_size=4).digest() for name in names)
-    return np.frombuffer(digests, "<i4") / 2**31
+    drawn: Array = np.frombuffer(digests, "<i4") / 2**31
+    return drawn

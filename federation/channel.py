@@ -66,7 +66,7 @@ class Agent:
         self.close()
 
     def close(self) -> None:
-        with suppress(zenoh.ZError):  # Raised when a frozen partner does not acknowledge the goodbye.
+        with suppress(zenoh.ZError):  # Raised when a frozen partner does not acknowledge the close.
             self.session.close()  # type: ignore[no-untyped-call]
         for pool in self._pools:
             pool.shutdown(cancel_futures=True)

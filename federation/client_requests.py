@@ -1,6 +1,7 @@
-"""What a venue's own devices may ask of its repository: to predict, to rate and to forget.
+"""Answers what a venue's own devices ask of its repository: to predict, to rate and to forget.
 
-The desk has a Zenoh session of its own. Partners never reach it, and cannot overhear it.
+The manual calls this the desk. It has a Zenoh session of its own, which partners can neither reach nor
+overhear.
 """
 
 from collections.abc import Callable, Mapping

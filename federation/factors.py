@@ -16,26 +16,27 @@ raters. The step uses the average curvature instead, and an item that overshoots
 
 import zlib
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from federation.blurring import Shared
-from federation.ratings import Array, Question, Ratings, positions
+from federation.ratings import Array, Question, UserBlocks, positions
 
 WIDTH = 17
 """A bias and 16 factors."""
-ROUNDS = 24
+ROUNDS = 16
 _WARM_UP_ROUNDS = 3  # The priors stay put until the factors have grown out of their random start.
 _STEP, _MOMENTUM = 0.8, 0.5
 _LEAST_NOISE = 0.02
-_USERS_AT_ONCE = 2048
 
 # A symmetric matrix is summed as its upper triangle, and `packed[..., _SQUARE]` unpacks it.
 _UPPER = np.triu_indices(WIDTH)
 _SQUARE = np.zeros((WIDTH, WIDTH), np.intp)
 _SQUARE[_UPPER] = _SQUARE.T[_UPPER] = np.arange(len(_UPPER[0]))
+_TIMES_IN_SQUARE = np.bincount(_SQUARE.ravel())
 
 
 @dataclass(frozen=True)
@@ -80,8 +81,8 @@ class Model:
 
     def predict(self, question: Question) -> tuple[Array, Array]:
         """The predicted ratings, unclipped, and what each is based on."""
-        known = question.profiles.on(self.items)
-        tastes = np.concatenate([block.means for block in self._posteriors(self._standardised(known))])
+        known = UserBlocks(question.profiles, self.items)
+        tastes = np.concatenate([block.means for block in self._posteriors(known)])
         columns = positions(question.items, self.items)
         vectors = self.vectors[columns]
         standard = vectors[:, 0] + np.einsum("nk,nk->n", tastes[question.rows], _with_one(vectors))
@@ -91,69 +92,54 @@ class Model:
 
     def round_sums(self, shared: Shared) -> RoundSums:
         """Every user enters every sum with their own weight."""
-        matrix = self._standardised(shared.ratings.on(self.items))
-        active = np.diff(matrix.indptr) > 0
-        matrix, user_weights = matrix[active], shared.weights[active].astype(np.float32)
-        size = len(self.items)
+        rated = shared.blocks(self.items)
+        user_weights = np.where(rated.user_counts > 0, shared.weights, 0).astype(np.float32)
         # For each item, summed over its raters: residual times taste, taste, and taste times taste.
-        pulls, rater_tastes = np.zeros((2, size, WIDTH), np.float32)
-        rater_products = np.zeros((size, len(_UPPER[0])), np.float32)
-        tastes, products = np.zeros(WIDTH), np.zeros((WIDTH, WIDTH))
-        curvature, squared_error = np.zeros((WIDTH, WIDTH)), 0.0
-        for block in self._posteriors(matrix):
-            weights, residuals = user_weights[block.users, None], block.residuals
+        pulls, rater_tastes = np.zeros((2, len(rated.columns), WIDTH), np.float32)
+        rater_products = np.zeros((len(rated.columns), len(_UPPER[0])), np.float32)
+        tastes, products, squared_error = np.zeros(WIDTH), np.zeros(len(_UPPER[0])), 0.0
+        bias_variances = self.variances[rated.columns, 0]
+        for block in self._posteriors(rated):
+            weights, residuals, raters = user_weights[block.users, None], block.residuals, block.mask.T
             means = weights * block.means
-            second_moments = (
-                weights[:, None] * block.covariances + means[:, :, None] * block.means[:, None, :]
-            )
+            second_moments = weights * block.covariances + means[:, _UPPER[0]] * block.means[:, _UPPER[1]]
             pulls += residuals.T @ (weights * _with_one(block.means))
-            rater_tastes += block.mask.T @ means
-            rater_products += block.mask.T @ second_moments[:, *_UPPER]
-            tastes += means.sum(0, dtype=np.float64)
-            products += second_moments.sum(0, dtype=np.float64)
+            rater_tastes += raters @ means
+            rater_products += raters @ second_moments
+            tastes += means.sum(0)
+            products += second_moments.sum(0)
             # The expected value of (residual - taste . loading) squared, multiplied out.
-            rating_weights = np.repeat(weights, np.diff(residuals.indptr))
+            rating_weights = np.repeat(weights, rated.user_counts[block.users])
             squared_error += (
-                np.sum(
-                    rating_weights * (residuals.data**2 + self.variances[residuals.indices, 0]), dtype=float
-                )
+                np.sum(rating_weights * (residuals.data**2 + bias_variances[residuals.indices]), dtype=float)
                 - 2 * np.sum(means * block.pulls, dtype=float)
-                + np.sum(block.grams * second_moments, dtype=float)
+                + np.sum(block.grams * second_moments, axis=0, dtype=float) @ _TIMES_IN_SQUARE
             )
-        columns = np.flatnonzero(np.bincount(matrix.indices))
-        loadings, rater_products = _with_one(self.vectors[columns]), rater_products[columns]
-        explained = np.einsum("njk,nk->nj", rater_products[:, _SQUARE], loadings)
-        explained[:, 0] = np.einsum("nk,nk->n", rater_tastes[columns], loadings)
+        loadings = _with_one(self.vectors[rated.columns])
+        explained = np.einsum("njk,nk->nj", rater_products.take(_SQUARE, axis=1), loadings)
+        explained[:, 0] = np.einsum("nk,nk->n", rater_tastes, loadings)
         # An item's bias multiplies 1, where its factors multiply the taste.
-        curvature += rater_products.sum(0, dtype=np.float64)[_SQUARE]
-        curvature[0] = curvature[:, 0] = rater_tastes.sum(0, dtype=np.float64)
-        curvature[0, 0] = np.diff(matrix.indptr) @ user_weights
-        gradients, users = pulls[columns] - explained, float(user_weights.sum())
-        return RoundSums(columns, gradients, users, tastes, products, curvature, squared_error)
+        curvature = rater_products.sum(0).astype(np.float64)[_SQUARE]
+        curvature[0] = curvature[:, 0] = rater_tastes.sum(0)
+        curvature[0, 0] = rated.user_counts @ user_weights
+        users = float(user_weights.sum())
+        return RoundSums(
+            rated.columns, pulls - explained, users, tastes, products[_SQUARE], curvature, squared_error
+        )
 
-    def _standardised(self, ratings: Ratings) -> Any:
-        """Each rating's distance from its item's bias."""
-        standard = (ratings.values - self.mean) / self.spread - self.vectors[ratings.columns, 0]
-        return ratings.matrix(standard.astype(np.float32))
-
-    def _posteriors(self, matrix: Any) -> Iterator["_Posteriors"]:
-        loadings = _with_one(self.vectors[:-1])
-        # A question about one visitor touches a few items, and should not pay for all of them.
-        used = np.flatnonzero(np.bincount(matrix.indices, minlength=len(loadings)))
-        products = np.zeros((len(loadings), len(_UPPER[0])), np.float32)
-        products[used] = loadings[used][:, _UPPER[0]] * loadings[used][:, _UPPER[1]]
-        products[np.ix_(used, _SQUARE.diagonal()[1:])] += self.variances[used, 1:]
+    def _posteriors(self, rated: UserBlocks) -> Iterator["_Posteriors"]:
+        biases, loadings = self.vectors[rated.columns, 0], _with_one(self.vectors[rated.columns])
+        products = loadings.take(_UPPER[0], axis=1) * loadings.take(_UPPER[1], axis=1)
+        products[:, _SQUARE.diagonal()[1:]] += self.variances[rated.columns, 1:]
         prior_pull = self.taste_precision @ self.taste_mean
-        for start in range(0, matrix.shape[0], _USERS_AT_ONCE):
-            users = slice(start, start + _USERS_AT_ONCE)
-            residuals = matrix[users]
-            mask = residuals.copy()
-            mask.data[:] = 1
-            grams, pulls = (mask @ products)[:, _SQUARE], residuals @ loadings
-            covariances = np.linalg.inv(grams / self.noise + self.taste_precision)
-            means = np.einsum("njk,nk->nj", covariances, pulls / self.noise + prior_pull)
+        for users, mask, values in rated.blocks:
+            residuals = copy(mask)  # Shallow: the same places, with other values.
+            residuals.data = ((values - self.mean) / self.spread).astype(np.float32) - biases[mask.indices]
+            grams, pulls = mask @ products, residuals @ loadings
+            covariances = np.linalg.inv((grams / self.noise).take(_SQUARE, axis=1) + self.taste_precision)
+            means = np.einsum("njk,nk->nj", covariances, pulls / self.noise + prior_pull).astype(np.float32)
             yield _Posteriors(
-                users, residuals, mask, grams, pulls, means.astype(np.float32), covariances.astype(np.float32)
+                users, residuals, mask, grams, pulls, means, covariances[:, *_UPPER].astype(np.float32)
             )
 
 
@@ -163,14 +149,15 @@ class _Posteriors:
 
     users: slice
     residuals: Any
+    """Each standardised rating's distance from its item's bias."""
     mask: Any
-    """1 wherever `residuals` has an entry."""
     grams: Array
-    """For each user, loading times loading, summed over the items that they rated."""
+    """For each user, loading times loading, summed over the items that they rated. An upper triangle."""
     pulls: Array
     """Likewise, residual times loading."""
     means: Array
     covariances: Array
+    """Upper triangles."""
 
 
 class Fit:
@@ -187,6 +174,7 @@ class Fit:
         spread = (scale[1] - scale[0]) / 4
         mean = float(sums.sum() / self._raters.sum()) if items else sum(scale) / 2
         vectors = np.zeros((len(items) + 1, WIDTH), np.float32)
+        # Each item's average, drawn towards the overall mean as if by 5 more raters.
         vectors[:-1, 0] = (sums - mean * self._raters) / spread / (self._raters + 5)
         self.averages = Model(
             items, vectors, np.zeros_like(vectors), mean, spread, 0.6, np.zeros(WIDTH), _prior(6, 1)
@@ -200,6 +188,7 @@ class Fit:
         )
         start[:, 0] = vectors[:, 0]
         self.model = replace(self.averages, vectors=start) if items else self.averages
+        # An item's prior mean is a straight line in the logarithm of its raters, fitted in each round.
         popularity = np.log(np.append(self._raters, 0) + 3)
         self._features = np.stack([np.ones_like(popularity), popularity - popularity.mean()], axis=1)
         self._item_precision = _prior(6, 100).diagonal()
@@ -243,6 +232,7 @@ class Fit:
         values, axes = np.linalg.eigh(curvature * np.outer(root, root))
         axes = axes * root[:, None]
         newton = (slopes @ axes / (self._raters[:, None] * np.maximum(values, 0) + 1)) @ axes.T
+        # An item whose slope now points against its last move has overshot: it stops, and halves its stride.
         overshot = np.sum(slopes * self._velocity, axis=1, keepdims=True) < 0
         self._strides = np.where(overshot, self._strides / 2, np.minimum(self._strides * 1.5, _STEP))
         self._velocity *= np.where(overshot, 0, _MOMENTUM)
@@ -268,6 +258,6 @@ def _prior(bias: float, factor: float) -> Array:
 
 def _with_one(vectors: Array) -> Array:
     """A bias multiplies 1 on the other side."""
-    copy = vectors.copy()
-    copy[:, 0] = 1
-    return copy
+    changed = vectors.copy()
+    changed[:, 0] = 1
+    return changed

@@ -1,6 +1,6 @@
 """The default scheme: keeps one factor model, fitted on every member's sums, current in each repository.
 
-A background thread calls the roll once a second. When the model no longer matches the members' revisions,
+A background thread asks once a second who is there. When the model no longer matches the members' revisions,
 the first member by name coordinates a new fit and the others copy the result. A prediction therefore needs
 no partner, and neither a visitor's ratings nor the items that they ask about leave the venue.
 """
@@ -98,6 +98,7 @@ class ModelUpdater:
                 log_changes(logged, missing)
                 logged = missing
             current = self.fitted.covers(members)
+            # Start no fit while another member runs one, or while known partners may still be starting.
             hold_back = any(member.fitting for member in members.values()) or (missing and now < grace_ends)
             if current or hold_back:
                 my_turn = now + _TURN_S
@@ -108,15 +109,15 @@ class ModelUpdater:
             self._wake.wait(_IDLE_S if current else _BUSY_S)
 
     def _refresh(self, members: Mapping[str, Member], may_fit: bool) -> bool:
-        """Copy a current model, or else fit one. Returns False if someone failed us, to pause the retries."""
-        donors = [name for name, member in members.items() if _covers(member.model, members)]
+        """Copy a current model, or else fit one. Returns False after a failure, so that retries pause."""
+        holders = [name for name, member in members.items() if _covers(member.model, members)]
         try:
-            fitted = next(filter(None, map(self._copy, donors)), None)
+            fitted = next(filter(None, map(self._copy, holders)), None)
             if fitted is None and may_fit:
                 self._fitting = True
                 fitted = self._fit(set(members))
             if fitted is None:
-                return not (may_fit or donors)
+                return not (may_fit or holders)
             with self._refitted:
                 self.fitted = fitted
                 self._refitted.notify_all()
@@ -128,12 +129,12 @@ class ModelUpdater:
         finally:
             self._fitting = False
 
-    def _copy(self, donor: str) -> Fitted | None:
+    def _copy(self, holder: str) -> Fitted | None:
         def read(body: Fields) -> Fitted:
             return Fitted(read_model(body), body.texts("revisions"))
 
-        replies = self._channel.ask("model", {}, read, self._patience_s, to=donor, among=[donor])
-        return replies.answers.get(donor)
+        replies = self._channel.ask("model", {}, read, self._patience_s, to=holder, among=[holder])
+        return replies.answers.get(holder)
 
     def _fit(self, members: set[str]) -> Fitted | None:
         """Starts again without anyone who drops out, since their counts would no longer match the sums."""

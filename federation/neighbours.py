@@ -32,6 +32,7 @@ def pearson(stored: Ratings, active: Ratings) -> tuple[Array, Array]:
         block = active.between(start, start + step)
         mask, given = np.zeros((2, len(block.items), len(block.users)))
         mask[block.columns, block.rows], given[block.columns, block.rows] = 1, block.values
+        # Sums over each pair's co-rated items, where x is a stored user's rating and y an active user's.
         n, x, xx = (power @ mask for power in powers)
         y, xy, yy = powers[0] @ given, powers[1] @ given, powers[0] @ given**2
         x_spread, y_spread = n * xx - x * x, n * yy - y * y
@@ -117,6 +118,7 @@ def estimates(
 
 
 def _strongest_first(targets: Array, weights: Array) -> Array:
+    """Sort by target, then by falling weight, with one key: no weight is as large as the multiplier."""
     return np.argsort(targets.astype(np.int64) * (2 * UNIT) - weights)
 
 

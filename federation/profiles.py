@@ -9,7 +9,6 @@ import msgspec
 import numpy as np
 
 from federation.database import USER_TABLES
-from federation.errors import StoreError
 from federation.ratings import Array
 
 RATING = np.dtype([("item", "<i4"), ("value", "<f8"), ("shared", "<f8")])
@@ -33,7 +32,9 @@ class Profile:
 
     def rate(self, items: Array, values: Array) -> Array:
         """Add or replace ratings of distinct items. Returns the earlier values, with NaN for none."""
-        merged = np.empty(len(numbers := np.union1d(self.ratings["item"], items)), RATING)
+        numbers = np.sort(np.concatenate([self.ratings["item"], items]))
+        numbers = numbers[np.append(True, numbers[1:] != numbers[:-1])]  # `np.union1d` is much slower.
+        merged = np.empty(len(numbers), RATING)
         merged["item"], merged["value"], merged["shared"] = numbers, np.nan, np.nan
         merged[np.searchsorted(numbers, self.ratings["item"])] = self.ratings
         places = np.searchsorted(numbers, items)
@@ -77,10 +78,9 @@ def count(db: sqlite3.Connection) -> int:
 
 def save(db: sqlite3.Connection, profiles: Iterable[Profile]) -> None:
     for one in profiles:
-        row = one.user, bool(one.waiting.any()), one.counted_in, msgspec.json.encode(one.traits)
-        db.execute(
-            f"REPLACE INTO {_table_of(one.user)} VALUES (?, ?, ?, ?, ?)", (*row, one.ratings.tobytes())
-        )
+        traits, ratings = msgspec.json.encode(one.traits), one.ratings.tobytes()
+        row = one.user, bool(one.waiting.any()), one.counted_in, traits, ratings + _checksum(traits, ratings)
+        db.execute(f"REPLACE INTO {_table_of(one.user)} VALUES (?, ?, ?, ?, ?)", row)
 
 
 def erase(db: sqlite3.Connection, user: str) -> None:
@@ -101,11 +101,13 @@ def _table_of(user: str) -> str:
 
 def _select(db: sqlite3.Connection, table: str, condition: str, value: object) -> Iterator[Profile]:
     query = f"SELECT user, ratings, traits, counted_in FROM {table} WHERE {condition}"
-    for user, ratings, traits, counted_in in db.execute(query, (value,)):
-        try:
-            profile = Profile(
-                user, np.frombuffer(ratings, RATING).copy(), msgspec.json.decode(traits), counted_in
-            )
-        except (ValueError, TypeError) as error:
-            raise StoreError("the ratings store is damaged. Restore it from a backup.") from error
-        yield profile
+    for user, stored, traits, counted_in in db.execute(query, (value,)):
+        ratings = stored[:-4]
+        if stored[-4:] != _checksum(traits, ratings):
+            raise sqlite3.DatabaseError("it is damaged. Restore it from a backup.")
+        yield Profile(user, np.frombuffer(ratings, RATING).copy(), msgspec.json.decode(traits), counted_in)
+
+
+def _checksum(traits: bytes, ratings: bytes) -> bytes:
+    """SQLite can't tell when bytes inside a value have gone wrong."""
+    return zlib.crc32(ratings, zlib.crc32(traits)).to_bytes(4)

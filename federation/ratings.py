@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count, repeat
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Row = tuple[str, str, float]
 """User, item, rating."""
+_USERS_AT_ONCE = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +81,25 @@ class Ratings:
         return np.bincount(self.rows, self.values, minlength=len(self.users))
 
 
+class UserBlocks:
+    """The ratings of a model's items as sparse matrices, each of few enough users to work on at once."""
+
+    def __init__(self, ratings: Ratings, items: list[str]) -> None:
+        self.items, known = items, ratings.on(items)
+        self.user_counts = known.user_counts
+        used = np.bincount(known.columns, minlength=len(items)) > 0
+        self.columns = np.flatnonzero(used)
+        """The items that have ratings. Only they get a column, so one visitor doesn't pay for all items."""
+        matrix = known.matrix(known.values)[:, self.columns]
+        self.blocks: list[tuple[slice, Any, Array]] = []
+        """Some users, a matrix with 1 for each of their ratings, and those ratings in the matrix's order."""
+        for start in range(0, len(ratings.users), _USERS_AT_ONCE):
+            users = slice(start, start + _USERS_AT_ONCE)
+            mask = matrix[users]
+            values, mask.data = mask.data, np.ones(mask.nnz, np.float32)
+            self.blocks.append((users, mask, values))
+
+
 @dataclass(frozen=True)
 class Question:
     """Predict what the user in row `rows[n]` of `profiles` would give `items[n]`."""
@@ -98,5 +119,5 @@ class Estimates:
 
 def positions(wanted: Iterable[str], among: Sequence[str]) -> Array:
     """The index of each wanted id, or -1."""
-    index = {name: position for position, name in enumerate(among)}
-    return np.fromiter((index.get(name, -1) for name in wanted), np.int32)
+    index = dict(zip(among, count()))
+    return np.fromiter(map(index.get, wanted, repeat(-1)), np.int32)

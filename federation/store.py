@@ -312,7 +312,7 @@ def _as_table(db: sqlite3.Connection, found: Sequence[Profile], field: str) -> R
     kept = ~np.isnan(ratings[field])
     numbers = ratings["item"][kept]
     used = np.bincount(numbers) > 0
-    query = "SELECT item FROM items WHERE number = ?"
-    items = [first_value(db, query, number) for number in np.flatnonzero(used).tolist()]
+    query = "SELECT item FROM items WHERE number IN (SELECT value FROM json_each(?)) ORDER BY number"
+    items = [item for (item,) in db.execute(query, (str(np.flatnonzero(used).tolist()),))]
     columns = (np.cumsum(used, dtype=np.int32) - 1)[numbers]
     return Ratings([profile.user for profile in found], items, rows[kept], columns, ratings[field][kept])

@@ -60,15 +60,8 @@ class Topical:
 
         def read(body: Fields) -> tuple[list[str], Array, Array]:
             users = body.ids("users", MAX_RATINGS)
-            return (
-                users,
-                body.array("pairs", 2, len(active.users), len(users)),
-                body.array(
-                    "totals",
-                    2,
-                    len(users),
-                ),
-            )
+            pairs = body.array("pairs", 2, len(active.users), len(users))
+            return users, pairs, body.array("totals", 2, len(users))
 
         replies = partners.ask("overlaps", {"users": active.users}, read)
         replies.pop(self._name, None)

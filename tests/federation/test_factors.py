@@ -36,7 +36,7 @@ def test_fallbacks_are_named(planted):
 def test_the_fit_does_not_depend_on_where_users_live(planted, monkeypatch, repositories):
     rows = planted()
     central = predict(fit([rows]), {"000": 5, "003": 2}, ["001", "002"])[0]
-    monkeypatch.setattr(factors, "_USERS_AT_ONCE", 3)
+    monkeypatch.setattr("federation.ratings._USERS_AT_ONCE", 3)
     parts = [[row for row in rows if int(row[0][5:]) % repositories == home] for home in range(repositories)]
     assert predict(fit([*parts, []]), {"000": 5, "003": 2}, ["001", "002"])[0] == pytest.approx(
         central, abs=0.01

@@ -94,6 +94,13 @@ def test_no_trace_stays_after_rows_have_moved_between_pages(stored, tmp_path, mo
         assert user.encode() not in left and struct.pack("<d", mark[user]) not in left
 
 
+def test_a_damaged_rating_is_reported(stored):
+    path = stored("s", [("u", "a", 3.14)]).path
+    path.write_bytes(path.read_bytes().replace(struct.pack("<d", 3.14), struct.pack("<d", 2.14)))
+    with pytest.raises(StoreError, match="is damaged"):
+        Store(path).read()
+
+
 def test_a_table_is_checked_like_rows(stored):
     with pytest.raises(InvalidError, match=r"outside the scale .*user 'v', item 'b'"):
         stored("s").add(Ratings.of([("u", "a", 3), ("v", "b", 6)]))

@@ -2,10 +2,9 @@
 
 import json
 import logging
-import signal
-import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,8 +13,9 @@ import click
 
 from federation import limits
 from federation.errors import FederationError
+from tagformat.text import printable
 from tools import options
-from tools.tables.options import TableOptions, table_options
+from tools.tables.options import TableOptions, ratings_options
 
 if TYPE_CHECKING:
     from federation.store import Store
@@ -84,7 +84,7 @@ def command() -> None:
 )
 @click.option("--desk", metavar="[HOST:]PORT", help="For your own devices.  [default: a free loopback port]")
 @click.option("--desk-certificates", type=_FOLDER, help="Required for a desk beyond loopback.")
-@table_options
+@ratings_options
 def serve(store: Path, table: TableOptions, **given: Any) -> None:
     """Run the repository whose ratings are in the file STORE, until Ctrl-C."""
     from federation.network import Network
@@ -110,14 +110,14 @@ def serve(store: Path, table: TableOptions, **given: Any) -> None:
         opened.change_partners(given["expect"], given["drop"])
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("federation").setLevel(logging.INFO)
-    with Repository(opened, settings) as repository:
-        stop = _until_signal()
+    with suppress(KeyboardInterrupt), Repository(opened, settings) as repository:
         links = [f"listening on {one}" for one in listen] + [f"dialling {one}" for one in given["connect"]]
         click.echo(
             f"Serving {opened.setting('ratings'):,} ratings as '{settings.name}' on channel "
             f"'{settings.channel}', {', '.join(links)}. The desk is at {repository.desk_address}."
         )
-        stop()
+        while True:  # Windows delivers no Ctrl-C during an endless wait.
+            time.sleep(60)
 
 
 @command.command()
@@ -143,7 +143,7 @@ def predict(repository: str, user: str | None, items: tuple[str, ...], as_json: 
     how = {"scheme": given["scheme"], "deadline_s": given["deadline"], "fresh": True}
     with Client(repository, given["certificates"]) as client:
         answer = client.predict(who, items, **how) if items else client.top(who, given["top"] or 10, **how)
-    lines = [f"{one.rating:.2f}  {one.item}  ({one.basis})" for one in answer.predictions]
+    lines = [f"{one.rating:.2f}  {printable(one.item)}  ({one.basis})" for one in answer.predictions]
     report = {
         **asdict(answer),
         "partial": answer.partial,
@@ -154,7 +154,7 @@ def predict(repository: str, user: str | None, items: tuple[str, ...], as_json: 
     if answer.unknown_users:
         click.echo(f"This repository has no rating by user {user!r}.", err=True)
     for name, reason in answer.missing.items():
-        click.echo(f"Partial answer: {name} is missing ({reason}).", err=True)
+        click.echo(printable(f"Partial answer: {name} is missing ({reason})."), err=True)
     if answer.stale:
         click.echo("The newest ratings are not in the model yet.", err=True)
 
@@ -164,7 +164,7 @@ def predict(repository: str, user: str | None, items: tuple[str, ...], as_json: 
 @click.argument("ratings", type=_EXISTING)
 @_scale
 @options.json_option
-@table_options
+@ratings_options
 def load(
     store: Path, ratings: Path, scale: tuple[float, float] | None, as_json: bool, table: TableOptions
 ) -> None:
@@ -224,7 +224,7 @@ def certificates(folder: Path, members: tuple[str, ...]) -> None:
 @click.option("--out", type=_FOLDER, help="Also redraw the paper's Figures 2 and 3 in this folder.")
 @click.option("--runs", type=click.IntRange(1), default=10, show_default=True, help="Runs for the figures.")
 @options.json_option
-@table_options
+@ratings_options
 def evaluate(
     data: Path, repositories: int, scheme: str, seed: int, as_json: bool, table: TableOptions, **given: Any
 ) -> None:
@@ -316,19 +316,6 @@ def _split_rating(text: str) -> tuple[str, float]:
         return limits.checked_id(item, "an item's id"), float(rating.replace(",", "."))
     except (ValueError, FederationError):
         raise click.BadParameter(f"{text!r} is not ITEM=RATING.", param_hint="--rated") from None
-
-
-def _until_signal() -> Callable[[], None]:
-    """Catch Ctrl-C and a service manager's stop from now on. The result waits for either."""
-    stopped = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stopped.set())
-
-    def wait() -> None:
-        while not stopped.wait(1):  # Windows delivers no signal during an endless wait.
-            pass
-
-    return wait
 
 
 def _report(as_json: bool, report: Mapping[str, object], text: str) -> None:

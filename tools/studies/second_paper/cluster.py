@@ -4,6 +4,7 @@ A child takes its first ratings from a pipe, so that all children fill their sto
 that pipe closes, and so cannot outlive a killed parent.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -109,6 +110,7 @@ def _environment(variables: Mapping[str, str]) -> Iterator[None]:
 
 
 def _serve(path: Path, settings: Settings, pipe: Connection) -> None:
+    gc.freeze()  # A collection would touch, and so copy, every object that came from the fork server.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     with suppress(ConnectionError, EOFError):  # The parent has gone.
         try:

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from federation.limits import TRAITS
+from reader.storage.files import drafting, write_atomically
 from tools.studies.claims import Claim
 from tools.studies.second_paper.experiments import Experiments, claims
 from tools.tables.writing import write_csv
@@ -17,24 +18,27 @@ def write(found: Experiments, folder: Path) -> list[Path]:
     judged = claims(found)
     written = [folder / "claims.md", folder / "runs.csv", folder / "figure-2.png"]
     rows = [f"| {claim.published} | {claim.ours} | {claim.verdict} |" for claim in judged]
-    written[0].write_text("\n".join(["| Published | Ours | Verdict |", "|---|---|---|", *rows, ""]), "utf-8")
+    table = "\n".join(["| Published | Ours | Verdict |", "|---|---|---|", *rows, ""])
+    write_atomically(written[0], table.encode(), public=True)
     write_csv(
         written[1],
         ["scheme", "run", "repositories", "mae"],
         (
             (scheme, run + 1, found.repositories[column], float(error))
-            for scheme, table in found.errors.items()
-            for (run, column), error in np.ndenumerate(table)
+            for scheme, errors in found.errors.items()
+            for (run, column), error in np.ndenumerate(errors)
         ),
     )
-    _draw(found, ("geographical", "topical"), "Figure 2: distribution", judged[:-1]).savefig(written[2])
+    _draw(found, ("geographical", "topical"), "Figure 2: distribution", judged[:-1], written[2])
     if TRAITS[0] in found.errors:
         written.append(folder / "figure-3.png")
-        _draw(found, ("geographical", *TRAITS), "Figure 3: pre-filtering", judged[-1:]).savefig(written[3])
+        _draw(found, ("geographical", *TRAITS), "Figure 3: pre-filtering", judged[-1:], written[3])
     return written
 
 
-def _draw(found: Experiments, schemes: Sequence[str], title: str, judged: Sequence[Claim]) -> Figure:
+def _draw(
+    found: Experiments, schemes: Sequence[str], title: str, judged: Sequence[Claim], path: Path
+) -> None:
     figure = Figure(figsize=(11, 4.8), dpi=120, layout="constrained")
     axes, margin = figure.subplots(1, 2, width_ratios=[2, 1])
     places, width = np.arange(len(found.repositories)), 0.8 / len(schemes)
@@ -58,4 +62,5 @@ def _draw(found: Experiments, schemes: Sequence[str], title: str, judged: Sequen
     )
     margin.axis("off")
     margin.text(0, 1, "\n\n".join(notes), va="top", fontsize="small")
-    return figure
+    with drafting(path, public=True) as draft:
+        figure.savefig(draft)
