@@ -30,9 +30,9 @@ SILENCE_MS = 1.0
 BYTE_MS = {2: 0.085, 4: 0.085, 5: 0.302}
 TURNAROUND_MS = {2: 0.09, 4: 0.09, 5: 1.0}
 
-_CRC_BYTES = 2
+CRC_BYTES = 2
 # REQA and ATQA, then twice: anticollision, its UID part, select with CRC, and SAK with CRC.
-_TYPE_A_ACTIVATION_BYTES, _TYPE_A_ACTIVATION_FRAMES = 1 + 2 + 2 * (2 + 5 + 9 + 3), 5
+TYPE_A_ACTIVATION_BYTES, _TYPE_A_ACTIVATION_FRAMES = 1 + 2 + 2 * (2 + 5 + 9 + 3), 5
 _INVENTORY = b"\x26\x01\x00"
 
 Step = tuple[float, float, str, bytes, bytes]
@@ -50,6 +50,7 @@ class Field:
         self.commands = 0
         self.writes = 0
         self.elapsed_ms = 0.0
+        self.programming_ms = 0.0
         self._trace = trace
         self._tag_type = firmware.chip.tag_type
         self._byte_ms = BYTE_MS[self._tag_type]
@@ -65,9 +66,7 @@ class Field:
             return self.exchange(_INVENTORY) is not None
         if self.present:
             firmware.activate()
-            air_ms = (
-                _TYPE_A_ACTIVATION_BYTES * self._byte_ms + _TYPE_A_ACTIVATION_FRAMES * self._turnaround_ms
-            )
+            air_ms = TYPE_A_ACTIVATION_BYTES * self._byte_ms + _TYPE_A_ACTIVATION_FRAMES * self._turnaround_ms
         else:
             air_ms = self._byte_ms + SILENCE_MS
         self._charge(air_ms, b"\x26", firmware.uid_bytes if self.present else b"", "ACTIVATE")
@@ -82,15 +81,16 @@ class Field:
                 reply = firmware.receive(frame)
             except PowerLost:
                 self.present = False
-        ms = (len(frame) + _CRC_BYTES) * self._byte_ms
+        ms = (len(frame) + CRC_BYTES) * self._byte_ms
         if reply is None:
             ms += SILENCE_MS
         else:
             is_nibble = len(reply) == 1 and self._tag_type == 2
-            ms += self._turnaround_ms + (1 if is_nibble else len(reply) + _CRC_BYTES) * self._byte_ms
+            ms += self._turnaround_ms + (1 if is_nibble else len(reply) + CRC_BYTES) * self._byte_ms
         if firmware.writes != self.writes:
             self.writes = firmware.writes
             ms += firmware.programming_ms
+            self.programming_ms += firmware.programming_ms
             firmware.programming_ms = 0.0
         self._charge(ms, frame, reply or b"")
         return reply

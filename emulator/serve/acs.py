@@ -2,24 +2,19 @@
 
 from functools import reduce
 from operator import xor
+from time import monotonic
 
 from emulator.chips.iso_dep import OK, IsoDep
 from emulator.serve.pn532_chip import Pn532Chip
 from emulator.serve.server import Antenna
-from reader.links.commands import command_name, is_write
+from reader.links.link import FIELD_OFF_S
 from reader.links.pcsc_links import GET_UID, STORAGE_ATR, data_objects
 
 _FAILED, _NOT_SUPPORTED = b"\x63\x00", b"\x6a\x81"
-_NO_ANSWER = b"\x64\x01"
-_TIMER, _TRANSCEIVE, _SWITCH, _OPEN, _CLOSE, _FIELD_OFF, _FIELD_ON = (
-    0x5F46,
-    0x95,
-    0x8F,
-    0x81,
-    0x82,
-    0x83,
-    0x84,
-)
+_NO_ANSWER, _UNKNOWN_ERROR = b"\x64\x01", b"\x6f\x00"
+_FOUR_BITS = b"\x92\x01\x04"
+_TIMER, _TRANSCEIVE, _SWITCH = 0x5F46, 0x95, 0x8F
+_OPEN, _CLOSE, _FIELD_OFF, _FIELD_ON = 0x81, 0x82, 0x83, 0x84
 
 
 class AcsReader:
@@ -82,58 +77,76 @@ class AcsReader:
 class Acr122u(AcsReader):
     def __init__(self, antenna: Antenna) -> None:
         super().__init__(antenna)
-        self._chip = Pn532Chip(antenna)
+        self.chip = Pn532Chip(antenna)
+        self.polls_by_itself = True
+
+    def atr(self) -> bytes | None:
+        return super().atr() if self.polls_by_itself else None
 
     def _own_command(self, apdu: bytes) -> bytes:
         if apdu[1:3] == b"\x00\x48":
             return b"ACR122U215"
+        if apdu[1:3] == b"\x00\x51":
+            self.polls_by_itself = bool(apdu[3] & 0x80)
+            return b"\x90" + apdu[3:4]
+        if apdu[1:3] == b"\x00\x40":  # The lights and the buzzer.
+            return OK
         if apdu[1:4] != bytes(3) or apdu[5:6] != b"\xd4" or len(apdu) < 7:
             return _NOT_SUPPORTED
-        data = self._chip.execute(apdu[6], apdu[7:])
+        data = self.chip.execute(apdu[6], apdu[7:])
         return _FAILED if data is None else bytes((0xD5, apdu[6] + 1)) + data + OK
 
 
 class Acr1552u(AcsReader):
     tag_types = (2, 4, 5)
+    wait_without_timer_ms = 0.302
+    """As the manual has it. In one published trace, the reader waits long enough for a read."""
+    flags_acks = False
+    """Whether a 4-bit reply comes with an error for its missing CRC. The manual does not say."""
     _in_session = False
+    _field_off_at_s = 0.0
 
     def _own_command(self, apdu: bytes) -> bytes:
         if apdu[1] != 0xC2 or len(apdu) < 5:
             return _NOT_SUPPORTED
-        replies, patient = b"", False
+        status, replies, wait_ms = b"\x00" + OK, b"", self.wait_without_timer_ms
         for number, (kind, value) in enumerate(data_objects(apdu[5 : 5 + apdu[4]]), 1):
-            patient |= kind == _TIMER and int.from_bytes(value, "little") >= 10_000
-            reply = (
-                self._carry_out(kind, value, patient) if self._in_session or kind == _OPEN else b"\x69\x86"
-            )
+            if kind == _TIMER:
+                wait_ms = int.from_bytes(value, "little") / 1000
+            allowed = self._in_session or kind == _OPEN
+            reply = self._carry_out(kind, value, wait_ms) if allowed else b"\x69\x86"
             if len(reply) == 2:
                 return bytes((0xC0, 3, number)) + reply + OK
+            if self.flags_acks and reply.startswith(_FOUR_BITS):
+                status = bytes((number,)) + _UNKNOWN_ERROR
             replies += reply
-        return b"\xc0\x03\x00" + OK + replies + OK
+        return b"\xc0\x03" + status + replies + OK
 
-    def _carry_out(self, kind: int, value: bytes, patient: bool) -> bytes:
+    def _carry_out(self, kind: int, value: bytes, wait_ms: float) -> bytes:
         """The objects to send back, or two bytes that say what went wrong."""
         tag = self._antenna.tag
         if kind in (_OPEN, _CLOSE):
             self._in_session = kind == _OPEN
         elif kind == _FIELD_OFF:
-            self._antenna.switch_off()
+            self._field_off_at_s = monotonic()
+        elif kind == _FIELD_ON:
+            if monotonic() - self._field_off_at_s >= FIELD_OFF_S:  # A tag rides out a shorter gap.
+                self._antenna.switch_off()
         elif kind == _SWITCH:
             if tag and tag.chip.tag_type == 5 and value == b"\x02\x03":
                 return b"\x8f\x01\x00"
             selected = self._antenna.select() if value == b"\x00\x03" else None
             return b"\x8f\x01" + selected.SAK if selected else _NO_ANSWER
         elif kind == _TRANSCEIVE:
-            reply = self._antenna.exchange(value)
-            # Without a timer, a write lands but the reader has stopped listening.
-            if not tag or reply is None or (is_write(command_name(tag.chip.tag_type, value)) and not patient):
+            reply = self._antenna.exchange(value, wait_ms)
+            if not tag or reply is None:
                 return _NO_ANSWER
             if len(reply) > 255:
                 return b"\x6a\x84"
             last_bits = 4 if len(reply) == 1 and tag.chip.tag_type == 2 else 0
             length = bytes((len(reply),) if len(reply) < 128 else (0x81, len(reply)))
             return bytes((0x92, 1, last_bits, 0x96, 2, 0, 0, 0x97)) + length + reply
-        elif kind not in (_TIMER, _FIELD_ON):
+        elif kind != _TIMER:
             return _NOT_SUPPORTED
         return b""
 

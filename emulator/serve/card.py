@@ -7,6 +7,7 @@ import nfc.clf
 from emulator.chips.iso_dep import IsoDep
 from emulator.chips.type_a import TypeA
 from emulator.serve.server import PAUSE_S, RATS, Server
+from reader.links.drivers import AUTO, require_reader_path
 from reader.links.nfcpy_device import close_frontend, open_frontend
 from reader.links.tag import ReaderError, reader_failed
 
@@ -18,9 +19,10 @@ class CardServer(Server):
 
     def __init__(self, path: str) -> None:
         super().__init__()
+        require_reader_path(path)
         if path.startswith(("udp", "pcsc")):
             raise ReaderError(f"{path} can't act as a card. Use a PN532, PN533 or RC-S380 through nfcpy.")
-        self.path = path
+        self.path = "usb" if path == AUTO else path
 
     def _open(self) -> None:
         self._frontend = open_frontend(self.path)

@@ -1,6 +1,7 @@
 """A PN532 on a pseudo-terminal, for nfcpy's and libnfc's serial drivers."""
 
 import os
+import termios
 import tty
 from contextlib import suppress
 from pathlib import Path
@@ -8,20 +9,24 @@ from tempfile import TemporaryDirectory
 
 from emulator.serve.pn532_chip import Pn532Chip
 from emulator.serve.server import Server, is_readable
+from tagformat.errors import TagtrailError
 
 _START = b"\x00\xff"
 _ACK = bytes.fromhex("0000FF00FF00")
 _SYNTAX_ERROR = b"\x7f"
+_INPUT_SPEED, _OUTPUT_SPEED = 4, 5  # Their places in a terminal's settings.
 
 
 class Pn532Server(Server):
-    """`port` is a link to the terminal, so its name outlasts an unplugging."""
+    """`port` is a link to the terminal, so its name outlasts an unplugging. It is temporary unless given."""
 
-    def __init__(self) -> None:
+    def __init__(self, port: Path | None = None) -> None:
         super().__init__()
         self._folder = TemporaryDirectory(prefix="tagtrail-")
-        self.port = Path(self._folder.name) / "pn532"
+        self.port = (port or Path(self._folder.name) / "pn532").absolute()
         self.path = f"pn532:{self.port}"
+        self.frames = self.line_bytes = 0
+        """Commands from the host, and all bytes in either direction."""
 
     def __exit__(self, *_: object) -> None:
         with self._folder:
@@ -32,27 +37,51 @@ class Pn532Server(Server):
         self._received = b""
         self._master, self._terminal = os.openpty()
         tty.setraw(self._terminal)
+        settings = termios.tcgetattr(self._terminal)
+        settings[_INPUT_SPEED] = settings[_OUTPUT_SPEED] = self._speed()
+        termios.tcsetattr(self._terminal, termios.TCSANOW, settings)
         os.set_blocking(self._master, False)
-        self.port.symlink_to(os.ttyname(self._terminal))
+        try:
+            # A link to a terminal is what a killed server leaves. Anything else is somebody's file.
+            if self.port.is_symlink() and self.port.readlink().is_relative_to("/dev"):
+                self.port.unlink()
+            self.port.symlink_to(os.ttyname(self._terminal))
+        except OSError as error:
+            self._close()
+            raise TagtrailError(f"Can't serve at {self.port}: {error.strerror}. Choose another.") from error
 
     def _close(self) -> None:
-        self.port.unlink()
+        with suppress(OSError):
+            if self.port.readlink() == Path(os.ttyname(self._terminal)):
+                self.port.unlink()
         os.close(self._master)
         os.close(self._terminal)
+
+    def _speed(self) -> int:
+        """The chip's speed, as a terminal's settings give it."""
+        return int(getattr(termios, f"B{self.chip.baud}", self.chip.baud))
 
     def _serve(self) -> None:
         if not is_readable(self._master):
             self._received = b""  # Half a frame, from a client that died.
             return
         with suppress(BlockingIOError):  # A client that flushes its output, or never reads.
-            self._received += os.read(self._master, 4096)
+            received = os.read(self._master, 4096)
+            self.line_bytes += len(received)
+            if termios.tcgetattr(self._terminal)[_OUTPUT_SPEED] == self._speed():  # If not, it is noise.
+                self._received += received
             while (command := self._take_frame()) is not None:
                 if len(command) >= 2 and command[0] == 0xD4:
-                    os.write(self._master, _ACK)
-                    with self._lock:
-                        data = self.chip.execute(command[1], command[2:])
-                    reply = _SYNTAX_ERROR if data is None else bytes((0xD5, command[1] + 1)) + data
-                    os.write(self._master, _framed(reply))
+                    self._answer(command[1], command[2:])
+
+    def _answer(self, code: int, arguments: bytes) -> None:
+        os.write(self._master, _ACK)
+        with self._lock:
+            data = self.chip.execute(code, arguments)
+        reply = _framed(_SYNTAX_ERROR if data is None else bytes((0xD5, code + 1)) + data)
+        self.frames += 1
+        self.line_bytes += len(_ACK) + len(reply)
+        os.write(self._master, reply)
 
     def _take_frame(self) -> bytes | None:
         """The body of the next frame: empty for an ACK or a bad checksum, None until one is complete."""

@@ -1,5 +1,7 @@
 """The commands of a PN532 reader chip that nfcpy, libnfc and the ACR122U use for Type A tags."""
 
+from math import inf
+
 from nfc.clf.device import Device
 
 from emulator.serve.server import Antenna
@@ -8,11 +10,15 @@ _TX_MODE, _RX_MODE, _FIFO, _CONTROL = 0x6302, 0x6303, 0x6339, 0x633C
 _WITH_CRC, _AUTOMATIC_RATS = 0x80, 0x10
 _DONE, _TIMEOUT, _CRC_ERROR, _OVERFLOW, _REFUSED = b"\x00", b"\x01", b"\x02", b"\x0e", b"\x14"
 _BUFFER_BYTES = 262
+_BAUDS = (9600, 19_200, 38_400, 57_600, 115_200, 230_400, 460_800, 921_600, 1_288_000)
 
 
 class Pn532Chip:
     def __init__(self, antenna: Antenna) -> None:
+        self.baud = 115_200
+        """The speed of its serial line, which it keeps until its power is cut."""
         self._antenna = antenna
+        self._wait_ms = 51.2
         self._registers = {_TX_MODE: _WITH_CRC, _RX_MODE: _WITH_CRC}
         self._parameters = _AUTOMATIC_RATS
         self._in_iso_dep = False
@@ -39,7 +45,13 @@ class Pn532Chip:
                 self._antenna.switch_off()
                 self._deselected = None
                 return b""
-            case 0x10 | 0x14 | 0x32, _:  # SetSerialBaudRate, SAMConfiguration, other RF settings
+            case 0x32, [2, _] if len(data) == 4:  # RFConfiguration: how long to wait for a tag
+                self._wait_ms = 0.1 * 2 ** (data[3] - 1) if data[3] else inf
+                return b""
+            case 0x10, [speed] if speed < len(_BAUDS):  # SetSerialBaudRate
+                self.baud = _BAUDS[speed]
+                return b""
+            case 0x14 | 0x32, _:  # SAMConfiguration, other RF settings
                 return b""
             case 0x44, _:  # InDeselect
                 self._deselected = self._antenna.field
@@ -93,7 +105,7 @@ class Pn532Chip:
 
     def _transmit(self, frame: bytes) -> bytes | None:
         tag = self._antenna.tag
-        return self._antenna.exchange(frame) if tag and tag.chip.tag_type != 5 else None
+        return self._antenna.exchange(frame, self._wait_ms) if tag and tag.chip.tag_type != 5 else None
 
 
 def _outcome(reply: bytes | None) -> bytes:

@@ -1,6 +1,7 @@
 """What every way of serving a tag shares: a place to put the tag, and a thread that answers for it."""
 
 from abc import ABC, abstractmethod
+from math import inf
 from select import select
 from socket import socket
 from threading import Event, RLock, Thread
@@ -12,7 +13,7 @@ from nfc.tag.tt4 import IsoDepInitiator
 
 from emulator.chips.firmware import Cut, Firmware, Tear
 from emulator.chips.type_a import TypeA
-from emulator.field import Field, Step
+from emulator.field import TURNAROUND_MS, Field, Step
 
 PAUSE_S = 0.02
 RATS = b"\xe0\x80"
@@ -38,8 +39,15 @@ class Antenna:
         tag = self.tag
         return tag if self.field and isinstance(tag, TypeA) and self.field.activate() else None
 
-    def exchange(self, frame: bytes) -> bytes | None:
-        return self.field.exchange(frame) if self.field and frame else None
+    def exchange(self, frame: bytes, wait_ms: float = inf) -> bytes | None:
+        """A reply that takes longer than `wait_ms` to begin is missed, though the command is carried out."""
+        field = self.field
+        if not field or not frame:
+            return None
+        before_ms = field.programming_ms
+        reply = field.exchange(frame)
+        delay_ms = TURNAROUND_MS[field.firmware.chip.tag_type] + field.programming_ms - before_ms
+        return reply if delay_ms <= wait_ms else None
 
     def start_iso_dep(self) -> bytes:
         """Send RATS, and return the ATS."""

@@ -111,6 +111,9 @@ class BaseTag(ABC):
         return None
 
     @abstractmethod
+    def is_locked(self) -> bool: ...
+
+    @abstractmethod
     def _read_some(self, offset: int, length: int) -> bytes:
         """Read from `offset` on with one command: at least a byte, and perhaps past `length`."""
 

@@ -1,6 +1,6 @@
 """Real readers, chosen by one string, and the tags that arrive at them.
 
-with open_device("usb") as device:
+with open_device("auto") as device:
     for tag in device.arrivals(hint=venue_chip, notify=print):
         try:
             tag.read(0, 16)
@@ -10,12 +10,13 @@ with open_device("usb") as device:
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from threading import Event
 from time import monotonic, perf_counter
 from typing import Literal, NamedTuple, TextIO
 
+from reader.links import drivers
 from reader.links.identify import identify
 from reader.links.link import Driver, is_random_uid
 from reader.links.recorder import Recorder
@@ -38,42 +39,37 @@ class Notice(NamedTuple):
 
 
 @contextmanager
-def open_device(path: str, *, trace: Path | None = None) -> Iterator["Device"]:
-    """Open a reader, or raise ReaderError.
+def open_device(path: str, *, trace: Path | None = None, wait: bool = False) -> Iterator["Device"]:
+    """Open a reader, or raise ReaderError. With `wait`, `arrivals` waits for one that is missing.
 
-    `path` is `pcsc`, `pcsc:` and part of a reader's name, `pn532:` and a serial device file, or any
-    nfcpy path (`usb`, `usb:072f:2200`, `tty:USB0:pn532`, `udp:127.0.0.1:54321`). Every command and
-    reply is appended, as JSON lines without passwords, to `trace` or to the file in $TAGTRAIL_TRACE.
+    `path` is `auto` for the reader that is plugged in, `pcsc`, `pcsc:` and part of a reader's name, `pn532:`
+    and a serial port, or any nfcpy path (`usb`, `usb:072f:2200`, `tty:USB0:pn532`, `udp:127.0.0.1:54321`).
+    Every command and reply is appended, as JSON lines without passwords, to `trace` or to the file in
+    $TAGTRAIL_TRACE.
     """
+    drivers.require_reader_path(path)
     trace_name = trace or os.environ.get(TRACE_VARIABLE)
     with ExitStack() as stack:
         trace_file = stack.enter_context(Path(trace_name).open("a", encoding="utf-8")) if trace_name else None
-        device = Device(lambda: _open_driver(path), trace_file)
+        device = Device(lambda: drivers.open_driver(path), trace_file, name=path)
         stack.callback(device.close)
+        with suppress(ReaderError) if wait else nullcontext():
+            device.open()
         yield device
 
 
-def _open_driver(path: str) -> Driver:
-    kind, _, name = path.partition(":")
-    if kind == "pcsc":
-        from reader.links.pcsc import PcscDriver
-
-        return PcscDriver(name)
-    from reader.links.nfcpy_device import NfcpyDriver
-
-    return NfcpyDriver(path)
-
-
 class Device:
-    """An open reader. Use it from one thread; only `stop` may be called from another."""
+    """A reader. Use it from one thread; only `stop` may be called from another."""
 
-    def __init__(self, open_driver: Callable[[], Driver], trace: TextIO | None = None) -> None:
+    def __init__(
+        self, open_driver: Callable[[], Driver], trace: TextIO | None = None, name: str = ""
+    ) -> None:
         self._open_driver = open_driver
         self._trace = trace
-        driver = open_driver()
-        self._driver: Driver | None = driver
-        self.name = driver.name
-        self.tag_types = driver.tag_types
+        self._driver: Driver | None = None
+        self.name = name
+        """The reader's own name, once it has been open."""
+        self.tag_types: tuple[int, ...] = ()
         self._stop = Event()
         self._unplugged = False
         # Tags that have had their turn, each with the time since when polls have missed it.
@@ -98,17 +94,14 @@ class Device:
         `hint` is the chip expected. It names look-alikes, and raises ReaderError at once if this
         reader can't talk to such a chip. Tags of other chips still arrive.
         """
-        if hint and hint.tag_type not in self.tag_types:
-            raise ReaderError(
-                f"The reader {self.name} can't talk to ISO 15693 tags such as the {hint.name}. "
-                "Use an ACR1552U with --reader pcsc, or Type 2 or Type 4 tags."
-            )
+        if self._driver:
+            self._require_chip(hint)
         trouble = None
         while not self._stop.is_set() and not (stop and stop.is_set()):
             tag = None
             try:
                 started_s = perf_counter()
-                driver, uid = self._poll(notify)
+                driver, uid = self._poll(notify, hint)
                 if self._is_arrival(uid, absence_s) and uid is not None:
                     tag = self._connect(driver, uid, started_s, hint)
                 trouble = None
@@ -131,22 +124,39 @@ class Device:
         """End `arrivals`, for good."""
         self._stop.set()
 
+    def open(self) -> Driver:
+        if not self._driver:
+            self._driver = self._open_driver()
+            self.name, self.tag_types = self._driver.name, self._driver.tag_types
+        return self._driver
+
     def close(self) -> None:
         driver, self._driver = self._driver, None
         if driver:
             driver.close()
 
-    def _poll(self, notify: Callable[[Notice], object]) -> tuple[Driver, bytes | None]:
+    def _require_chip(self, chip: Chip | None) -> None:
+        if chip and chip.tag_type not in self.tag_types:
+            raise ReaderError(
+                f"The reader {self.name} can't talk to ISO 15693 tags such as the {chip.name}. "
+                "Use an ACR1552U, or Type 2 or Type 4 tags."
+            )
+
+    def _poll(self, notify: Callable[[Notice], object], hint: Chip | None) -> tuple[Driver, bytes | None]:
         if self._last_contact and self._last_contact[1].broken:
             self._served.pop(self._last_contact[0], None)
         self._last_contact = None
-        driver = self._driver = self._driver or self._open_driver()
+        was_ever_open = bool(self.tag_types)
+        driver = self.open()
+        self._require_chip(hint)
         uid = driver.poll()
         if self._unplugged:
             self._unplugged = False
             # Time without a reader is no evidence that a tag has left.
             self._served = dict.fromkeys(self._served)
-            notify(Notice("plugged-in", f"The reader {driver.name} is back."))
+            notify(
+                Notice("plugged-in", f"The reader {driver.name} is {'back' if was_ever_open else 'ready'}.")
+            )
         return driver, uid[:1] if uid and is_random_uid(uid) else uid
 
     def _connect(self, driver: Driver, uid: bytes, started_s: float, hint: Chip | None) -> Tag:

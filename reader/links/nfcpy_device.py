@@ -1,84 +1,99 @@
 """Opening and polling the readers that nfcpy drives."""
 
 import errno
+import logging
 import re
+import sys
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import nfc.clf
+import nfc.clf.acr122
+import nfc.clf.device
 import nfc.clf.pn532
 import nfc.clf.transport
 
 from reader.links.link import Link
 from reader.links.nfcpy_link import NfcpyLink, sense
+from reader.links.pcsc_links import ACR122_POLL_BY_ITSELF
+from reader.links.pn532_frontend import Pn532Frontend
+from reader.links.serial_pn532 import open_serial_pn532
 from reader.links.tag import ReaderError
 
-_PATH = re.compile(r"(usb|tty|com|udp)(:.*)?|pn532:.+")
-_OPEN_TRIES = 3  # Some ACR122U units time out on every other open.
+_USB_TRIES = 3  # Some ACR122U units time out on every other open.
+_HELD = "another program or a kernel module holds it"
 _CAUSES = {
     errno.EACCES: "you have no permission to use it",
-    errno.EBUSY: "another program or a kernel module holds it",
+    errno.EBUSY: _HELD,
+    errno.EAGAIN: "another program holds it",
     errno.ENODEV: "it is not plugged in",
     errno.ENOENT: "it is not plugged in",
     errno.ETIMEDOUT: "it does not answer",
 }
 
+# nfcpy logs the faults that it also raises, and Python would print them beside our own message.
+logging.getLogger("nfc").addHandler(logging.NullHandler())
 
-class _PatientSerial(nfc.clf.transport.TTY):  # type: ignore[misc]
-    """A PN532 reports a silent tag by itself, so waiting longer costs nothing and survives a busy host."""
 
-    def read(self, timeout: float) -> Any:
-        return super().read(max(timeout, 1000))
+def usb_paths(path: str = "usb") -> list[str]:
+    """The full path of each of nfcpy's USB readers that a short path, such as `usb`, stands for."""
+    found = nfc.clf.transport.USB.find(path) or ()
+    known = nfc.clf.device.usb_device_map
+    return [f"usb:{bus:03}:{address:03}" for *ids, bus, address in found if tuple(ids) in known]
 
 
 def open_frontend(path: str) -> Any:
-    """nfcpy's ContactlessFrontend for one of its own paths, or for `pn532:` and a serial device file."""
-    if not _PATH.fullmatch(path):
-        raise ReaderError(
-            f"{path!r} names no reader. Use usb, usb:VENDOR:PRODUCT, tty:PORT:DRIVER, com:PORT:DRIVER, "
-            "pn532:DEVICE_FILE, udp:HOST:PORT, pcsc or pcsc:NAME."
-        )
-    for _ in range(_OPEN_TRIES):
+    """nfcpy's ContactlessFrontend for one of its own paths, or for `pn532:` and a serial port."""
+    failure: Exception = OSError(errno.ENODEV, "no such reader")
+    try:
+        attempts = _attempts(path)
+    except Exception as error:
+        attempts, failure = [], error
+    for attempt in attempts:
         try:
-            if path.startswith("pn532:"):
-                return _open_serial_pn532(path.removeprefix("pn532:"))
-            return nfc.clf.ContactlessFrontend(path)
+            if not attempt.startswith("pn532:"):
+                return nfc.clf.ContactlessFrontend(attempt)
+            frontend = nfc.clf.ContactlessFrontend()
+            frontend.device = open_serial_pn532(attempt.removeprefix("pn532:"))
+            return frontend
         except Exception as error:
             failure = error
     cause = _CAUSES.get(getattr(failure, "errno", 0), failure)
+    if path.startswith("usb") and attempts and sys.platform != "linux":
+        cause = "the system's own driver holds it, so use --reader auto"
     raise ReaderError(f"Can't open the reader {path}: {cause}. `tagtrail doctor` may tell why.") from failure
 
 
+def _attempts(path: str) -> list[str]:
+    if path.startswith("usb"):
+        # Given a short path, nfcpy passes over a busy or forbidden reader, and reports that there is none.
+        return usb_paths(path) * _USB_TRIES
+    if re.fullmatch(r"(tty|com)(:[^:]*(:pn532)?)?", path):
+        ports = (nfc.clf.transport.TTY.find(path) or [[]])[0]
+        others = [] if path.endswith(":pn532") else [path]  # nfcpy knows one more make of serial reader.
+        return [f"pn532:{port}" for port in ports] + others
+    return [path]
+
+
 def close_frontend(frontend: Any) -> None:
-    with suppress(Exception):  # An unplugged reader can't be told to power down.
-        frontend.close()
-
-
-def _open_serial_pn532(name: str) -> Any:
-    """nfcpy's own `tty:` paths reach only files directly under /dev."""
-    port = Path(name).resolve(strict=True)
-    # nfcpy hands the name to a shell, unquoted.
-    if not port.is_char_device() or not re.fullmatch(r"[\w/.:-]+", str(port)):
-        raise ValueError("it is not a serial device")
-    transport = _PatientSerial(str(port))
-    frontend = nfc.clf.ContactlessFrontend()
-    try:
-        frontend.device = nfc.clf.pn532.init(transport)
-    except Exception:
-        transport.tty.close()
-        raise
-    frontend.device._path = name
-    return frontend
+    with suppress(Exception):  # An unplugged reader can't be told anything.
+        if isinstance(frontend.device, nfc.clf.acr122.Device):
+            # nfcpy would leave it asleep and with its own polling off, so that PC/SC never saw a tag again.
+            frontend.device.chipset.ccid_xfr_block(ACR122_POLL_BY_ITSELF)
+            frontend.device.chipset.close()
+        else:
+            frontend.close()
 
 
 class NfcpyDriver:
     tag_types: tuple[int, ...] = (2, 4)
 
     def __init__(self, path: str) -> None:
-        self._frontend = open_frontend(path)
+        self._opened = open_frontend(path)
+        device = self._opened.device
+        self._frontend = Pn532Frontend(device) if isinstance(device, nfc.clf.pn532.Device) else self._opened
         self._target: Any = None
-        self.name = str(self._frontend.device)
+        self.name = str(device)
 
     def poll(self) -> bytes | None:
         self._target = sense(self._frontend)
@@ -88,4 +103,4 @@ class NfcpyDriver:
         return NfcpyLink(self._frontend, self._target)
 
     def close(self) -> None:
-        close_frontend(self._frontend)
+        close_frontend(self._opened)

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from reader.links.link import Link
-from reader.links.pcsc_links import TransparentLink, link_to, read_uid
+from reader.links.pcsc_links import ACR122_POLL_BY_ITSELF, TransparentLink, link_to, read_uid
 from reader.links.tag import ReaderError, TagLostError, reader_failed, tag_left
 
 try:
@@ -13,6 +13,7 @@ except ImportError as error:
     raise ReaderError("PC/SC readers need pyscard. In the source folder: pip install '.[pcsc]'") from error
 
 _PROTOCOLS = scard.SCARD_PROTOCOL_T0 | scard.SCARD_PROTOCOL_T1
+_ACS_ESCAPE = 3500
 _READER_FAULTS = (
     scard.SCARD_E_NO_SERVICE,
     scard.SCARD_E_SERVICE_STOPPED,
@@ -82,6 +83,16 @@ class PcscDriver:
             raise
         self.name = ", ".join(self.reader_names)
         self.tag_types = max(map(tag_types_of, self.reader_names), key=len)
+        for name in self.reader_names:
+            if "ACR122" in name:
+                self._restore_polling(name)
+
+    def _restore_polling(self, reader_name: str) -> None:
+        """A program built on nfcpy may have turned it off. Not every system passes such a command on."""
+        result, handle, _ = scard.SCardConnect(self._context, reader_name, scard.SCARD_SHARE_DIRECT, 0)
+        if result == scard.SCARD_S_SUCCESS:
+            scard.SCardControl(handle, scard.SCARD_CTL_CODE(_ACS_ESCAPE), list(ACR122_POLL_BY_ITSELF))
+            scard.SCardDisconnect(handle, scard.SCARD_LEAVE_CARD)
 
     def _list_readers(self) -> list[str]:
         result, names = scard.SCardListReaders(self._context, [])

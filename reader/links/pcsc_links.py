@@ -4,24 +4,28 @@ Type 4 APDUs pass through any reader. Frames for Types 2 and 5 need either the t
 of PC/SC part 3 (ACR1252U, ACR1552U) or the ACR122U's door to the PN532 inside it.
 """
 
+from time import sleep
 from typing import Protocol
 
 from reader.links.commands import command_name, is_write
-from reader.links.link import TIMEOUT_S, Link
+from reader.links.link import FIELD_OFF_S, TIMEOUT_S, Link, NakOrNoiseError
 from reader.links.tag import UnsupportedTagError, tag_left
 
 GET_UID = bytes.fromhex("FFCA000000")
 STORAGE_ATR = bytes.fromhex("3B8F8001804F0CA000000306")
 """How the ATR of a tag without ISO-DEP begins. Its standard and a card name follow."""
+ACR122_POLL_BY_ITSELF = bytes.fromhex("FF0051FF00")
+"""Gives an ACR122U the polling settings that it has when it is plugged in."""
 
 _OK = b"\x90\x00"
 _ISO_14443_A, _ISO_15693 = 0x03, (0x09, 0x0A, 0x0B, 0x0C)
 _MIFARE_CLASSIC_NAMES = (b"\x00\x01", b"\x00\x02", b"\x00\x26")
-_ACK, _NAK = b"\x0a", b"\x00"
+_ACK = b"\x0a"
 
 _MANAGE, _EXCHANGE, _SWITCH = 0, 1, 2
 _OPEN, _CLOSE, _FIELD_OFF, _FIELD_ON = b"\x81\x00", b"\x82\x00", b"\x83\x00", b"\x84\x00"
 _STATUS, _RECEPTION, _REPLY = 0xC0, 0x96, 0x97
+_TIMER, _TRANSCEIVE = b"\x5f\x46\x04", b"\x95"
 _WRITE_TIMEOUT_S = 1.0
 
 
@@ -48,7 +52,7 @@ def link_to(card: Card, reader_name: str, atr: bytes, uid: bytes) -> Link:
             f"Tag {uid.hex().upper()} is not of Type 2, 4 or 5 (ATR {atr.hex(' ')}): perhaps a MIFARE "
             "Classic. `tagtrail chips` lists the chips that work."
         )
-    if "ACR122" not in reader_name and _session(card, _MANAGE, _OPEN) is not None:
+    if "ACR122" not in reader_name and _manage(card, _OPEN):
         return TransparentLink(card, 2 if standard == _ISO_14443_A else 5, uid)
     if standard == _ISO_14443_A and card.transmit(b"\xff\x00\x48\x00\x00").startswith(b"ACR122"):
         return _Acr122Link(card, uid)
@@ -96,7 +100,7 @@ class _Acr122Link:
     def exchange(self, command: bytes, timeout_s: float = TIMEOUT_S) -> bytes:
         """An ACK or NAK has no CRC, so InCommunicateThru reports either as a CRC error.
 
-        InDataExchange tells them apart for a WRITE. After SECTOR_SELECT an ACK is assumed: a chip
+        InDataExchange recognises the ACK of a WRITE. After SECTOR_SELECT an ACK is assumed: a chip
         that said NAK has gone to sleep, and the next command fails.
         """
         writing = command[0] == 0xA2
@@ -107,12 +111,13 @@ class _Acr122Link:
         if status == self._CRC_ERROR and command[0] == 0xC2:
             return _ACK
         if status == self._CRC_ERROR or (writing and status != self._TIMEOUT):
-            return _NAK
+            raise NakOrNoiseError("The tag's reply was not understood. Touch it again.")
         raise tag_left()
 
     def reselect(self) -> None:
         self._pn532(0x32, b"\x05\x00\x01\x02")  # Give up after a few tries, if the tag has gone.
         self._pn532(0x32, b"\x01\x00")  # Field off. Looking for a tag turns it on again.
+        sleep(FIELD_OFF_S)
         if not self._pn532(0x4A, b"\x01\x00").endswith(self.uid):
             raise tag_left()
 
@@ -130,42 +135,51 @@ class TransparentLink:
         self.uid = uid[::-1] if tag_type == 5 and uid[-1:] == b"\xe0" else uid
 
     def _switch_protocol(self) -> None:
-        if _session(self._card, _SWITCH, bytes((0x8F, 2, 2 if self.tag_type == 5 else 0, 3))) is None:
+        if not _is_clean(_send(self._card, _SWITCH, bytes((0x8F, 2, 2 if self.tag_type == 5 else 0, 3)))):
             raise tag_left()
 
     def exchange(self, command: bytes, timeout_s: float = TIMEOUT_S) -> bytes:
-        # Without a timer the reader gives up before the chip has programmed its page.
         if is_write(command_name(self.tag_type, command)):
             timeout_s = _WRITE_TIMEOUT_S
-        timer = (
-            b"" if timeout_s == TIMEOUT_S else b"\x5f\x46\x04" + round(timeout_s * 1e6).to_bytes(4, "little")
-        )
-        objects = _session(self._card, _EXCHANGE, timer + bytes((0x95, len(command))) + command) or {}
+        # Without a timer the reader waits about 0.3 ms, which is less than even an ISO 15693 read takes.
+        timer = _TIMER + round(timeout_s * 1e6).to_bytes(4, "little")
+        objects = _send(self._card, _EXCHANGE, timer + _TRANSCEIVE + bytes((len(command),)) + command)
         reply = objects.get(_REPLY)
-        # An ACK or NAK has no CRC, which a reader may flag.
-        if not reply or (len(reply) > 1 and any(objects.get(_RECEPTION, b"")[:1])):
+        # An ACK or NAK is four bits with no CRC. A reader may pass it on as sound, or flag it as damaged.
+        if reply and len(reply) == 1 and self.tag_type == 2:
+            return bytes((reply[0] & 0x0F,))
+        if not reply or not _is_clean(objects) or any(objects.get(_RECEPTION, b"")[:1]):
             raise tag_left()
         return reply
 
     def reselect(self) -> None:
-        for switch in (_FIELD_OFF, _FIELD_ON):
-            _session(self._card, _MANAGE, switch)
+        _manage(self._card, _FIELD_OFF)
+        sleep(FIELD_OFF_S)
+        _manage(self._card, _FIELD_ON)
         self._switch_protocol()
         if self.tag_type == 2:  # A Type 5 tag is selected by its UID anyway.
             pages = self.exchange(b"\x30\x00")
-            if pages[:3] + pages[4:8] != self.uid:
+            # NTAG21x stores a check byte inside the UID, and NTAG I2C does not.
+            if self.uid not in (pages[:3] + pages[4:8], pages[:7]):
                 raise tag_left()
 
     def close(self) -> None:
-        _session(self._card, _MANAGE, _CLOSE)
+        _manage(self._card, _CLOSE)
 
 
-def _session(card: Card, function: int, objects: bytes) -> dict[int, bytes] | None:
-    """One command of a transparent session: the objects of its reply, or None if it failed."""
+def _send(card: Card, function: int, objects: bytes) -> dict[int, bytes]:
+    """One command of a transparent session. Gives the objects of its reply."""
     ending = b"" if function == _SWITCH else b"\x00"
     reply = card.transmit(bytes((0xFF, 0xC2, 0, function, len(objects))) + objects + ending)
-    found = dict(data_objects(reply[:-2]))
-    return found if reply.endswith(_OK) and found.get(_STATUS) == b"\x00" + _OK else None
+    return dict(data_objects(reply[:-2])) if reply.endswith(_OK) else {}
+
+
+def _is_clean(objects: dict[int, bytes]) -> bool:
+    return objects.get(_STATUS) == b"\x00" + _OK
+
+
+def _manage(card: Card, action: bytes) -> bool:
+    return _is_clean(_send(card, _MANAGE, action))
 
 
 def data_objects(data: bytes) -> list[tuple[int, bytes]]:

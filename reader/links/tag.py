@@ -75,6 +75,12 @@ class Tag(Protocol):
     def is_protected(self) -> bool:
         """Whether writing needs a password."""
 
+    def is_locked(self) -> bool:
+        """Whether the tag is marked read-only, or has locked pages. No password undoes either.
+
+        On Type 5 only the first 512 bytes are looked at.
+        """
+
     def protect(self, secret: bytes | None) -> None:
         """Set or change the write password, or remove it with None. Unlock first if there is one.
 

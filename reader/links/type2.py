@@ -18,7 +18,8 @@ _ACK = b"\x0a"
 _WORTH_REPEATING = (b"\x01", b"\x05", b"\x07")  # NAKs for a CRC error, and for a write that failed.
 _UNCLEAR_TRIES = 3
 _READ_CNT = b"\x39\x02"
-_CC_PAGE, _FIRST_USER_PAGE = 3, 4
+_STATIC_LOCK_PAGE, _CC_PAGE, _FIRST_USER_PAGE = 2, 3, 4
+_CC_READ_ONLY = 0x0F
 _STORAGE_SIZE = 6  # Its place in the version.
 _FACTORY_PASSWORD = b"\xff\xff\xff\xff"
 _PROTECT_FROM_PAGE, _PROTECT_NOTHING = 2, 0xFF
@@ -105,6 +106,13 @@ class Type2(BaseTag):
         if self._accepted and self._pack != _pack_of(self._accepted):
             self._write_config(_PACK, _pack_of(self._accepted))
         self._write_config(_ACCESS, bytes((access & ~_NFC_CNT_PWD_PROT | _NFC_CNT_EN,)))
+
+    def is_locked(self) -> bool:
+        pages = self._read_four_pages(_STATIC_LOCK_PAGE)
+        # The lowest four lock bits concern the CC and the lock bits themselves.
+        if int.from_bytes(pages[2:4], "little") >> 4 or pages[7] & 0x0F == _CC_READ_ONLY:
+            return True
+        return not self._look_alike and any(self._read_four_pages(self.chip.lock_page)[:2])
 
     def is_formatted(self) -> bool:
         return self._read_four_pages(_CC_PAGE)[0] == 0xE1

@@ -16,6 +16,7 @@ _WRITE_FAILED = b"\x65\x81"
 _NDEF_APPLICATION = bytes.fromhex("D2760000850101")
 _CC_FILE = 0xE103
 _CC = struct.Struct(">HBHHBBHHBB")
+_FREE, _NEVER = b"\x00", b"\xff"
 _ST = 0x02
 
 
@@ -71,6 +72,17 @@ class _Type4(BaseTag):
             return None
         return _NdefFile(file_id, size, max_read, max_write) if max_read >= 15 and max_write >= 32 else None
 
+    def is_locked(self) -> bool:
+        return self._write_access() == _NEVER
+
+    def _write_access(self) -> bytes:
+        """The last byte of the CC. Empty if there is none."""
+        if not self._file:
+            return b""
+        access = self._apdu(b"\x00\xb0\x00\x0e\x01")[0] if self._select_file(_CC_FILE) else b""
+        self._restart()
+        return access
+
     def _resume(self) -> None:
         if self._file and not (self._select_application() and self._select_file(self._file.file_id)):
             raise self._refusal("open its NDEF file", "not found")
@@ -114,10 +126,7 @@ class St25ta(_Type4):
 
     def _needs_password(self) -> bool:
         # The CC tells the setting. An empty VERIFY might only tell whether this session has the right.
-        self._select_file(_CC_FILE)
-        access = self._require("be read", b"\x00\xb0\x00\x0e\x01")
-        self._restart()
-        return access != b"\x00"
+        return self._write_access() != _FREE
 
     def _set_password(self, secret: bytes | None) -> None:
         """Open the tag, change and prove the password, close the tag."""

@@ -12,13 +12,15 @@ from reader.links.tag import Meter, TagLostError
 from tagformat.chips import Chip
 
 SELECTED, _ADDRESSED = 0x12, 0x22  # Both include the high data rate.
-_PROTOCOL_EXTENSION = 0x08
+_PROTOCOL_EXTENSION, _OPTION = 0x08, 0x40
 _READ_ONE, _WRITE_ONE, _READ_MANY, _WRITE_MANY, _EXTENDED = 0x20, 0x21, 0x23, 0x24, 0x10
 _SELECT, _SYSTEM_INFO, _EXTENDED_SYSTEM_INFO = 0x25, 0x2B, 0x3B
 _HAS_DSFID, _HAS_AFI, _HAS_SIZE_AND_IC_REFERENCE = 0x01, 0x02, 0x0C
 _AFTER_UID = 10  # In a system information reply: flags, a byte that says which fields follow, and the UID.
 _PROGRAMMING_FAILED = b"\x01\x13"
 _M24LR_SECTOR_BLOCKS = 32
+_BLOCKS_CHECKED_FOR_LOCKS = 128
+_CC_READ_ONLY = 0x03
 
 # Three ways to ask for the size of a chip, each with the bytes of its block count.
 _ASK_PLAIN = bytes((SELECTED, _SYSTEM_INFO)), 1
@@ -54,6 +56,18 @@ class Type5(BaseTag):
         fields = iter(reply[_AFTER_UID:])
         dsfid = next(fields, 0) if reply[1] & _HAS_DSFID else 0
         return next(fields, 0) if reply[1] & _HAS_AFI else 0, dsfid
+
+    def is_locked(self) -> bool:
+        blocks = min(self.chip.user_bytes // 4, _BLOCKS_CHECKED_FOR_LOCKS)
+        for first in range(0, blocks, _M24LR_SECTOR_BLOCKS):
+            count = min(blocks - first, _M24LR_SECTOR_BLOCKS)
+            header = self._header(_READ_MANY, first, count)
+            # With the option flag, each block comes after a byte that says whether it is locked.
+            data = self._request("be read", bytes((header[0] | _OPTION,)) + header[1:], 5 * count)
+            marked = first == 0 and data[1] in (0xE1, 0xE2) and data[2] & _CC_READ_ONLY == _CC_READ_ONLY
+            if marked or any(status & 1 for status in data[::5]):
+                return True
+        return False
 
     def _resume(self) -> None:
         select(self._link)

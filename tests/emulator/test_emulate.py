@@ -10,6 +10,7 @@ from contextlib import contextmanager
 import pytest
 
 from emulator.field import touch
+from emulator.serve.pn532 import Pn532Server
 from emulator.serve.stored import StoredTag
 from emulator.store import open_tags
 from reader.core.catalogue import Item
@@ -17,6 +18,7 @@ from reader.links.devices import open_device
 from reader.storage.folder import create_folder
 from reader.venue import Venue
 from tagformat.chips import CHIPS
+from tagformat.errors import TagtrailError
 from tests.support.rigs import PATIENCE_S, watchdog
 
 COMMAND = [sys.executable, "-m", "tools", "emulate"]
@@ -64,6 +66,24 @@ def test_the_tag_is_served_and_what_is_written_is_saved(chip, arguments, ending,
         assert b"example.org/007" in tag.read(0, 64)
         scribble(tag, venue, b"from afar")
     assert b"from afar" in stored(tmp_path, venue)
+
+
+def test_a_pn532_comes_back_at_the_same_path_also_after_a_kill(tmp_path):
+    make_venue(folder := tmp_path / "venue", "ntag216")
+    arguments = ["--as", "pn532", "--path", tmp_path / "reader"]
+    with subprocess.Popen([*COMMAND, folder, "007", "--json", *arguments], stdout=subprocess.PIPE) as killed:
+        first = json.loads(killed.stdout.readline())
+        killed.kill()
+    with serving(folder, *arguments) as again, open_device(first["reader"]) as device, watchdog(device):
+        assert next(device.arrivals()).uid == again["uid"]
+    assert not (tmp_path / "reader").is_symlink()
+
+
+def test_a_pn532_is_never_put_in_place_of_a_file(tmp_path):
+    (file := tmp_path / "notes").write_text("mine")
+    with pytest.raises(TagtrailError, match="Can't serve at"), Pn532Server(file):
+        pass
+    assert file.read_text() == "mine"
 
 
 def test_a_type_5_tag_goes_into_vpcd(tmp_path):

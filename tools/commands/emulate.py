@@ -23,20 +23,31 @@ _SAVE_EVERY_S = 0.2
 @click.option("--as", "way", required=True, type=click.Choice(["udp", "pn532", "vpcd", "card"]),
               help="For nfcpy, for libnfc, for PC/SC programs, or for a phone.")  # fmt: skip
 @click.option("--port", type=click.IntRange(0, 65535), help="udp: where to listen. vpcd: where it listens.")
+@click.option("--path", type=click.Path(path_type=Path),
+              help="pn532: the file to appear at, so that it can be stopped and started again.")  # fmt: skip
 @click.option("--model", type=click.Choice(["acr1552u", "acr122u"]), default="acr1552u", show_default=True,
               help="vpcd: the reader to play.")  # fmt: skip
 @click.option("--reader", default="usb", show_default=True, metavar="READER", help="card: the reader to use.")
 @options.json_option
 def command(
-    folder: Path, item: str, way: str, port: int | None, model: str, reader: str, as_json: bool
+    folder: Path,
+    item: str,
+    way: str,
+    port: int | None,
+    path: Path | None,
+    model: str,
+    reader: str,
+    as_json: bool,
 ) -> None:
     """Serve an item's emulated tag to other software, until Ctrl-C."""
     from emulator.serve.stored import StoredTag
     from reader.venue import Venue
 
+    if path and way != "pn532":
+        raise click.UsageError("--path goes with --as pn532.")
     venue = Venue.load(folder)
     number = venue.catalogue.number(item)
-    server, advice = _server(way, port, model, reader)
+    server, advice = _server(way, port, path, model, reader)
     signals: list[int] = []
     with server:
         if venue.chip.tag_type not in server.tag_types:
@@ -63,7 +74,7 @@ def command(
                 )
 
 
-def _server(way: str, port: int | None, model: str, reader: str) -> tuple["Server", str]:
+def _server(way: str, port: int | None, path: Path | None, model: str, reader: str) -> tuple["Server", str]:
     """The server, and how to reach it."""
     if way == "udp":
         from emulator.serve.udp import UdpServer
@@ -72,7 +83,7 @@ def _server(way: str, port: int | None, model: str, reader: str) -> tuple["Serve
     if way == "vpcd":
         from emulator.serve.vpcd import VPCD_PORT, VpcdServer
 
-        return VpcdServer(model, port or VPCD_PORT), "While pcscd runs with vpcd, use --reader '{path}'."
+        return VpcdServer(model, port or VPCD_PORT), "While pcscd runs with vpcd, use --reader auto."
     if way == "card":
         from emulator.serve.card import CardServer
 
@@ -81,4 +92,4 @@ def _server(way: str, port: int | None, model: str, reader: str) -> tuple["Serve
         raise TagtrailError("Windows has no pseudo-terminals. Use --as udp.")
     from emulator.serve.pn532 import Pn532Server
 
-    return Pn532Server(), "Use --reader {path}, or LIBNFC_DEVICE=pn532_uart:{file} for libnfc."
+    return Pn532Server(path), "Use --reader {path}, or LIBNFC_DEVICE=pn532_uart:{file} for libnfc."

@@ -101,6 +101,19 @@ def test_waiting_can_be_stopped_from_another_thread(pn532):
     assert seen == []
 
 
+def test_a_reader_that_is_missing_at_the_start_can_be_waited_for(pn532):
+    pn532.place(firmware := new_tag(CHIPS["ntag213"]))
+    pn532.unplug()
+    heard = []
+    with open_device(pn532.path, wait=True) as device, watchdog(device):
+        tag = next(device.arrivals(notify=lambda notice: (heard.append(notice), pn532.plug_in())))
+    assert tag.uid == firmware.uid
+    assert [notice.kind for notice in heard] == ["unplugged", "plugged-in"]
+    assert "not plugged in" in heard[0].message and "PN532" in device.name
+    with pytest.raises(ReaderError, match="names no reader"), open_device("bluetooth", wait=True):
+        pass
+
+
 def test_a_reader_without_iso_15693_says_so_instead_of_waiting(pn532):
     with open_device(pn532.path) as device, pytest.raises(ReaderError, match=r"ISO 15693.*ACR1552U"):
         next(device.arrivals(hint=CHIPS["slix2"]))

@@ -238,6 +238,23 @@ def test_a_desfire_with_a_smaller_ndef_file_is_refused():
         touch(firmware)
 
 
+@pytest.mark.parametrize(
+    "name, frames",
+    [
+        ("ntag213", ["A2 02 00001000"]),
+        ("ntag215", ["A2 03 0000000F"]),
+        ("ntag216", ["A2 E2 02000000"]),
+        ("st25ta64k", ["00A4040007D276000085010100", "00A4000C020001", "0020000210" + "00" * 16, "A2280002"]),
+        ("slix2", ["02 22 4E"]),
+        ("m24lr64e", ["0A 21 0000 E1430000"]),
+    ],
+)
+def test_a_locked_tag_is_told_from_a_protected_one(name, frames):
+    touch(protected := new_tag(CHIPS[name])).protect(SECRET)
+    send(locked := new_tag(CHIPS[name]), *frames)
+    assert (touch(protected).is_locked(), touch(locked).is_locked()) == (False, True)
+
+
 def test_a_locked_page_is_refused_and_the_tag_still_reads():
     send(firmware := new_tag(CHIPS["ntag213"]), "A2 02 00001000")
     tag = touch(firmware)

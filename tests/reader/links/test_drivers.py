@@ -1,0 +1,163 @@
+"""Finding and opening readers, and the frames that nfcpy's drivers are made to send."""
+
+import errno
+import os
+import sys
+from types import SimpleNamespace
+
+import nfc.clf.transport
+import pytest
+from serial.tools import list_ports
+
+from emulator.chips import new_tag
+from emulator.field import Field
+from emulator.serve.acs import Acr122u
+from emulator.serve.server import Antenna
+from reader.links import drivers, serial_pn532
+from reader.links.devices import open_device
+from reader.links.tag import ReaderError
+from tagformat.chips import CHIPS
+from tests.support.rigs import watchdog
+
+CH340 = 0x1A86
+
+
+class UsbAcr122u:
+    """Stands in for nfcpy's USB transport, with an emulated ACR122U at the end of the cable."""
+
+    TYPE, manufacturer_name, product_name = "USB", "ACS", "ACR122U PICC Interface"
+
+    def __init__(self):
+        self.antenna = Antenna()
+        self.firmware = Acr122u(self.antenna)
+        self.plugged_in, self.failure, self.apdus = True, None, 0
+
+    def find(self, path):
+        return [(0x072F, 0x2200, 1, 7)] * self.plugged_in if path.startswith("usb") else None
+
+    def __call__(self, bus, address):
+        if self.failure:
+            raise OSError(self.failure, os.strerror(self.failure))
+        return self
+
+    def write(self, frame):
+        self.apdus += 1
+        data = self.firmware.transmit(bytes(frame[10:]))
+        self._reply = bytearray(b"\x80" + len(data).to_bytes(4, "little") + bytes(5) + data)
+
+    def read(self, timeout):
+        return self._reply
+
+    def close(self):
+        pass
+
+
+@pytest.fixture
+def usb(monkeypatch, tmp_path):
+    """A machine with that reader, and with no serial port and no PC/SC service."""
+    monkeypatch.setattr(nfc.clf.transport, "USB", reader := UsbAcr122u())
+    access = os.access
+    monkeypatch.setattr(os, "access", lambda path, *rest: "/dev/bus/usb" in str(path) or access(path, *rest))
+    monkeypatch.setattr(list_ports, "comports", list)
+    monkeypatch.setattr(drivers, "_RASPBERRY_PI_PINS", tmp_path / "none")
+    monkeypatch.setattr(drivers, "_pcsc_paths", list)
+    return reader
+
+
+def use(tag):
+    tag.format()
+    tag.write(0, bytes(range(96)))
+    assert tag.read(0, 96) == bytes(range(96))
+
+
+@pytest.mark.parametrize("name", ["ntag216", "desfire-8k"])
+def test_a_serial_pn532_gets_one_frame_for_each_command(name, pn532):
+    field = pn532.place(new_tag(CHIPS[name]))
+    with open_device(pn532.path) as device, watchdog(device):
+        tag = next(device.arrivals())
+        frames, commands = pn532.frames, field.commands
+        use(tag)
+        assert pn532.frames - frames == field.commands - commands
+
+
+def test_so_does_an_acr122u_and_afterwards_it_polls_by_itself_again(usb):
+    usb.antenna.field = field = Field(new_tag(CHIPS["ntag216"]))
+    with open_device("usb") as device, watchdog(device):
+        tag = next(device.arrivals())
+        apdus, commands = usb.apdus, field.commands
+        use(tag)
+        assert usb.apdus - apdus == field.commands - commands
+        assert usb.firmware.atr() is None
+    assert usb.firmware.atr()
+
+
+def test_a_pn532_that_was_left_at_a_high_speed_is_opened(pn532):
+    abandoned = serial_pn532.open_serial_pn532(str(pn532.port))
+    abandoned.chipset.transport.close()  # All that happens when a process is killed.
+    assert pn532.chip.baud > 115_200
+    pn532.place(firmware := new_tag(CHIPS["ntag213"]))
+    with open_device(pn532.path) as device, watchdog(device):
+        assert next(device.arrivals()).uid == firmware.uid
+    assert pn532.chip.baud == 115_200
+
+
+def test_a_serial_reader_in_use_is_not_disturbed(pn532):
+    with open_device(pn532.path), pytest.raises(ReaderError, match="another program"):
+        drivers.open_driver(pn532.path)
+
+
+def test_a_com_port_is_not_looked_for_as_a_file(pn532, monkeypatch):
+    real = serial_pn532.serial.Serial
+    ports = {"COM3": str(pn532.port), str(pn532.port): str(pn532.port)}
+    monkeypatch.setattr(serial_pn532.serial, "Serial", lambda port, *a, **k: real(ports[port], *a, **k))
+    monkeypatch.setattr(sys, "platform", "win32")
+    for path in ("pn532:COM3", "com:3:pn532"):
+        with open_device(path) as device:
+            assert device.name.endswith("at COM3")
+
+
+@pytest.mark.parametrize("path", ["usb", "usb:072f", "auto"])
+@pytest.mark.parametrize("failure, words", [(errno.EBUSY, "holds it"), (errno.EACCES, "no permission")])
+def test_a_busy_or_forbidden_usb_reader_is_not_called_unplugged(path, failure, words, usb):
+    usb.failure = failure
+    with pytest.raises(ReaderError, match=words):
+        drivers.open_driver(path)
+
+
+def test_auto_takes_a_usb_reader_then_a_serial_one_and_leaves_other_ports_alone(usb, pn532, monkeypatch):
+    with open_device("auto") as device:
+        assert "ACR122U" in device.name
+    usb.plugged_in = False
+    port = SimpleNamespace(device=str(pn532.port), vid=None)
+    monkeypatch.setattr(list_ports, "comports", lambda: [port])
+    with pytest.raises(ReaderError, match="No NFC reader was found"):
+        drivers.open_driver("auto")
+    assert pn532.line_bytes == 0
+    port.vid = CH340
+    with open_device("auto") as device:
+        assert "PN532" in device.name
+
+
+@pytest.mark.parametrize("platform, held", [("darwin", False), ("linux", True)])
+def test_auto_takes_pcsc_where_the_system_holds_the_reader(platform, held, acr122u, request, monkeypatch):
+    import reader.links.pcsc  # noqa: F401  (pyscard looks at the platform when it is imported)
+
+    pcsc_paths, usb = drivers._pcsc_paths, request.getfixturevalue("usb")
+    usb.failure = errno.EBUSY if held else None
+    with monkeypatch.context() as patch:
+        patch.setattr(drivers, "_pcsc_paths", pcsc_paths)
+        patch.setattr(sys, "platform", platform)
+        with open_device("auto") as device:
+            assert "Virtual PCD" in device.name
+
+
+def test_pcsc_turns_an_acr122us_polling_back_on(acr122u, monkeypatch):
+    from reader.links import pcsc
+
+    sent, scard = [], pcsc.scard
+    monkeypatch.setattr(scard, "SCardListReaders", lambda *_: (0, ["ACS ACR122U PICC Interface 00 00"]))
+    monkeypatch.setattr(scard, "SCardConnect", lambda *_: (0, 1, 0))
+    monkeypatch.setattr(scard, "SCardDisconnect", lambda *_: 0)
+    monkeypatch.setattr(scard, "SCardControl", lambda handle, code, command: sent.append(bytes(command)))
+    pcsc.PcscDriver().close()
+    assert sent == [bytes.fromhex("FF0051FF00")]
