@@ -37,6 +37,7 @@ _CELL_READERS: dict[str, Callable[[str], object]] = {
     "lon": partial(item_cells.degrees, 180, "EW"),
     "x": item_cells.share,
     "y": item_cells.share,
+    "floor": lambda text: one_line(text).removesuffix(".0"),
     "route": item_cells.number,
     "promoted": item_cells.is_yes,
     "description": paragraphs,

@@ -19,6 +19,7 @@ SAMPLE_ROWS = 5
 NAMED = -10
 """By `--column`. A heading that is only spelt like the one named has one more."""
 AS_EARLIER = -1
+_KNOWN_EXPORT = -0.5
 LOOSE = 100
 """Added for a heading that matches only without its prefix or its number."""
 LAST_RESORT = 1_000
@@ -229,5 +230,5 @@ class _Matcher:
         for role in self._roles.values():
             for heading, other in role.only_beside.items():
                 if key(other) in (keys := [key(cell) for cell in headings]) and key(heading) in keys:
-                    found.setdefault(role.name, {})[keys.index(key(heading))] = 0
+                    found.setdefault(role.name, {})[keys.index(key(heading))] = _KNOWN_EXPORT
         return found

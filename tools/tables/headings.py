@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 _BRACKETS = re.compile(r"(?<=.)[(\[]([^()\[\]]*)[)\]]")
-_TYPE = re.compile(r"(:(token|float)(_seq)?|:(str|string|int|integer|long|double)|\s*\^\^\S+)(?=\s|$)", re.I)
+_TYPE = re.compile(r"(:(token|float)(_seq)?|:(str|string|int|integer)|\s*\^\^\S+)(?=\s|$)", re.I)
 _REGION = r"(?:[-_](?:[A-Z]{2}|us|gb|Han[st]))?"
 # Title_DE, title@de, TitleDe, Title en-GB; and de_title.
 _LANGUAGE_BESIDE = (
@@ -20,14 +20,15 @@ _OTHER_NAMES = {
     "fr": "fra fre francais franzosisch frances francese", "es": "spa espanol spanisch espagnol spagnolo",
     "it": "ita italiano italienisch italien", "nl": "nld dut nederlands", "pt": "por portugues",
     "cy": "welsh cymraeg", "zh": "chinese", "uk": "ukrainian", "ar": "ara", "he": "heb", "ja": "jpn jp",
+    "no": "no norsk", "id": "indonesian",
 }  # fmt: skip
 _LANGUAGES = (
     {name: alias[:2] for name, alias in locale.locale_alias.items() if name.isalpha() and len(name) > 3}
     | {name[:2]: name[:2] for name in locale.windows_locale.values() if name[2:3] == "_"}
     | {name: code for code, names in _OTHER_NAMES.items() for name in names.split()}
 )
-ALSO_WORDS = frozenset(("id", "no", "hi", "lo", "is", "as", "or", "my", "am", "sq", "tn", "th"))
-"""Language codes that more often mean something else, as in `Artist ID` and `image_hi`."""
+ALSO_WORDS = frozenset(("no", "hi", "lo", "is", "as", "or", "my", "am", "sq", "tn", "th"))
+"""Language codes that more often mean something else, as in `Artist No` and `image_hi`."""
 
 
 class Meaning(NamedTuple):
@@ -49,7 +50,8 @@ def meanings(heading: str) -> Iterator[Meaning]:
     text = _BRACKETS.sub("", text).strip()
     ways = [(text, next(filter(None, bracketed), ""))]
     for pattern in _LANGUAGE_BESIDE:
-        if (match := pattern.fullmatch(text)) and (language := _language(match["language"])):
+        match = pattern.fullmatch(text)
+        if match and key(match["language"]) != "id" and (language := _language(match["language"])):
             ways.append((match["rest"], language))
     yield from (Meaning(key(rest), language) for rest, language in ways)
     if text.casefold().startswith("current quantity "):  # Square adds the name of the shop.

@@ -75,7 +75,7 @@ _LOGGED_ITEM = Role(
         _THINGS,
         _joined(["line item", "item", "variant", "product"], ["sku", "barcode"]),
         _joined(["line item", "item", *_THINGS], ["name", "title"]),
-        _words("title, page title, items, products, stops, path"),
+        _words("title, page title, item description, items, products, stops, path"),
     ],
     required=True,
     in_series=True,
@@ -200,12 +200,14 @@ VISITS = (
         "visitor",
         [
             ["visitor", *_joined(["visitor"], _ID)],
-            _VISITS + _PEOPLE + _joined(_VISITS + _PEOPLE, _ID),
+            _VISITS + _joined(_VISITS, _ID) + ["user session"],
+            _PEOPLE + _joined(_PEOPLE, _ID),
             _joined(["id"], ["visitor", *_VISITS]) + _joined(["cart", "sale", "ticket"], ["", *_ID]),
             _joined(["id"], _PEOPLE) + _joined(["borrower", "reader", "card"], ["", *_ID]),
         ],
         required=True,
-        only_beside={"name": "lineitem name"},  # Shopify's orders, whose Name is the order's number.
+        # Shopify's orders, whose Name is the order's number, and Matomo, whose visitors span many visits.
+        only_beside={"name": "lineitem name", "id visit": "id site"},
     ),
     _LOGGED_ITEM,
     _TIME,

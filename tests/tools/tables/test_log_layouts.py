@@ -30,6 +30,13 @@ def test_typed_headings(cases_dir):
     assert stops(cases_dir / "06-typed-headings" / "log.inter") == [["mug", "pen"], ["mug"]]
 
 
+def test_a_visit_is_preferred_to_the_customer_who_made_it(saved):
+    assert stops(saved("CustomerID,InvoiceNo,StockCode\n9,1,mug\n9,1,cap\n9,2,pen\n")) == [
+        ["mug", "cap"],
+        ["pen"],
+    ]
+
+
 def test_the_column_that_the_catalogue_knows_is_the_item(saved):
     assert stops(saved("order,sku,product name\n1,M-1,mug\n1,C-1,cap\n")) == [["mug", "cap"]]
 
