@@ -14,9 +14,9 @@ from reader.links.tag import RefusedError
 from reader.storage.folder import create_folder
 from tagformat.framing import read_frame
 from tools.staff.assigning import Choices
-from tools.staff.bench import open_bench
 from tools.staff.flashing import Erase, Flash
 from tools.staff.rekeying import Rekey, begin_rekey
+from tools.staff.rounds import open_venue_tags
 
 # Known to all, so that a later run can open a tag that a failed run left with a password.
 KEY = bytes(keys.KEY_BYTES)
@@ -42,13 +42,13 @@ def flashed(request, contact, twin, tmp_path):
     create_folder(tmp_path, venue)
 
     def serve(make_job):
-        with open_bench(tmp_path, Venue.load(tmp_path), "real") as bench, contact() as tag:
-            return make_job(bench).serve(tag).word
+        with open_venue_tags(tmp_path, Venue.load(tmp_path), emulated=False) as real, contact() as tag:
+            return real.serve(make_job(real), tag).outcome
 
-    serve(lambda bench: Erase(bench, Choices(force=True)))
-    serve(lambda bench: Flash(bench, Choices(item=0)))
+    serve(lambda real: Erase(real, Choices(force=True)))
+    serve(lambda real: Flash(real, Choices(item=0)))
     yield venue, serve
-    serve(lambda bench: Erase(bench, Choices(force=True)))
+    serve(lambda real: Erase(real, Choices(force=True)))
     with contact() as tag:
         assert not tag.is_protected()
 
@@ -91,7 +91,7 @@ def test_the_password_guards_the_tag_and_can_be_changed(flashed, contact, tmp_pa
     with contact() as tag, pytest.raises(RefusedError):
         tag.write(0, tag.read(0, tag.chip.page_bytes))
     rekeyed = begin_rekey(tmp_path)
-    assert serve(lambda bench: Rekey(bench, [0])) == "rekeyed"
+    assert serve(lambda real: Rekey(real, [0])) == "rekeyed"
     with contact() as tag:
         new, old = rekeyed.tag_secrets(tag.uid)
         assert not tag.unlock(old) and tag.unlock(new)

@@ -12,6 +12,7 @@ from tagformat.text import printable
 
 BYTES_NEEDED = 96
 
+_PART_BY_DSFID = {0x06: 2, 0x3E: 3}
 _BASIC_BLOCK_BYTES = (34, 32)
 _BASIC_BLOCK = re.compile(
     rb"[\x01\x11\x21\x61\x71\x81\x10\x12\x16-\x18]..[ -~]+\0*(?<=^.{19})..[A-Z]{2}", re.S
@@ -29,14 +30,15 @@ class LoanTag(NamedTuple):
     """The barcode of the library's item. Empty if it has none yet."""
 
 
-def find_loan_tag(tag_type: int, user_area: bytes) -> LoanTag | None:
-    """From the first `BYTES_NEEDED` bytes or more."""
+def find_loan_tag(tag_type: int, user_area: bytes, dsfid: int = 0) -> LoanTag | None:
+    """From the first `BYTES_NEEDED` bytes or more, and the chip's data format identifier if that is known."""
     if tag_type != 5:
         return None
     area = user_area[:BYTES_NEEDED].ljust(BYTES_NEEDED, b"\0")
     # Some makers' stations store each block of four bytes backwards.
     backwards = b"".join(area[start : start + 4][::-1] for start in range(0, len(area), 4))
-    return _fixed_fields(area) or _fixed_fields(backwards) or _tagged_fields(area)
+    declared = LoanTag(_PART_BY_DSFID[dsfid], "") if dsfid in _PART_BY_DSFID else None
+    return _fixed_fields(area) or _fixed_fields(backwards) or _tagged_fields(area) or declared
 
 
 def _fixed_fields(area: bytes) -> LoanTag | None:

@@ -1,4 +1,4 @@
-"""A backup: what one staff round found on a venue's tags. It holds no secret."""
+"""A backup: the latest that is known of a venue's tags, from a staff round or readers. It has no secret."""
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -6,32 +6,17 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+import msgspec
+
 from reader.storage import envelope
+from reader.storage.files import write_atomically
+from reader.storage.record import WORN, Problem, Record, follow, upgrade_record
 from reader.venue import Venue
-from tagformat.chips import Chip, chip_named
-from tagformat.errors import State
-from tagformat.head import MAX_VISITS, decode_head
-from tagformat.image import Counters, decode_counters, encode_image
-from tagformat.layout import MAX_LABEL_BYTES, decode_layout
+from tagformat.chips import chip_named
+from tagformat.image import Counters
 
-VERSION = 1
+VERSION = 2
 KIND = "backup"
-WORN = 0.8
-"""The share of its life from which a tag is listed for replacement."""
-
-
-class Record(NamedTuple):
-    """One item's tag."""
-
-    uid: str
-    chip: Chip
-    state: State
-    counters: Counters | None
-    """None unless the state is `ours`."""
-    wear: float = 0.0
-    """The share of its rated life that the tag has used, estimated from its visits."""
-    note: str = ""
-    """What is wrong with it, in words."""
 
 
 class Backup(NamedTuple):
@@ -39,10 +24,10 @@ class Backup(NamedTuple):
     """Without its keys."""
     made: datetime
     records: Mapping[int, Record]
-    """By item number."""
+    """By item number, the tags that were read."""
     emulated: bool = False
     earlier: Mapping[int, Record] = MappingProxyType({})
-    """From earlier rounds: the last sound reading of each item whose counts this round could not get."""
+    """The last good reading of each item that has none in `records`: missed, damaged, unproven or retired."""
 
     @property
     def missed(self) -> list[int]:
@@ -51,26 +36,55 @@ class Backup(NamedTuple):
 
     @property
     def damaged(self) -> list[int]:
-        return sorted(number for number, record in self.records.items() if not record.counters)
+        return sorted(number for number, record in self.records.items() if not record.counts)
 
     @property
     def worn(self) -> list[int]:
-        return sorted(number for number, record in self.records.items() if record.wear >= WORN)
+        """Tags near the end of their rated life, or past what they can keep."""
+        near = (number for number, record in self.records.items() if record.wear >= WORN)
+        return sorted({*near, *self.having(Problem.FAILING)})
+
+    @property
+    def unrestored(self) -> list[int]:
+        """Items whose tags were replaced, emptied or rolled back, and still lack their earlier visits."""
+        return sorted(number for number, record in self.records.items() if record.lost)
+
+    def having(self, *problems: Problem) -> list[int]:
+        """Items whose tags have any of these problems."""
+        wanted = set(problems)
+        return sorted(
+            number for number, record in self.records.items() if wanted.intersection(record.problems)
+        )
 
     @property
     def counters(self) -> dict[int, Counters]:
-        """Those of every sound tag, by item number."""
-        return {number: record.counters for number, record in sorted(self.records.items()) if record.counters}
+        """Those of every tag that was read and can be trusted, by item number."""
+        records = sorted(self.records.items())
+        return {
+            number: found for number, record in records if record.is_trusted and (found := record.counters)
+        }
+
+    @property
+    def known(self) -> dict[int, Record]:
+        """`best` for every item that has one, retired items included."""
+        return {
+            number: best for number in sorted({*self.earlier, *self.records}) if (best := self.best(number))
+        }
 
     def best(self, number: int) -> Record | None:
-        """The record to restore an item from."""
-        record = self.earlier.get(number) or self.records.get(number)
-        return record if record and record.counters else None
+        """The latest reading of an item that has counts to go by."""
+        record = self.records.get(number)
+        return record if record and record.is_trusted else self.earlier.get(number)
 
+    def lifetime_visits(self, number: int) -> int | None:
+        """On all the tags that the item has had, as far as is known. None if none was ever read."""
+        best = self.best(number)
+        return best.lifetime_visits if best else None
 
-def estimate_wear(chip: Chip, visits: int, inherited: int = 0) -> float:
-    """Every tap rewrites each head's first page once. `inherited` visits were made on an earlier tag."""
-    return max((visits - inherited) / chip.endurance, visits / MAX_VISITS)
+    def phones(self, number: int) -> int | None:
+        """About how often visitors' own phones touched the item's tags. None if no tag counted that."""
+        best = self.best(number)
+        return best.phones if best else None
 
 
 def new_backup(venue: Venue, records: Mapping[int, Record], *, emulated: bool) -> Backup:
@@ -78,40 +92,43 @@ def new_backup(venue: Venue, records: Mapping[int, Record], *, emulated: bool) -
     return Backup(Venue.from_description(venue.describe()), now, records, emulated)
 
 
-def encode_counts(chip: Chip, counters: Counters) -> bytes:
-    """Counters as they would lie on a tag with no link, so that the tag format's checks apply."""
-    return encode_image(chip, b"", counters)
+def carry_forward(backup: Backup, *histories: Mapping[int, Record]) -> Backup:
+    """`backup`, with all that earlier readings know and it does not. Each history is a `Backup.known`.
+
+    Where histories disagree about an item, the one that knows of most visits holds, and then the first.
+    """
+    records, earlier = dict(backup.records), {}
+    histories = (backup.earlier, *histories)
+    for number in set().union(*histories).intersection(range(len(backup.venue.catalogue))):
+        readings = [history[number] for history in histories if number in history]
+        if (record := records.get(number)) and record.is_trusted:
+            followed = [record, *(follow(reading, record) for reading in readings)]
+            records[number] = max(followed, key=_completeness)
+        else:
+            earlier[number] = max(readings, key=_completeness)
+    return backup._replace(records=records, earlier=earlier)
 
 
-def decode_counts(chip: Chip, data: bytes) -> Counters:
-    layout = decode_layout(chip, 0, data[:MAX_LABEL_BYTES])
-    head = decode_head(layout, data[slice(*layout.heads)])
-    return decode_counters(layout, head, data[slice(*layout.ledgers)])
+def _completeness(record: Record) -> tuple[int, int, int]:
+    return record.lifetime_visits, record.earlier_phones, sum(record.returns.values())
 
 
-def encode_record(record: Record) -> dict[str, Any]:
-    counts = record.counters and encode_counts(record.chip, record.counters)
-    return {
-        "uid": record.uid, "chip": record.chip.name, "state": record.state.value, "counts": counts,
-        "wear": record.wear, "note": record.note,
-    }  # fmt: skip
+class _File(msgspec.Struct):
+    venue: dict[str, Any]
+    made: str
+    emulated: bool
+    tags: dict[int, Any]
+    earlier: dict[int, Any]
 
 
-def decode_record(values: Any) -> Record:
-    chip = chip_named(values["chip"])
-    counters = decode_counts(chip, values["counts"]) if values["counts"] else None
-    return Record(values["uid"], chip, State(values["state"]), counters, values["wear"], values["note"])
+def encode_backup(backup: Backup) -> bytes:
+    tags, earlier = (dict(sorted(part.items())) for part in (backup.records, backup.earlier))
+    file = _File(backup.venue.describe(), backup.made.isoformat(), backup.emulated, tags, earlier)
+    return envelope.wrap(KIND, VERSION, file)
 
 
 def save_backup(path: Path, backup: Backup) -> None:
-    values = {
-        "venue": backup.venue.describe(),
-        "made": backup.made.isoformat(),
-        "emulated": backup.emulated,
-        "tags": {number: encode_record(record) for number, record in sorted(backup.records.items())},
-        "earlier": {number: encode_record(record) for number, record in sorted(backup.earlier.items())},
-    }
-    envelope.write(path, KIND, VERSION, values)
+    write_atomically(path, encode_backup(backup))
 
 
 def load_backup(path: Path) -> Backup:
@@ -119,12 +136,17 @@ def load_backup(path: Path) -> Backup:
     return envelope.read(path, KIND, VERSION, _decode)
 
 
-def _decode(values: Any) -> Backup:
-    venue = Venue.from_description(values["venue"])
-    records, earlier = (
-        {number: decode_record(tag) for number, tag in values[part].items()} for part in ("tags", "earlier")
-    )
-    for number, (_, _, _, counters, *_) in (*records.items(), *earlier.items()):
-        if not 0 <= number < len(venue.catalogue) or (counters and counters.label.item != number):
-            raise ValueError("a tag is filed under another item")
-    return Backup(venue, datetime.fromisoformat(values["made"]), records, values["emulated"], earlier)
+def _decode(version: int, values: Any) -> Backup:
+    file = msgspec.convert(values, _File)
+    venue, made = Venue.from_description(file.venue), datetime.fromisoformat(file.made)
+    if not all(0 <= number < len(venue.catalogue) for number in (*file.tags, *file.earlier)):
+        raise ValueError("a tag is filed under an item that the backup does not list")
+    if version == 1:
+        records, earlier = (
+            {n: upgrade_record(old) for n, old in part.items()} for part in (file.tags, file.earlier)
+        )
+        return carry_forward(Backup(venue, made, records, file.emulated), earlier)
+    records, earlier = msgspec.convert((file.tags, file.earlier), tuple[dict[int, Record], dict[int, Record]])
+    for name in {record.chip_name for record in (*records.values(), *earlier.values())}:
+        chip_named(name)
+    return Backup(venue, made, records, file.emulated, earlier)

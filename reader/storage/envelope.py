@@ -6,14 +6,13 @@ from typing import Any, TypeVar
 from zlib import crc32
 
 import cbor2
+import msgspec
 
-from reader.storage.files import write_atomically
 from reader.storage.versions import require_known_version
 from tagformat.errors import TagtrailError, UnusableTagError
 
-MAX_BYTES = 1 << 30
 _Value = TypeVar("_Value")
-_NONSENSE = (cbor2.CBORDecodeError, LookupError, TypeError, ValueError, AttributeError, UnusableTagError)
+_NONSENSE = (cbor2.CBORDecodeError, msgspec.ValidationError, TypeError, ValueError, UnusableTagError)
 
 
 class StaffFileError(TagtrailError):
@@ -41,19 +40,25 @@ def holds_one(path: Path, kind: str) -> bool:
     return True
 
 
-def write(path: Path, kind: str, version: int, values: dict[str, Any]) -> None:
-    body = cbor2.dumps(values)
-    write_atomically(path, cbor2.dumps([f"tagtrail {kind}", version, crc32(body), body]))
+def wrap(kind: str, version: int, values: msgspec.Struct) -> bytes:
+    body = cbor2.dumps(msgspec.to_builtins(values, builtin_types=(bytes,)))
+    return cbor2.dumps([f"tagtrail {kind}", version, crc32(body), body])
 
 
-def read(path: Path, kind: str, version: int, decode: Callable[[Any], _Value]) -> _Value:
-    if not is_kind(path, kind) or path.stat().st_size > MAX_BYTES:
+def read(path: Path, kind: str, newest: int, decode: Callable[[int, Any], _Value]) -> _Value:
+    """`decode` gets the file's version and its values. Anything after the envelope is left unread."""
+    if not is_kind(path, kind):
         raise StaffFileError(f"{path} is not a tagtrail {kind}. Make one with `tagtrail {kind}`.")
     try:
-        _, found_version, checksum, body = cbor2.loads(path.read_bytes())
-        require_known_version(found_version, version, f"The {kind} {path}")
+        with path.open("rb") as file:
+            _, version, checksum, body = cbor2.load(file)
+        require_known_version(version, newest, f"The {kind} {path}")
         if crc32(body) != checksum:
             raise ValueError("wrong checksum")
-        return decode(cbor2.loads(body))
+        return decode(version, cbor2.loads(body))
     except _NONSENSE as error:
-        raise StaffFileError(f"The {kind} {path} is damaged or cut short. Use another copy.") from error
+        raise damaged_file(path, kind) from error
+
+
+def damaged_file(path: Path, kind: str) -> StaffFileError:
+    return StaffFileError(f"The {kind} {path} is damaged or cut short. Use another copy.")

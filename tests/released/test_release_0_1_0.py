@@ -71,7 +71,7 @@ def test_a_replaced_tag_gets_its_earlier_counts_back(expected):
 
 def test_the_register_knows_the_real_tags(expected):
     tags = real_tags()[:4]
-    assert [outcome.item for outcome in flash(Path("venue"), *tags)] == [0, 1, 2, 3]
+    assert [served.item.id for served in flash(Path("venue"), *tags)] == expected["ids"][:4]
     assert [as_recorded(tag.uid, counters(tag)) for tag in tags] == expected["real"][:4]
     assert touch(tags[0]).is_protected() == tags[0].chip.has_password
 

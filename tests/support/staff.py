@@ -15,10 +15,9 @@ from tagformat.chips import CHIPS
 from tagformat.image import decode_image
 from tests.support.rigs import PATIENCE_S
 from tools.staff.assigning import Choices
-from tools.staff.bench import ReaderBench, _serve
 from tools.staff.flashing import Flash
-from tools.staff.register import open_register
-from tools.staff.restoring import Restore
+from tools.staff.restore_job import Restore
+from tools.staff.rounds import open_venue_tags
 
 
 def items(count):
@@ -33,17 +32,17 @@ def make_venue(folder, chip="ntag216", count=3, **settings):
 
 def serve(folder, make_job, *tags):
     """The outcomes of one round, with the register of real tags."""
-    with open_register(folder) as register:
-        job = make_job(ReaderBench(folder, Venue.load(folder), register, "", print))
-        return [_serve(job, touch(tag) if hasattr(tag, "memory") else tag).outcome for tag in tags]
+    with open_venue_tags(folder, Venue.load(folder), emulated=False) as real:
+        job = make_job(real)
+        return [real.serve(job, touch(tag) if hasattr(tag, "memory") else tag) for tag in tags]
 
 
 def flash(folder, *tags, **choices):
-    return serve(folder, lambda bench: Flash(bench, Choices(**choices)), *tags)
+    return serve(folder, lambda real: Flash(real, Choices(**choices)), *tags)
 
 
 def restore(folder, backup, *tags, **choices):
-    return serve(folder, lambda bench: Restore(bench, backup, Choices(**choices)), *tags)
+    return serve(folder, lambda real: Restore(real, backup, Choices(**choices)), *tags)
 
 
 def equipped(folder, chip="ntag216", count=3, visitors=2, **settings):

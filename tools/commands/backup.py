@@ -8,38 +8,29 @@ from tools.staff.options import count_option
 
 @click.command()
 @options.venue_argument
-@click.option("--out", required=True, type=options.output_file, help="The backup. It holds no secret.")
+@click.option("--out", type=options.output_file, help="A copy of the backup, besides the dated one in VENUE.")
 @options.reader_option
 @click.option("--restart", is_flag=True, help="Read every tag, even those that today's unfinished round has.")
 @count_option
 @options.json_option
 def command(
-    folder: Path, out: Path, reader_path: str, restart: bool, count: int | None, as_json: bool
+    folder: Path, out: Path | None, reader_path: str, restart: bool, count: int | None, as_json: bool
 ) -> None:
-    """Read every tag into one file, and list those missed, damaged or worn.
+    """Read and test every tag, save the counts, and list the tags that need attention.
 
     At a real reader, Ctrl-C saves what has been read, and repeating the command goes on from there.
     """
-    from reader.storage.backup import save_backup
-    from reader.venue import Venue
-    from tools.staff.backing_up import BackupRound
-    from tools.staff.bench import open_bench
-    from tools.staff.rounds import Round
+    from tools.staff.backing_up import LIST_ADVICE, back_up, lists_of
+    from tools.staff.terminal import Terminal
 
-    round_ = Round(as_json, count)
-    with open_bench(folder, Venue.load(folder), reader_path, round_.say) as bench:
-        job = BackupRound(bench, out, restart=restart)
-        if job.left < job.total:
-            round_.say(
-                f"Resuming: {job.total - job.left:,} tags are read already. --restart reads them again."
-            )
-        round_.run(job)
-        backup = job.backup()
-        save_backup(out, backup)
-        if not job.left:
-            bench.register.end_round()
-    altered = [number for number, record in backup.records.items() if record.counters and record.note]
-    lists = {"missed": backup.missed, "damaged": backup.damaged, "worn": backup.worn, "altered": altered}
-    round_.report(lists, file=str(out), saved=len(backup.counters), earlier=len(backup.earlier))
-    earlier = f", and earlier counts of {len(backup.earlier):,} items" if backup.earlier else ""
-    round_.say(f"Saved {len(backup.counters):,} tags to {out}{earlier}.")
+    terminal = Terminal(as_json)
+    with terminal.control(reader_path, count) as control:
+        summary, backup, kept = back_up(folder, control, out, restart=restart)
+    saved = sum(record.is_trusted for record in backup.records.values())
+    earlier = len(backup.unrestored) + sum(bool(record.lifetime_visits) for record in backup.earlier.values())
+    facts = {"file": str(out or kept), "kept": str(kept), "saved": saved, "earlier": earlier}
+    terminal.report(summary, lists_of(backup), LIST_ADVICE, **facts)
+    also = f", and earlier counts of {options.counted(earlier, 'item')}" if earlier else ""
+    terminal.say(f"Saved {options.counted(saved, 'tag')} to {out or kept}{also}.")
+    if out:
+        terminal.say(f"The venue keeps this backup and all earlier ones in {kept.parent}.")

@@ -12,10 +12,13 @@ from tools import options
 @options.json_option
 def command(file: Path, folder: Path, force: bool, as_json: bool) -> None:
     """Set up a lent reader from a pack FILE, or refresh it."""
-    from tools.staff.packs import join, load_pack
+    from tools.staff.packs import join
 
-    venue = load_pack(file)
-    created, count = join(folder, venue, force=force), len(venue.catalogue.active)
+    venue, created = join(folder, file, force=force)
+    count = len(venue.catalogue.active)
     if as_json:
         return options.echo_json({"created": created, "items": count, "generations": venue.generations})
-    click.echo(f"{'Set up' if created else 'Refreshed'} {folder}: {count:,} items. `tagtrail tap` is ready.")
+    if created:
+        click.echo(f"Set up {folder}: {count:,} items. `tagtrail tap` is ready.")
+    else:
+        click.echo(f"Refreshed {folder}: {count:,} items. Start a running `tagtrail app` or `tap` again.")

@@ -11,12 +11,13 @@ from tools import options
 @options.json_option
 def command(folder: Path, out: Path, as_json: bool) -> None:
     """Write one file with all that a lent reader needs."""
-    from reader.storage.folder import load_master
-    from tools.staff.packs import save_pack
+    from tools.staff.packs import make_pack
 
-    venue = load_master(folder, "make packs")
-    save_pack(out, venue)
+    venue, missing = make_pack(folder, out)
     count = len(venue.catalogue.active)
+    if missing:
+        lost = options.counted(len(missing), "picture or audio file")
+        click.echo(f"The media folder lacks {lost}. `tagtrail update` brings them back.", err=True)
     if as_json:
         return options.echo_json({"file": str(out), "items": count, "generations": venue.generations})
     click.echo(f"Packed {count:,} items into {out}. Set up each reader with `tagtrail join`.")

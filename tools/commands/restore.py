@@ -1,8 +1,8 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
-from tagformat.chips import Chip
 from tools import options
 from tools.staff.options import chip_option, count_option, open_option
 from tools.tables.options import TableOptions, table_options
@@ -37,73 +37,36 @@ def command(
     item: str | None,
     reader_path: str,
     warm_up: bool,
-    forward: bool,
-    replace: bool,
-    chip: Chip | None,
-    force: bool,
-    open_: bool,
-    key: Path | None,
     items: Path | None,
-    finish: bool,
     count: int | None,
     table: TableOptions,
     as_json: bool,
+    **asked: Any,
 ) -> None:
-    """Put the counts in a backup FILE onto tags that have lost theirs. Newer tags keep their own.
+    """Give tags the counts in a backup FILE that they lack, and mend impossible ones. No visit is dropped.
 
     With an ITEM, a blank tag of any chip becomes that item's tag.
     """
     from reader.storage.backup import load_backup
-    from reader.storage.folder import load_master
-    from tools.staff.assigning import Choices
-    from tools.staff.bench import EMULATOR, open_bench
-    from tools.staff.emulated import emulated_backup
-    from tools.staff.recovery import Recover, end_recovery, is_recovering, recover_folder
-    from tools.staff.restoring import Restore
-    from tools.staff.rounds import Round
+    from tools.staff.restoring import RestoreRequest, restore
+    from tools.staff.terminal import Terminal
     from tools.tables.catalogue import read_catalogue
-    from tools.venues import active_number
 
     if warm_up and item is None:
         file, item = None, file
-    if warm_up == bool(file) or (warm_up and key):
+    if warm_up == bool(file) or (warm_up and asked["key"]):
         raise click.UsageError("Give either a backup FILE or --warm-up.")
-    if replace and item is None:
-        raise click.UsageError("Name the ITEM whose tag to --replace.")
-    if chip and not replace and reader_path == EMULATOR:
-        raise click.UsageError("An emulated tag changes its chip with ITEM --replace --chip CHIP.")
-    round_, backup = Round(as_json, count), load_backup(Path(file)) if file else None
-    listed = read_catalogue(items, table) if items else []
-    if key and backup and recover_folder(folder, backup, key):
-        round_.say(f"Made the master folder {folder} again, as it was on {backup.made:%Y-%m-%d}.")
-    venue = load_master(folder, "restore tags", while_recovering=True)
-    if finish and not is_recovering(folder):
-        raise click.UsageError("--finish ends the round that follows --key, and none is under way.")
-    backup = backup or emulated_backup(folder, venue)
-    choices = Choices(active_number(venue, item), chip, force=force, open=open_)
-    recovering = reader_path != EMULATOR and item is None and (is_recovering(folder) or bool(listed))
-    if listed and not recovering:
-        raise click.UsageError("--items is for a whole round of real tags. `update` changes the catalogue.")
-    with open_bench(folder, venue, reader_path, round_.say) as bench:
-        if recovering:
-            job: Restore = Recover(bench, backup, choices, listed, forward=forward)
-        else:
-            job = Restore(bench, backup, choices, forward=forward)
-        if replace and choices.item is not None:
-            bench.bring_new_tag(choices.item, chip or venue.chip)
-        if finish:
-            round_.skip(job)
-        else:
-            round_.run(job, chip)
-    if finish or (recovering and not job.left):
-        end_recovery(folder)
-    unheard = [row.id for row in job.unnumbered] if isinstance(job, Recover) else []
-    round_.report({"left": list(job.todo)}, recovering=is_recovering(folder), new_and_unheard=unheard)
+    terminal, backup = Terminal(as_json), load_backup(Path(file)) if file else None
+    request = RestoreRequest(backup, item, listed=read_catalogue(items, table) if items else [], **asked)
+    with terminal.control(reader_path, count) as control:
+        summary, recovering, rows = restore(folder, request, control)
+    unheard = [row.id for row in rows]
+    terminal.report(summary, {"left": summary.left}, recovering=recovering, new_and_unheard=unheard)
     if unheard:
-        round_.say(f"Newer than the backup, with no tag seen: {', '.join(unheard)}.")
-    if is_recovering(folder):
-        round_.say(
+        terminal.say(f"Newer than the backup, with no tag seen: {', '.join(unheard)}.")
+    if recovering:
+        terminal.say(
             "The folder has yet to hear from every real tag, in case of a later rekey or new items. "
             "Run this with --reader, and with --finish if the tags that are left don't exist."
         )
-    round_.exit_if_unfinished()
+    terminal.exit_if_unfinished(summary)

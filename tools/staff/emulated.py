@@ -1,27 +1,166 @@
 """The staff's one way to a venue's emulated tags."""
 
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from emulator.store import open_tags
-from reader.storage.backup import Backup, Record, estimate_wear, new_backup
+from emulator.chips import Firmware, new_tag
+from emulator.field import touch
+from emulator.store import Tags, flashed_tag, open_tags, spare_tag
+from reader.contact import unlock
+from reader.storage.backup import Backup, carry_forward, new_backup
+from reader.storage.kept_backups import latest_backup
+from reader.storage.record import Record, follow
+from reader.storage.recorded_tags import RecordedTag, RecordedTags
 from reader.venue import Venue
-from tagformat.errors import State, UnusableTagError
-from tagformat.image import decode_image
+from tagformat.chips import Chip
+from tagformat.errors import UnusableTagError
+from tagformat.image import decode_image, encode_image
+from tagformat.layout import NoRoomError
+from tools.staff.progress import Control, Outcome, Served
+from tools.staff.register import Register, RegisteredTag, with_register_facts
+from tools.staff.register_versions import version_of_tables
+from tools.staff.venue_tags import Job, VenueTags
+
+_TAGS_IN_MEMORY = 500
+
+
+class EmulatedTags(VenueTags):
+    """Their register lies in their own file, so the two are saved together or not at all."""
+
+    emulated = True
+
+    def __init__(self, folder: Path, store: Tags, register: Register) -> None:
+        super().__init__(folder, store.venue, register)
+        self._store = store
+        self._new_tags: dict[int, Firmware] = {}
+
+    def in_use(self) -> list[int]:
+        """The items whose tags have been flashed or tapped."""
+        return self._store.in_use()
+
+    def bring_new_tag(self, number: int, chip: Chip) -> None:
+        """It comes to the reader in place of the item's own, and stays unless it is refused."""
+        self._new_tags[number] = spare_tag(chip)
+
+    def go_round(self, job: Job, control: Control, chip: Chip | None = None) -> Iterator[Served]:
+        store, in_use = self._store, set(self.in_use())
+        for number in list(job.todo):
+            if control.stop.is_set():
+                return
+            own = store[number]
+            row = self.register.tag_of(number)
+            if not row or row.uid != own.uid or number not in in_use:
+                row = self._enter(number, own)
+            if number in self._new_tags and (old := self._read(number)).counts:
+                self.remember(number, with_register_facts(old, row))
+            firmware = self._new_tags.get(number, own)
+            served = self.serve(job, touch(firmware))
+            if served.outcome is Outcome.REFUSED:
+                served = served._replace(item=self.venue.catalogue.item(number))
+            elif job.CHANGES_TAGS or number in in_use:
+                store[number] = firmware
+            else:
+                del store[number]
+                self.register.remove(number)
+            if len(store) >= _TAGS_IN_MEMORY:
+                store.save()
+                store.clear()
+            yield served
+
+    def _enter(self, number: int, firmware: Firmware) -> RegisteredTag:
+        frame = b""
+        with suppress(NoRoomError):
+            frame = self.venue.blank_tag(number, firmware.chip)[0]
+        self.register.enter(row := RegisteredTag(number, firmware.uid, firmware.chip, frame, inherited=0))
+        return row
+
+    def _read(self, number: int) -> Record:
+        """A look into a tag's memory, which the tag does not notice."""
+        firmware = self._store.peek(number)
+        uid, chip = firmware.uid, firmware.chip
+        try:
+            counters = decode_image(chip, firmware.user_area())
+            counters.label.require_venue(self.venue.id)
+        except UnusableTagError as error:
+            return Record(uid, chip.name, error.state, detail=error.detail)
+        touches = firmware.touches if chip.has_touch_counter and firmware.touches else None
+        return Record.of(uid, chip, counters, inherited=0, touches=touches)
+
+    def records(self, numbers: Iterable[int]) -> dict[int, Record]:
+        """What these items' tags hold now, with what the register knows of them. Changes nothing."""
+        rows, known, records = self.register.tags(), self.register.all_last_sound(), {}
+        for number in numbers:
+            record = with_register_facts(self._read(number), rows.get(number))
+            records[number] = follow(known.get(number), record) if record.counts else record
+        return records
+
+    def retired_records(self) -> dict[int, Record]:
+        records = self.records(self.venue.catalogue.retired.intersection(self.in_use()))
+        return {number: record for number, record in records.items() if record.counts}
+
+
+@contextmanager
+def open_emulated_tags(folder: Path, venue: Venue, *, write: bool = True) -> Iterator[EmulatedTags]:
+    """With `write=False` nothing is saved."""
+    with open_tags(folder, venue, write=write) as store, closing(sqlite3.connect(":memory:")) as scratch:
+        database = (
+            store.database if store.database and (write or version_of_tables(store.database)) else scratch
+        )
+        yield EmulatedTags(folder, store, Register(database))
 
 
 def emulated_backup(folder: Path, venue: Venue) -> Backup:
-    """What a round of the venue's emulated tags would find now. Changes nothing."""
-    records = {}
-    with open_tags(folder, venue, write=False) as tags:
-        for number in venue.catalogue.active:
-            firmware = tags.peek(number)
-            uid, chip = firmware.uid, firmware.chip
-            try:
-                counters = decode_image(chip, firmware.user_area())
-                counters.label.require_venue(venue.id)
-            except UnusableTagError as error:
-                records[number] = Record(uid, chip, error.state, None, note=str(error))
-            else:
-                wear = estimate_wear(chip, counters.head.visits)
-                records[number] = Record(uid, chip, State.OURS, counters, wear)
-    return new_backup(venue, records, emulated=True)
+    """The counts that a round of the venue's emulated tags would find now. Changes nothing."""
+    with open_emulated_tags(folder, venue, write=False) as tags:
+        backup = new_backup(venue, tags.records(venue.catalogue.active), emulated=True)
+        histories = [tags.retired_records(), tags.register.all_last_sound()]
+    kept = latest_backup(folder, emulated=True)
+    return carry_forward(backup, *histories, kept.known if kept else {})
+
+
+def change_emulated_passwords(folder: Path, old: Venue, new: Venue) -> None:
+    """A device has emulated tags of its own, which no round of the master's reaches."""
+    with open_tags(folder, old) as store:
+        for number in store.in_use():
+            tag = touch(store[number])
+            if tag.is_protected() and unlock(tag, old.tag_secrets(tag.uid)):
+                tag.protect(new.tag_secrets(tag.uid)[0])
+
+
+def with_own_emulated_tags(venue: Venue, recorded: RecordedTags) -> RecordedTags:
+    """For a device. Where the master has replaced an emulated tag, the device still has the first one."""
+    found, has_password = dict(recorded), venue.chip.has_password and not venue.settings.open
+    for number, tags in recorded.items():
+        # The UID of an item's first emulated tag ends in its number.
+        if number < len(venue.catalogue) and any(
+            tag.emulated and not tag.uid.endswith(f"{number:04X}") for tag in tags
+        ):
+            found[number] = (*tags, RecordedTag(flashed_tag(venue, number).uid, has_password, emulated=True))
+    return found
+
+
+class TagImage(NamedTuple):
+    chip: Chip
+    uid: str
+    memory: bytes
+    """From address 0."""
+
+
+def emulated_image(folder: Path, venue: Venue, number: int) -> TagImage:
+    """An item's emulated tag as it is now, password included."""
+    with open_tags(folder, venue, write=False) as store:
+        firmware = store[number]
+    return TagImage(firmware.chip, firmware.uid, firmware.image(with_password=True))
+
+
+def fresh_images(venue: Venue, chip: Chip) -> Iterator[tuple[int, TagImage]]:
+    """Each item's tag with no counts and no password, since a password depends on the real tag's UID."""
+    touch(firmware := new_tag(chip)).format()
+    for number in venue.catalogue.active:
+        firmware.load_user_area(
+            encode_image(chip, *venue.blank_tag(number, chip)).ljust(chip.user_bytes, b"\0")
+        )
+        yield number, TagImage(chip, firmware.uid, firmware.image())

@@ -1,49 +1,101 @@
-"""Counters moved to another shape, and completed from the other tags of a round."""
+"""Counters moved to another shape, added to an earlier tag's, and completed from other tags."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 
-from reader.core.ageing import busier_by, weight
+from reader.core.ageing import basis, busier_by
 from reader.core.stop import Stop
 from reader.core.update import forward_counts, heaviness, shrink_to_fit
-from tagformat.head import Entry, Head
+from reader.storage.record import Record
+from tagformat.head import MAX_VISITS, Entry, Head
 from tagformat.image import Counters
 from tagformat.layout import Label, Shape
 from tagformat.ledger import Segment
 from tagformat.scales import CARRIED, COUNTS, count_code, ratio_position
 
 
-def fit_counters(counters: Counters, label: Label, half_life: int | None) -> Counters:
-    """The same counts under another label. What its shape cannot hold is dropped, lightest first."""
+def fit_counters(counters: Counters, label: Label, half_life: int | None, endurance: int = 0) -> Counters:
+    """The same counts under another label. What its shape cannot hold is dropped, lightest first.
+
+    `endurance` is that of the chip that they go to, if it is another.
+    """
     if label.shape == counters.label.shape:
         return counters._replace(label=label)
     before = counters.before
     entries = {entry.item: entry for entry in counters.head.entries()}
     for item, count in before.items():
         entries[item] = entries.get(item, Entry(item))._replace(before=count)
-    moved = [_rescaled(entry, counters, label.shape, half_life) for entry in entries.values()]
+    old = counters.head
+    empty = Head(
+        label.shape, old.visits, True, old.epoch, old.pace_base, endurance=endurance or old.endurance
+    )
+    moved = [_rescaled(entry, counters, empty, half_life) for entry in entries.values()]
     exact = counters.exact and moved == list(entries.values())
-    head = _filled_head(counters.head, label.shape, moved, exact=exact)
-    segments = [Segment(exact=counters.exact) for _ in range(label.shape.segments)]
-    if segments:
-        for item, count in before.items():
-            segments[item % len(segments)].counts[item] = count
+    head = _filled_head(empty, moved, exact=exact)
+    return Counters(label, head, _filled_ledger(label.shape, before, exact=counters.exact))
+
+
+def with_lost_counts(record: Record, half_life: int | None) -> Counters:
+    """A sound record's counters, with all the visits that the item's earlier tags had and its tag lacks."""
+    total = record.counters
+    assert total
+    for part in record.lost:
+        earlier = part.counters
+        label = max(total.label, earlier.label, key=lambda each: (each.shape.segments, each.shape.slots))
+        fitted = (fit_counters(each, label, half_life) for each in (total, earlier))
+        total = _added(next(fitted), next(fitted), part.visits, half_life)
+    return total
+
+
+def _added(own: Counters, earlier: Counters, visits: int, half_life: int | None) -> Counters:
+    """`own`, and the share of `earlier` that stands for so many visits. They have one shape."""
+    shape, share = own.label.shape, visits / earlier.head.visits
+    latest = own.head if own.head.visits else earlier.head
+    total = Head(
+        shape, min(MAX_VISITS, own.head.visits + visits), epoch=latest.epoch, endurance=latest.endurance
+    )
+    total.pace = latest.pace
+    entries, exact = [], share == 1 and own.head.exact and earlier.head.exact
+    for item in {entry.item for entry in (*own.head.entries(), *earlier.head.entries())}:
+        new, old = (each.head.get(item) or Entry(item) for each in (own, earlier))
+        out_of = basis(own.head, item, half_life) + share * basis(earlier.head, item, half_life)
+        # Counts fade, so the sum has to stand for no more visits than one tag with all of them would keep.
+        scale = basis(total, item, half_life) / out_of
+        sums = (
+            min(total.visits, round((a + share * b) * scale)) for a, b in zip(new[1:4], old[1:4], strict=True)
+        )
+        before, just_before, after = sums
+        entries.append(
+            max(new, old, key=heaviness)._replace(before=before, just_before=just_before, after=after)
+        )
+        exact &= scale == 1
+    lifetime = Counter(own.before) + Counter({item: round(share * n) for item, n in earlier.before.items()})
+    ledger = _filled_ledger(shape, lifetime, exact=share == 1 and own.exact and earlier.exact)
+    return Counters(own.label, _filled_head(total, entries, exact=exact), ledger)
+
+
+def _filled_ledger(shape: Shape, before: dict[int, int], *, exact: bool) -> list[Segment]:
+    segments = [Segment(exact=exact) for _ in range(shape.segments)]
+    for item, count in before.items() if segments else ():
+        segments[item % len(segments)].counts[item] = count
     for segment in segments:
-        shrink_to_fit(label.shape, segment)
-    return Counters(label, head, segments)
+        shrink_to_fit(shape, segment)
+    return segments
 
 
-def _rescaled(entry: Entry, old: Counters, shape: Shape, half_life: int | None) -> Entry:
+def _rescaled(entry: Entry, old: Counters, new: Head, half_life: int | None) -> Entry:
     """Buckets are halved in turn, so the same share of visitors is another count in another bucket."""
-    visits, buckets = old.head.visits, old.head.shape.buckets
-    was = visits if old.exact or old.segments else weight(visits, entry.item % buckets, buckets, half_life)
-    scale = weight(visits, entry.item % shape.buckets, shape.buckets, half_life) / was if visits else 1
+    visits = old.head.visits
+    was = visits if old.exact or old.segments else basis(old.head, entry.item, half_life)
+    scale = basis(new, entry.item, half_life) / was if visits else 1
     before, just_before, after = (min(visits, round(count * scale)) for count in entry[1:4])
     return entry._replace(before=before, just_before=just_before, after=after)
 
 
-def _filled_head(old: Head, shape: Shape, entries: Iterable[Entry], *, exact: bool) -> Head:
-    head = Head(shape, old.visits, exact, old.epoch, old.pace_base)
+def _filled_head(old: Head, entries: Iterable[Entry], *, exact: bool) -> Head:
+    """A head like `old`, with the heaviest of these entries in place of its own."""
+    shape = old.shape
+    head = Head(shape, old.visits, exact, old.epoch, old.pace_base, endurance=old.endurance)
     most_carried = max(figure for figure in CARRIED if figure <= old.visits)
     buckets: dict[int, list[Entry]] = defaultdict(list)
     for entry in sorted(entries, key=heaviness, reverse=True):
@@ -66,13 +118,15 @@ class ForwardCounts:
     nobody does.
     """
 
-    def __init__(self, round_: Mapping[int, Counters], half_life: int | None) -> None:
+    def __init__(self, round_: Iterable[Counters], half_life: int | None) -> None:
         self._half_life = half_life
-        self._visits = {number: counters.head.visits for number, counters in round_.items()}
+        self._visits: dict[int, int] = {}
         self._later: dict[int, list[tuple[Stop, int]]] = defaultdict(list)
-        for number, counters in round_.items():
+        for counters in round_:
+            stop = Stop(counters.label.item, counters.head)
+            self._visits[stop.item] = stop.head.visits
             for earlier, count in counters.before.items():
-                self._later[earlier].append((Stop(number, counters.head), count))
+                self._later[earlier].append((stop, count))
 
     def fill(self, counters: Counters) -> Counters:
         """A tag that has been tapped since the round keeps the figures that it has."""
@@ -89,9 +143,4 @@ class ForwardCounts:
             entry = entries.get(stop.item) or Entry(stop.item, ratio_code=round(ratio_position(ratio)))
             if after and not (newer and entry.after):
                 entries[stop.item] = entry._replace(after=after, next_parts=next_parts)
-        return counters._replace(head=_filled_head(head, head.shape, entries.values(), exact=head.exact))
-
-
-def newest(*candidates: Counters | None) -> Counters | None:
-    """The first of those that have counted most visits."""
-    return max(filter(None, candidates), key=lambda counters: counters.head.visits, default=None)
+        return counters._replace(head=_filled_head(head, entries.values(), exact=head.exact))

@@ -1,154 +1,214 @@
-"""The rounds of `flash`: items onto tags, an image file onto a tag, and wiping tags."""
+"""The rounds of `flash`: items onto tags, an image file onto a tag, staff tags, and wiping tags."""
 
+from pathlib import Path
+from typing import NamedTuple
+
+from reader.app.staff_tag import staff_tag_frame
 from reader.links.tag import Tag
+from reader.storage.folder import load_master
+from reader.venue import KEY_FILE, Venue
 from tagformat.chips import Chip
 from tagformat.errors import State, TagtrailError, UnusableTagError
 from tagformat.framing import empty_frame
 from tagformat.image import Counters, decode_image, frame_end
-from tagformat.layout import NoRoomError
-from tools.dumps import Dump
-from tools.staff.assigning import (
-    Choices,
-    claim,
-    is_outdated,
-    lay_out_for,
-    learnt,
-    place,
-    prompt_for,
-    release,
-    require_expendable,
-)
-from tools.staff.bench import Bench, Job, LeftAloneError, Outcome, in_visits
-from tools.staff.survey import Finding
+from tools.dumps import Dump, read_dump
+from tools.options import counted
+from tools.staff.assigning import AssigningJob, Choices, item_in_service, release, require_expendable
+from tools.staff.examining import Reading
+from tools.staff.outdated import is_outdated
+from tools.staff.progress import Control, Outcome, RequestError, Summary
+from tools.staff.register import UNKNOWN, Register, RegisteredTag
+from tools.staff.rounds import check_new_chip, open_venue_tags, run
+from tools.staff.venue_tags import Job, LeftAloneError, Result, VenueTags
+from tools.venues import active_number, check_fit
 
 
-def waiting_items(bench: Bench) -> list[int]:
-    """Items with no tag, with a half-written one, or with one that `update` or `rekey` has left behind."""
-    holders, venue = bench.register.holders(), bench.venue
-    waiting = {draft.item for draft in bench.register.unfinished()}
-    for number in venue.catalogue.active:
-        try:
-            if number not in holders or is_outdated(venue, holders[number]):
-                waiting.add(number)
-        except NoRoomError:
-            waiting.add(number)
-    return [number for number in venue.catalogue.active if number in waiting]
+class FlashRequest(NamedTuple):
+    """The options of `tagtrail flash`. With none, it serves every item that is waiting for a tag."""
+
+    item: str | None = None
+    chip: Chip | None = None
+    everything: bool = False
+    replace: bool = False
+    image: Path | None = None
+    erase: bool = False
+    staff_tag: bool = False
+    force: bool = False
+    loan_tag: str | None = None
+    open: bool = False
+    multi_block_reads: bool | None = None
 
 
-class Flash(Job):
-    FIXES_LAZY_TAGS = True
-
-    def __init__(self, bench: Bench, choices: Choices, *, everything: bool = False) -> None:
-        active = bench.venue.catalogue.active
-        if choices.item is not None:
-            super().__init__(bench, [choices.item])
+def flash(folder: Path, request: FlashRequest, control: Control) -> Summary:
+    _check(request, control)
+    venue, chip = load_master(folder, "flash tags"), request.chip
+    number = active_number(venue, request.item)
+    choices = Choices(
+        number,
+        chip,
+        request.replace,
+        request.force,
+        request.open,
+        request.multi_block_reads,
+        request.loan_tag,
+    )
+    with open_venue_tags(folder, venue, emulated=control.emulated) as tags:
+        job: Job
+        if request.image:
+            dump = read_dump(request.image)
+            job = FlashImage(tags, choices, dump)
+            chip = chip or (venue.chip if venue.chip in dump.candidates else dump.candidates[0])
+        elif request.erase or request.staff_tag:
+            job = (Erase if request.erase else MakeStaffTag)(tags, choices)
         else:
-            super().__init__(bench, active if everything else waiting_items(bench), len(active))
-        self._choices = choices
+            job = Flash(tags, choices, everything=request.everything or tags.emulated)
+            check_fit(venue, chip, job.todo if chip else ())
+        if tags.emulated and not job.todo and job.left:
+            raise RequestError("Name the ITEM whose emulated tag to write, or a real reader with --reader.")
+        if request.replace and job.todo:
+            tags.bring_new_tag(next(iter(job.todo)), chip or venue.chip)
+        if not job.left:
+            control.say("Every item has its tag. To flash one again, name its ITEM or give --all.")
+        elif not request.erase and not request.staff_tag:
+            control.say(
+                f"Keep a copy of {folder / KEY_FILE} somewhere safe, away from this computer. "
+                "Without it, tags with a password can never be changed."
+            )
+        return run(job, control, chip)
 
-    def prompt(self) -> str:
-        return prompt_for(self.bench, self.todo, self._choices) or super().prompt()
 
-    def serve(self, tag: Tag) -> Outcome:
-        bench, choices, found = self.bench, self._choices, self.bench.survey(tag)
-        number = claim(bench, tag, found, self.todo, choices)
-        counts, former = learnt(bench, found, number), bench.register.holder_of(number)
-        frame, counters = lay_out_for(bench, tag, found, number, counts, choices)
-        if not place(bench, tag, found, frame, counters, protect=_protects(bench, choices)):
-            return Outcome("unchanged", number, "It was flashed already.")
+def _check(request: FlashRequest, control: Control) -> None:
+    if request.erase and (request.image or request.replace):
+        raise RequestError("--erase goes with neither --image nor --replace.")
+    if request.staff_tag and (control.emulated or request.item or request.image or request.erase):
+        raise RequestError("--staff-tag takes a real reader with --reader, and no ITEM, --image or --erase.")
+    if request.replace and request.item is None and not request.image:
+        raise RequestError("Name the ITEM whose tag to --replace.")
+    check_new_chip(request.chip, control, replace=request.replace)
+
+
+def waiting_items(venue: Venue, register: Register) -> list[int]:
+    """Items whose tags are missing, half written, without their password, or left behind by a change."""
+    rows, half_written = register.tags(), {write.item for write in register.pending()}
+
+    def is_waiting(row: RegisteredTag) -> bool:
+        locked_out = row.generation not in (None, UNKNOWN, *venue.generations)
+        return (
+            locked_out
+            or row.lacks_password(venue)
+            or is_outdated(venue, row.item, row.chip, row.frame, row.flashed_for)
+        )
+
+    return [n for n in venue.catalogue.active if n not in rows or n in half_written or is_waiting(rows[n])]
+
+
+class Flash(AssigningJob):
+    def __init__(self, tags: VenueTags, choices: Choices, *, everything: bool = False) -> None:
+        active = tags.venue.catalogue.active
+        if choices.item is not None:
+            super().__init__(tags, choices, [choices.item])
+        else:
+            todo = active if everything else waiting_items(tags.venue, tags.register)
+            super().__init__(tags, choices, todo, len(active))
+
+    def serve(self, tag: Tag, found: Reading) -> Result:
+        number = self.claim(tag, found)
+        counts, former = self.own_counts(found, number), self.tags.register.tag_of(number)
+        frame, counters = self.lay_out(tag, found, number, counts)
+        if not self.place(tag, found, frame, counters):
+            return Result(Outcome.UNCHANGED, number, "It was flashed already.")
         if counters.head.visits:
-            return Outcome("flashed", number, f"It keeps its {in_visits(counters)}.")
+            return Result(Outcome.FLASHED, number, f"It keeps its {counted(counters.head.visits, 'visit')}.")
         lost = former and not counts
-        return Outcome(
-            "flashed", number, "It starts empty. `restore` brings back its counts." if lost else ""
+        return Result(
+            Outcome.FLASHED, number, "It starts empty. `restore` brings back its counts." if lost else ""
         )
 
 
-def _protects(bench: Bench, choices: Choices) -> bool:
-    return not (choices.open or bench.venue.settings.open)
-
-
-class _OneTag(Job):
+class _OneTag(AssigningJob):
     """Ends with the first tag that it serves, which need not carry any item."""
 
-    def __init__(self, bench: Bench, choices: Choices) -> None:
-        super().__init__(bench, [] if choices.item is None else [choices.item], 1)
-        self._choices, self._served = choices, False
+    def __init__(self, tags: VenueTags, choices: Choices) -> None:
+        super().__init__(tags, choices, [] if choices.item is None else [choices.item], 1)
+        self._served = False
 
     @property
     def left(self) -> int:
         return int(not self._served)
 
-    def _give_up(self, tag: Tag, found: Finding, image: bytes) -> None:
+    def _give_up(self, tag: Tag, found: Reading, image: bytes) -> None:
         """A tag in service has to be named or forced, since it loses its counts."""
-        bench, catalogue, choices = self.bench, self.bench.venue.catalogue, self._choices
-        own = found.item
-        in_service = own is not None and own < len(catalogue) and own not in catalogue.retired
-        if own is not None and in_service and not found.stray:
-            if not choices.force or choices.item not in (None, own):
-                raise LeftAloneError(
-                    f"This tag carries {bench.name(own)}, and was left as it is. "
-                    "To lose its counts, name that ITEM and give --force."
-                )
-        elif found.state is not State.OURS:
-            require_expendable(bench, found, choices.force)
-        release(bench, tag, found, image)
+        tags, choices, own = self.tags, self.choices, item_in_service(self.tags, found)
+        if found.loan or (own is None and found.error and not found.is_staff_tag):
+            require_expendable(tags, tag, found, choices)
+        elif own is not None and (not choices.force or choices.item not in (None, own)):
+            raise LeftAloneError(
+                f"This tag carries {tags.name(own)}, and was left as it is. "
+                "To lose its counts, name that ITEM and give --force."
+            )
+        release(tags, tag, found, image)
         self._served = True
 
 
 class Erase(_OneTag):
-    def serve(self, tag: Tag) -> Outcome:
-        self._give_up(tag, self.bench.survey(tag), empty_frame(tag.chip))
-        return Outcome("erased", self._choices.item, "It is blank, and has no password.")
+    def serve(self, tag: Tag, found: Reading) -> Result:
+        self._give_up(tag, found, empty_frame(tag.chip))
+        return Result(Outcome.ERASED, self.choices.item, "It is blank, and has no password.")
+
+
+class MakeStaffTag(_OneTag):
+    def serve(self, tag: Tag, found: Reading) -> Result:
+        self._give_up(tag, found, staff_tag_frame(tag.chip))
+        return Result(Outcome.FLASHED, note="It is a staff tag: holding it to a lent device ends the visit.")
 
 
 class FlashImage(_OneTag):
     """An image of this venue's becomes its item's tag. Any other is copied, and gets no password."""
 
-    def __init__(self, bench: Bench, choices: Choices, dump: Dump) -> None:
+    def __init__(self, tags: VenueTags, choices: Choices, dump: Dump) -> None:
         if not dump.candidates:
             raise TagtrailError(
                 f"The image ({dump.chip_name}) is not the whole memory of a chip that tagtrail can write."
             )
         self._dump = dump
-        counters = _our_counters(bench, dump.candidates[0], dump.user_area, force=choices.force)
-        if counters:
-            number = counters.label.item
-            if number not in bench.venue.catalogue.active or choices.item not in (None, number):
-                raise TagtrailError(f"The image is of {bench.name(number)}, and fits that item's tag only.")
+        self._counters = _our_counters(tags.venue, dump.candidates[0], dump.user_area, force=choices.force)
+        if self._counters:
+            number = self._counters.label.item
+            if number not in tags.venue.catalogue.active or choices.item not in (None, number):
+                raise TagtrailError(f"The image is of {tags.name(number)}, and fits that item's tag only.")
             choices = choices._replace(item=number)
-        self._counters = counters
-        super().__init__(bench, choices)
+        super().__init__(tags, choices)
 
-    def serve(self, tag: Tag) -> Outcome:
-        bench, dump, counters = self.bench, self._dump, self._counters
+    def serve(self, tag: Tag, found: Reading) -> Result:
+        dump, counters = self._dump, self._counters
         if tag.chip not in dump.candidates:
             raise LeftAloneError(
                 f"The image was made for {dump.chip_name}, and this tag is a {tag.chip.name}. "
                 "`restore` moves counts to another chip."
             )
-        found, choices = bench.survey(tag), self._choices._replace(chip=tag.chip)
+        self.choices = self.choices._replace(chip=tag.chip)
         if not counters:
             self._give_up(tag, found, dump.user_area)
-            return Outcome("flashed", choices.item, "The image is not this venue's, so it has no password.")
-        number = claim(bench, tag, found, (), choices)
-        own = learnt(bench, found, number)
-        if own and own.head.visits > counters.head.visits and not choices.force:
+            return Result(
+                Outcome.FLASHED, self.choices.item, "The image is not this venue's, so it has no password."
+            )
+        number = self.claim(tag, found)
+        own, visits = self.own_counts(found, number), counters.head.visits
+        if own and own.head.visits > visits and not self.choices.force:
             raise LeftAloneError(
-                f"This tag has {in_visits(own)}, and the image {counters.head.visits:,}. "
+                f"This tag has {counted(own.head.visits, 'visit')}, and the image {visits:,}. "
                 "It was left as it is. --force rolls it back."
             )
-        frame = dump.user_area[: frame_end(tag.chip.tag_type, dump.user_area)]
-        place(bench, tag, found, frame, counters, protect=_protects(bench, choices))
+        self.place(tag, found, dump.user_area[: frame_end(tag.chip.tag_type, dump.user_area)], counters)
         self._served = True
-        return Outcome("flashed", number, f"It has the image's {in_visits(counters)}.")
+        return Result(Outcome.FLASHED, number, f"It has the image's {counted(visits, 'visit')}.")
 
 
-def _our_counters(bench: Bench, chip: Chip, user_area: bytes, *, force: bool) -> Counters | None:
+def _our_counters(venue: Venue, chip: Chip, user_area: bytes, *, force: bool) -> Counters | None:
     try:
         counters = decode_image(chip, user_area)
     except UnusableTagError as error:
         if error.state is State.DAMAGED and not force:
             raise TagtrailError(f"The image is damaged: {error.detail}. --force copies it anyway.") from None
         return None
-    return counters if counters.label.venue_id == bench.venue.id else None
+    return counters if counters.label.venue_id == venue.id else None

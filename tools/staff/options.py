@@ -10,4 +10,4 @@ chip_option = click.option(
     callback=lambda context, parameter, name: CHIPS.get(name),
     help="The chip of the new tags, if it is not the venue's.",
 )  # fmt: skip
-open_option = click.option("--open", "open_", is_flag=True, help="Give these tags no password, or remove it.")
+open_option = click.option("--open", is_flag=True, help="Give these tags no password, or remove it.")

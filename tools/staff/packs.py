@@ -1,41 +1,93 @@
-"""A pack: all that a lent reader needs. It holds tap keys, and never the key."""
+"""A pack: all that a lent reader needs. It holds tap keys, and never the key.
 
+The file is an envelope and, from version 2, a ZIP archive after it with the media and language files. Those
+can be large, so they are copied through one at a time.
+"""
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, NamedTuple
+from zipfile import ZIP_STORED, BadZipFile, ZipFile
 
-from emulator.field import touch
-from emulator.store import open_tags
-from reader.contact import unlock
+import msgspec
+
 from reader.keys import KEY_BYTES
+from reader.media import is_media_name, media_names
+from reader.screens.languages import LANGUAGES_FOLDER
 from reader.storage import envelope
-from reader.storage.folder import create_folder
+from reader.storage.files import drafting
+from reader.storage.folder import MEDIA_FOLDER, create_folder, load_master, reserve_numbers
+from reader.storage.recorded_tags import RecordedTag, save_recorded_tags
 from reader.venue import VENUE_FILE, Venue, VenueError
+from tools.staff.emulated import change_emulated_passwords, with_own_emulated_tags
+from tools.staff.knowledge import read_register, record_tags
 
-VERSION = 1
+VERSION = 2
 KIND = "pack"
+_LANGUAGE_FILE = re.compile(r"[A-Za-z0-9_-]+\.json")
+_TapKey = Annotated[bytes, msgspec.Meta(min_length=KEY_BYTES, max_length=KEY_BYTES)]
 
 
-def save_pack(path: Path, venue: Venue) -> None:
-    envelope.holds_one(path, KIND)
-    envelope.write(path, KIND, VERSION, {"venue": venue.describe(), "tap_keys": list(venue.tap_keys)})
+class _Pack(msgspec.Struct):
+    venue: dict[str, Any]
+    tap_keys: Annotated[tuple[_TapKey, ...], msgspec.Meta(min_length=1)]
+    recorded_tags: dict[int, tuple[RecordedTag, ...]] = {}
+    files: list[str] | None = None
+    """The archive's members. None in version 1, which has no archive."""
 
 
-def load_pack(path: Path) -> Venue:
-    return envelope.read(path, KIND, VERSION, _decode)
+class Packed(NamedTuple):
+    venue: Venue
+    missing: list[str]
+    """Media files that the catalogue names and the folder lacks."""
 
 
-def _decode(values: Any) -> Venue:
-    tap_keys = tuple(values["tap_keys"])
-    if not tap_keys or not all(isinstance(key, bytes) and len(key) == KEY_BYTES for key in tap_keys):
-        raise ValueError("its tap keys make no sense")
-    return Venue.from_description(values["venue"], lent_keys=tap_keys)
+def make_pack(folder: Path, out: Path) -> Packed:
+    load_master(folder, "make packs")
+    envelope.holds_one(out, KIND)
+    venue = reserve_numbers(folder)
+    for emulated in (False, True):
+        with read_register(folder, venue, emulated=emulated) as register:
+            recorded = record_tags(folder, venue, register, emulated=emulated)
+    wanted = [*(f"{MEDIA_FOLDER}/{name}" for name in sorted(_media(venue))), *_language_files(folder)]
+    files = [name for name in wanted if (folder / name).is_file()]
+    with drafting(out) as draft, draft.open("wb") as file:
+        file.write(
+            envelope.wrap(KIND, VERSION, _Pack(venue.describe(), venue.tap_keys, dict(recorded), files))
+        )
+        with ZipFile(file, "w", strict_timestamps=False) as archive:
+            for name in files:
+                archive.write(folder / name, name)
+    return Packed(venue, sorted({*wanted} - {*files}))
 
 
-def join(folder: Path, venue: Venue, *, force: bool = False) -> bool:
-    """Set up a device's folder, or refresh it. Says whether it is new."""
+def _media(venue: Venue) -> set[str]:
+    return media_names(venue.catalogue.items, venue.plans)
+
+
+def _language_files(folder: Path) -> list[str]:
+    names = sorted(path.name for path in (folder / LANGUAGES_FOLDER).glob("*.json"))
+    return [f"{LANGUAGES_FOLDER}/{name}" for name in names if _LANGUAGE_FILE.fullmatch(name)]
+
+
+def _decode(version: int, values: Any) -> tuple[_Pack, Venue]:
+    pack = msgspec.convert(values, _Pack)
+    for place, _, name in (each.partition("/") for each in pack.files or ()):
+        is_language = place == LANGUAGES_FOLDER and _LANGUAGE_FILE.fullmatch(name)
+        if not is_language and not (place == MEDIA_FOLDER and is_media_name(name)):
+            raise ValueError("it lists a file that has no place in a venue")
+    return pack, Venue.from_description(pack.venue, lent_keys=pack.tap_keys)
+
+
+def join(folder: Path, path: Path, *, force: bool = False) -> tuple[Venue, bool]:
+    """Set up a device's folder from the pack at `path`, or refresh it. Also says whether it is new."""
+    pack, venue = envelope.read(path, KIND, VERSION, _decode)
     if not (folder / VENUE_FILE).exists():
-        create_folder(folder, venue)
-        return True
+        create_folder(folder, venue, lambda draft: _unpack(path, pack, venue, draft))
+        return venue, True
     old = Venue.load(folder)
     if old.key:
         raise VenueError(f"{folder} is a master folder, which a pack must not replace. Choose a new name.")
@@ -43,16 +95,43 @@ def join(folder: Path, venue: Venue, *, force: bool = False) -> bool:
         raise VenueError(f"{folder} belongs to another venue. Choose a new name.")
     if not force and (len(venue.catalogue) < len(old.catalogue) or venue.generations[0] < old.generations[0]):
         raise VenueError(f"The pack is older than what {folder} has. Make a new pack, or give --force.")
+    _unpack(path, pack, venue, folder)
     if venue.tap_keys[0] != old.tap_keys[0]:
-        _rekey_emulated_tags(folder, old, venue)
+        change_emulated_passwords(folder, old, venue)
     venue.save(folder)
-    return False
+    # An app that is running shows the old catalogue until it restarts, so those pictures stay for now.
+    in_use = _media(old) | _media(venue)
+    for file in (folder / MEDIA_FOLDER).glob("*"):
+        if is_media_name(file.name) and file.name not in in_use:
+            file.unlink()
+    return venue, False
 
 
-def _rekey_emulated_tags(folder: Path, old: Venue, new: Venue) -> None:
-    """A device has emulated tags of its own, which no round of the master's reaches."""
-    with open_tags(folder, old) as tags:
-        for number in tags.in_use():
-            tag = touch(tags[number])
-            if tag.is_protected() and unlock(tag, old.tag_secrets(tag.uid)):
-                tag.protect(new.tag_secrets(tag.uid)[0])
+def _unpack(path: Path, pack: _Pack, venue: Venue, folder: Path) -> None:
+    """All but the venue's description, which goes last."""
+    if pack.files is None:
+        return
+    with _checked_archive(path, pack.files) as archive:
+        for name in pack.files:
+            # What a media file's name holds never changes.
+            if not (name.startswith(MEDIA_FOLDER) and (folder / name).exists()):
+                (folder / name).parent.mkdir(exist_ok=True)
+                with drafting(folder / name) as draft, draft.open("wb") as copy, archive.open(name) as member:
+                    shutil.copyfileobj(member, copy)
+    for name in {*_language_files(folder)} - {*pack.files}:
+        (folder / name).unlink()
+    save_recorded_tags(folder, with_own_emulated_tags(venue, pack.recorded_tags))
+
+
+@contextmanager
+def _checked_archive(path: Path, names: list[str]) -> Iterator[ZipFile]:
+    """A damaged pack is refused before anything is copied from it."""
+    with ExitStack() as stack:
+        try:
+            archive = stack.enter_context(ZipFile(path))
+            is_plain = all(member.compress_type == ZIP_STORED for member in archive.infolist())
+            if archive.namelist() != names or not is_plain or archive.testzip():
+                raise BadZipFile
+        except (BadZipFile, EOFError, OSError, RuntimeError, ValueError) as error:
+            raise envelope.damaged_file(path, KIND) from error
+        yield archive

@@ -14,14 +14,17 @@ from reader.links.tag import Tag
 from reader.storage.backup import Backup
 from reader.storage.files import write_atomically
 from reader.storage.folder import RECOVERING_FILE, create_folder
+from reader.storage.record import Problem
 from reader.venue import VENUE_FILE, Venue, VenueError, read_key
 from tagformat.errors import TagtrailError
 from tagformat.framing import frame
 from tools.staff.assigning import Choices
-from tools.staff.bench import Bench, LeftAloneError, Outcome
-from tools.staff.register import UNKNOWN, Holder, open_register
-from tools.staff.restoring import Restore
-from tools.staff.survey import Finding, has_frame
+from tools.staff.examining import Reading
+from tools.staff.outdated import is_same_message
+from tools.staff.progress import Outcome, Waiting, name_of
+from tools.staff.register import UNKNOWN, RegisteredTag, open_register
+from tools.staff.restore_job import Restore
+from tools.staff.venue_tags import LeftAloneError, Result, VenueTags
 
 
 def recover_folder(folder: Path, backup: Backup, key_path: Path) -> bool:
@@ -36,16 +39,16 @@ def recover_folder(folder: Path, backup: Backup, key_path: Path) -> bool:
         write_atomically(draft / RECOVERING_FILE, b"tagtrail-recovering-1\n")
         with open_register(draft) as register, register.at_once():
             for number, record in {**backup.earlier, **backup.records}.items():
-                inherited, framed = 0, b""
-                if record.counters:
-                    inherited = max(
-                        0, record.counters.head.visits - round(record.wear * record.chip.endurance)
-                    )
+                framed = b""
                 with suppress(TagtrailError):
                     framed = venue.blank_tag(number, record.chip)[0]
-                register.record(Holder(number, record.uid, record.chip.name, framed, inherited=inherited))
-                if best := backup.best(number):
-                    register.keep_reading(number, best, None)
+                # Lost counts may have been restored since the backup, and then this figure is out of date.
+                inherited = None if record.lost else record.inherited
+                row = RegisteredTag(number, record.uid, record.chip, framed, inherited=inherited)
+                is_unchosen = Problem.UNPROTECTED in record.problems
+                register.enter(row._replace(other_touches=record.other_touches, left_open=not is_unchosen))
+            for number, record in backup.known.items():
+                register.set_last_sound(number, record, backup.made.timestamp())
 
     create_folder(folder, venue, (lambda draft: None) if backup.emulated else furnish)
     return True
@@ -71,18 +74,18 @@ class Recover(Restore):
 
     def __init__(
         self,
-        bench: Bench,
+        tags: VenueTags,
         backup: Backup,
         choices: Choices,
         listed: Sequence[Item],
         *,
         forward: bool = False,
     ) -> None:
-        super().__init__(bench, backup, choices, forward=forward)
-        catalogue, holders = bench.venue.catalogue, bench.register.holders()
+        super().__init__(tags, backup, choices, forward=forward)
+        catalogue, rows = tags.venue.catalogue, tags.register.tags()
         ids = {item.id for item in listed} or catalogue.numbers
         wanted = [number for number in catalogue.active if catalogue.items[number].id in ids]
-        self.todo = {n: None for n in wanted if n not in holders or holders[n].generation == UNKNOWN}
+        self.todo = {n: None for n in wanted if n not in rows or rows[n].generation == UNKNOWN}
         self.unnumbered = [item for item in listed if item.id not in catalogue.numbers]
         self.total = len(wanted) + len(self.unnumbered)
         self._open_ended = not listed
@@ -92,37 +95,35 @@ class Recover(Restore):
         """Without the spreadsheet only staff can tell that no newer tag is left."""
         return len(self.todo) + len(self.unnumbered) or int(self._open_ended)
 
-    def prompt(self) -> str:
+    def prompt(self) -> Waiting:
         if not self.todo and not self.unnumbered:
-            return "Next: the tags of any items added after the backup. Then Ctrl-C, and give --finish."
-        item = self.bench.venue.catalogue.items[next(iter(self.todo))] if self.todo else self.unnumbered[0]
-        return f"Next: the tag of {item.id} ({item.name})."
+            text = "Next: the tags of any items added after the backup. Then Ctrl-C, and give --finish."
+            return self.waiting(None, text)
+        item = self.tags.venue.catalogue.items[next(iter(self.todo))] if self.todo else self.unnumbered[0]
+        return self.waiting(None, f"Next: the tag of {name_of(item)}.")._replace(item=item)
 
-    def serve(self, tag: Tag) -> Outcome:
-        bench, found = self.bench, self.bench.survey(tag)
+    def serve(self, tag: Tag, found: Reading) -> Result:
+        tags = self.tags
         if found.item is None:
             raise LeftAloneError(
-                f"{found.note.split('. ')[0]}. New tags have to wait until this round is over."
+                f"{found.description(tags.venue)} New tags have to wait until this round is over."
             )
-        bench.unlock(tag)
         if found.counters:
             self._learn_numbers(tag, found, found.item)
-        holder = bench.register.holder_of(found.item)
-        if not found.holder and not found.draft and (not holder or holder.generation == UNKNOWN):
-            bench.register.record(Holder(found.item, tag.uid, tag.chip.name, found.frame))
-        if found.contact and not tag.is_protected():
-            bench.register.set_generation(tag.uid, None)
-        item = bench.venue.catalogue.items[found.item]
-        if item == _placeholder(found.item):
-            return Outcome("reserved", found.item, "Its number is safe. --items gives it back its item.")
-        if found.item in bench.venue.catalogue.retired:
-            return Outcome("unchanged", found.item, "Its item is retired.")
+        row = tags.register.tag_of(found.item)
+        if not found.registered and not found.pending and (not row or row.generation == UNKNOWN):
+            tags.register.enter(tags.adopted(tag, found, found.item))
+        tags.unlock(tag)
+        if tags.venue.catalogue.items[found.item] == _placeholder(found.item):
+            return Result(Outcome.RESERVED, found.item, "Its number is safe. --items gives it back its item.")
+        if found.item in tags.venue.catalogue.retired:
+            return Result(Outcome.UNCHANGED, found.item, "Its item is retired.")
         # The tag's link may be newer than the backup's, so a sound tag keeps it.
-        return self._restore(tag, bench.survey(tag), keep_frame=True)
+        return self._restore(tag, tags.examine(tag)._replace(touches=found.touches), keep_frame=True)
 
-    def _learn_numbers(self, tag: Tag, found: Finding, own: int) -> None:
+    def _learn_numbers(self, tag: Tag, found: Reading, own: int) -> None:
         assert found.counters
-        old = self.bench.venue.catalogue
+        old = self.tags.venue.catalogue
         heard = {own, *found.counters.before, *(entry.item for entry in found.counters.head.entries())}
         items = old.items + [_placeholder(number) for number in range(len(old), max(heard) + 1)]
         retired = old.retired | set(range(len(old), len(items)))
@@ -132,11 +133,11 @@ class Recover(Restore):
                 items[own], retired = rows[0], retired - {own}
                 self.unnumbered.remove(rows[0])
         if items != old.items:
-            catalogue = Catalogue(items, retired, old.new, old.clusters)
-            self.bench.change_venue(lambda venue: replace(venue, catalogue=catalogue))
+            catalogue = old.with_items(items, retired)
+            self.tags.change_venue(lambda venue: replace(venue, catalogue=catalogue, reserved=len(catalogue)))
 
-    def _is_tag_of(self, tag: Tag, found: Finding, item: Item) -> bool:
-        link = replace(self.bench.venue, catalogue=Catalogue([item])).link(0)
+    def _is_tag_of(self, tag: Tag, found: Reading, item: Item) -> bool:
+        link = replace(self.tags.venue, catalogue=Catalogue([item])).link(0)
         with suppress(TagtrailError):
-            return has_frame(tag.chip, found.frame, frame(tag.chip, url=link, text=item.id))
+            return is_same_message(tag.chip, found.frame, frame(tag.chip, url=link, text=item.id))
         return False

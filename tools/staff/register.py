@@ -1,55 +1,69 @@
-"""Which tag carries which item, and the work on them that is under way.
+"""Which tag carries which item, the writes to them that are under way, and what was last read from each.
 
-An item has one holder. Before the first write to a tag, a *draft* notes the tag and all that it has learnt.
-Just before the write that makes the tag sound, the draft is marked as *sealing*. Until then the item may
-still go to another tag. From then on it waits for this one, which may be sound without our knowing.
+An item has one registered tag. Before the first write to a tag, a *pending write* notes the tag and all that
+it has learnt. Just before the write that makes the tag sound, that note is marked as *sealing*. Until then
+the item may still go to another tag. From then on it waits for this one, which may be sound without our
+knowing.
 """
 
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import cbor2
+import msgspec
+from msgspec.structs import replace
 
-from reader.storage.backup import Record, decode_counts, decode_record, encode_counts, encode_record
+from reader.storage.database import open_database
 from reader.storage.folder import REGISTER_FILE
+from reader.storage.record import Record, decode_counts, encode_counts, estimate_wear
+from reader.storage.versions import require_known_version
+from reader.venue import Venue
 from tagformat.chips import Chip, chip_named
-from tagformat.errors import TagtrailError
 from tagformat.image import Counters
+from tools.staff.outdated import FlashedFor
+from tools.staff.register_versions import MIGRATIONS, version_of_tables
 
-VERSION = 1
 UNKNOWN = -1
 """The generation of a tag whose password has not been tried."""
-
-_TABLES = (
-    "holders (item INTEGER PRIMARY KEY, uid TEXT UNIQUE, chip TEXT, frame BLOB, plan TEXT,"
-    " generation INTEGER, inherited INTEGER)",
-    "drafts (uid TEXT PRIMARY KEY, item INTEGER, sealing INTEGER, wipe_to INTEGER, chip TEXT, counts BLOB)",
-    "readings (item INTEGER PRIMARY KEY, read_s REAL, record BLOB, last_sound BLOB)",
-)
+_WAIT_S = 10.0
+_decode_record = msgspec.msgpack.Decoder(Record).decode
 
 
-class RegisterError(TagtrailError):
-    """The register could not be read or saved. It is as it was."""
-
-
-class Holder(NamedTuple):
+class RegisteredTag(NamedTuple):
     item: int
     uid: str
-    chip: str
+    chip: Chip
     frame: bytes
     """The NDEF frame that it was given."""
-    plan: str = ""
-    """What else it was flashed for, as `plan_of` spells it. Empty if it was not flashed from this folder."""
     generation: int | None = UNKNOWN
     """Of its password. None if it has none."""
-    inherited: int = 0
-    """Visits that were restored to it, and so did not wear it."""
+    left_open: bool = False
+    """Staff chose to give it no password."""
+    inherited: int | None = None
+    """As in a `Record`."""
+    own_visits_at_change: int | None = None
+    """Set while staff change its visits, so that `inherited` can be worked out again after a cut."""
+    other_touches: int = 0
+    """As in a `Record`."""
+    flashed_for: FlashedFor | None = None
+    """None if it was not flashed from this folder."""
+
+    @property
+    def has_password(self) -> bool:
+        """Whether it is known to have been given one."""
+        return self.generation not in (None, UNKNOWN)
+
+    def lacks_password(self, venue: Venue) -> bool:
+        """Whether it is known to be open, although its chip can have a password and nobody chose that."""
+        return (
+            self.chip.has_password and self.generation is None and not (self.left_open or venue.settings.open)
+        )
 
 
-class Draft(NamedTuple):
+class PendingWrite(NamedTuple):
     uid: str
     item: int | None
     sealing: bool
@@ -61,10 +75,12 @@ class Draft(NamedTuple):
 
 class Register:
     def __init__(self, database: sqlite3.Connection) -> None:
+        """Brings the tables up to date, in the transaction that is open."""
         self._database = database
-        with self.at_once():
-            for table in _TABLES:
-                self._run(f"CREATE TABLE IF NOT EXISTS {table}")
+        version = version_of_tables(database)
+        require_known_version(version, len(MIGRATIONS), "The register of tags")
+        for migration in MIGRATIONS[version:]:
+            migration(database)
 
     @contextmanager
     def at_once(self) -> Iterator[None]:
@@ -83,129 +99,135 @@ class Register:
     def _run(self, statement: str, *values: object) -> list[Any]:
         return self._database.execute(statement, values).fetchall()
 
-    def holders(self) -> dict[int, Holder]:
-        return {row[0]: Holder(*row) for row in self._run("SELECT * FROM holders")}
+    def tags(self) -> dict[int, RegisteredTag]:
+        return {row[0]: _registered(row) for row in self._run("SELECT * FROM holders")}
 
-    def holder_of(self, item: int) -> Holder | None:
-        return next(map(Holder._make, self._run("SELECT * FROM holders WHERE item = ?", item)), None)
+    def tag_of(self, item: int) -> RegisteredTag | None:
+        return next(map(_registered, self._run("SELECT * FROM holders WHERE item = ?", item)), None)
 
-    def holder_with(self, uid: str) -> Holder | None:
-        return next(map(Holder._make, self._run("SELECT * FROM holders WHERE uid = ?", uid)), None)
+    def tag_with(self, uid: str) -> RegisteredTag | None:
+        return next(map(_registered, self._run("SELECT * FROM holders WHERE uid = ?", uid)), None)
 
     def owner(self, item: int) -> str | None:
         """The UID of the tag that carries the item, or may."""
-        rows = self._run("SELECT uid FROM drafts WHERE item = ? AND sealing", item)
-        return next(
-            (row[0] for row in rows or self._run("SELECT uid FROM holders WHERE item = ?", item)), None
-        )
+        rows = self._run("SELECT uid FROM pending_writes WHERE item = ? AND sealing", item)
+        rows = rows or self._run("SELECT uid FROM holders WHERE item = ?", item)
+        return rows[0][0] if rows else None
 
-    def owned(self) -> set[int]:
-        """The items that have an `owner`."""
-        query = "SELECT item FROM holders UNION ALL SELECT item FROM drafts WHERE sealing"
-        return {row[0] for row in self._run(query)}
-
-    def record(self, holder: Holder) -> None:
+    def enter(self, tag: RegisteredTag) -> None:
         """It takes the place of any row with its item or its UID."""
-        self._run("REPLACE INTO holders VALUES (?, ?, ?, ?, ?, ?, ?)", *holder)
+        row = (tag.item, tag.uid, tag.chip.name, *tag[3:-1], *(tag.flashed_for or (None,) * 3))
+        self._run(f"REPLACE INTO holders VALUES ({', '.join('?' * len(row))})", *row)
 
-    def set_generation(self, uid: str, generation: int | None) -> None:
-        self._run("UPDATE holders SET generation = ? WHERE uid = ?", generation, uid)
+    def remove(self, item: int) -> None:
+        self._run("DELETE FROM holders WHERE item = ?", item)
 
-    def draft_with(self, uid: str) -> Draft | None:
-        return next(map(_draft, self._run("SELECT * FROM drafts WHERE uid = ?", uid)), None)
+    def amend(self, uid: str, **fields: Any) -> None:
+        """Change some fields of a tag, if it is registered."""
+        if (tag := self.tag_with(uid)) and (amended := tag._replace(**fields)) != tag:
+            self.enter(amended)
 
-    def unfinished(self, item: int | None = None) -> list[Draft]:
-        """The drafts of tags that carry an item, or may: of one item, or of all."""
+    def add_other_touches(self, uid: str, touches: int) -> None:
+        if touches:
+            self._run("UPDATE holders SET other_touches = other_touches + ? WHERE uid = ?", touches, uid)
+
+    def pending_on(self, uid: str) -> PendingWrite | None:
+        return next(map(_pending, self._run("SELECT * FROM pending_writes WHERE uid = ?", uid)), None)
+
+    def pending(self, item: int | None = None) -> list[PendingWrite]:
+        """The pending writes of tags that carry an item, or may: of one item, or of all."""
         query = (
-            "SELECT * FROM drafts WHERE item = coalesce(?, item)"
-            " AND (sealing OR uid IN (SELECT uid FROM holders WHERE holders.item = drafts.item))"
+            "SELECT * FROM pending_writes WHERE item = coalesce(?, item)"
+            " AND (sealing OR uid IN (SELECT uid FROM holders WHERE holders.item = pending_writes.item))"
         )
-        return list(map(_draft, self._run(query, item)))
+        return list(map(_pending, self._run(query, item)))
 
     def begin(self, uid: str, chip: Chip, wipe_to: int, counters: Counters | None) -> None:
         """Note that a tag is about to get these counters or, with None, to stop carrying any."""
-        item, earlier = counters and counters.label.item, self.draft_with(uid)
+        item, earlier = counters and counters.label.item, self.pending_on(uid)
         sealing = bool(earlier and earlier.sealing and earlier.item == item)
-        counts = counters and encode_counts(chip, counters)
+        row = uid, item, sealing, wipe_to, chip.name, counters and encode_counts(chip, counters)
         with self.at_once():
-            self._run(
-                "REPLACE INTO drafts VALUES (?, ?, ?, ?, ?, ?)",
-                uid,
-                item,
-                sealing,
-                wipe_to,
-                chip.name,
-                counts,
-            )
+            self._run("REPLACE INTO pending_writes VALUES (?, ?, ?, ?, ?, ?)", *row)
             self._run("DELETE FROM holders WHERE uid = ? AND item IS NOT ?", uid, item)
 
     def set_sealing(self, uid: str, sealing: bool) -> None:
-        self._run("UPDATE drafts SET sealing = ? WHERE uid = ?", sealing, uid)
+        self._run("UPDATE pending_writes SET sealing = ? WHERE uid = ?", sealing, uid)
 
-    def finish(self, uid: str, holder: Holder | None) -> None:
-        """Other tags that were begun for the item keep a bare draft, and so can be flashed afresh."""
+    def finish(self, uid: str, tag: RegisteredTag | None) -> None:
+        """Other tags that were begun for the item keep a bare note, and so can be flashed afresh."""
         with self.at_once():
-            self._run("DELETE FROM drafts WHERE uid = ?", uid)
-            if holder:
+            self._run("DELETE FROM pending_writes WHERE uid = ?", uid)
+            if tag:
                 self._run(
-                    "UPDATE drafts SET item = NULL, sealing = 0, counts = NULL WHERE item = ?", holder.item
+                    "UPDATE pending_writes SET item = NULL, sealing = 0, counts = NULL WHERE item = ?",
+                    tag.item,
                 )
-                self.record(holder)
+                self.enter(tag)
 
-    def keep_reading(self, item: int, record: Record, read_s: float | None) -> None:
-        """Keep what a backup round read. A reading that has no visits does not displace one that has."""
-        encoded = cbor2.dumps(encode_record(record))
+    def last_sound(self, item: int) -> tuple[Record | None, float | None]:
+        """The latest reading of an item that can be trusted, and its time if that is known."""
+        rows = self._run("SELECT last_sound, last_sound_s FROM readings WHERE item = ?", item)
+        return (_decode_record(rows[0][0]), rows[0][1]) if rows and rows[0][0] else (None, None)
+
+    def all_last_sound(self) -> dict[int, Record]:
+        return self._records("SELECT item, last_sound FROM readings WHERE last_sound IS NOT NULL")
+
+    def set_last_sound(self, item: int, record: Record, read_s: float | None) -> None:
         self._run(
-            "INSERT INTO readings VALUES (?, ?, ?, ?) ON CONFLICT (item) DO UPDATE"
-            " SET read_s = excluded.read_s, record = excluded.record,"
-            " last_sound = coalesce(excluded.last_sound, last_sound)",
-            item, read_s, encoded, encoded if record.counters and record.counters.head.visits else None,
-        )  # fmt: skip
+            "INSERT INTO readings (item, last_sound, last_sound_s) VALUES (?1, ?2, ?3)"
+            " ON CONFLICT (item) DO UPDATE SET last_sound = ?2, last_sound_s = ?3",
+            *(item, msgspec.msgpack.encode(record), read_s),
+        )
 
-    def readings_since(self, moment_s: float) -> dict[int, Record]:
-        """Those of the round that is under way."""
-        return _records(self._run("SELECT item, record FROM readings WHERE read_s >= ?", moment_s))
+    def add_to_round(self, item: int, record: Record) -> None:
+        """Keep a reading of the backup round that is under way."""
+        self._run(
+            "INSERT INTO readings (item, record, read_s) VALUES (?1, ?2, ?3)"
+            " ON CONFLICT (item) DO UPDATE SET record = ?2, read_s = ?3",
+            *(item, msgspec.msgpack.encode(record), time.time()),
+        )
 
-    def last_sound(self) -> dict[int, Record]:
-        return _records(self._run("SELECT item, last_sound FROM readings WHERE last_sound IS NOT NULL"))
+    def round_since(self, moment_s: float) -> tuple[dict[int, Record], float | None]:
+        """The readings of the backup round that is under way, and the time of the first."""
+        [(first_s,)] = self._run("SELECT min(read_s) FROM readings WHERE read_s >= ?", moment_s)
+        return self._records("SELECT item, record FROM readings WHERE read_s >= ?", moment_s), first_s
+
+    def drop_from_round(self, item: int) -> None:
+        self._run("UPDATE readings SET read_s = NULL, record = NULL WHERE item = ? AND read_s", item)
 
     def end_round(self) -> None:
-        self._run("UPDATE readings SET read_s = NULL, record = NULL")
+        self._run("UPDATE readings SET read_s = NULL, record = NULL WHERE read_s")
+
+    def _records(self, query: str, *values: object) -> dict[int, Record]:
+        return {item: _decode_record(data) for item, data in self._database.execute(query, values)}
 
 
-def _records(rows: list[Any]) -> dict[int, Record]:
-    return {item: decode_record(cbor2.loads(encoded)) for item, encoded in rows}
+def _registered(row: Any) -> RegisteredTag:
+    item, uid, chip, *others, open_venue, has_ledger, item_limit = row
+    flashed_for = None if item_limit is None else FlashedFor(bool(open_venue), bool(has_ledger), item_limit)
+    return RegisteredTag._make((item, uid, chip_named(chip), *others, flashed_for))
 
 
-def _draft(row: Any) -> Draft:
+def _pending(row: Any) -> PendingWrite:
     uid, item, sealing, wipe_to, name, counts = row
     chip = chip_named(name)
-    return Draft(uid, item, bool(sealing), wipe_to, chip, counts and decode_counts(chip, counts))
+    return PendingWrite(uid, item, bool(sealing), wipe_to, chip, counts and decode_counts(chip, counts))
 
 
 @contextmanager
 def open_register(folder: Path) -> Iterator[Register]:
-    """The register of a venue's real tags. One command has it at a time, and changes are saved at once."""
-    path = folder / REGISTER_FILE
-    try:
-        with closing(sqlite3.connect(path, timeout=1, isolation_level=None)) as database:
-            database.execute("PRAGMA secure_delete = ON")
-            database.execute("PRAGMA locking_mode = EXCLUSIVE")
-            database.execute("PRAGMA journal_mode = TRUNCATE")
-            database.execute("BEGIN EXCLUSIVE")
-            version = database.execute("PRAGMA user_version").fetchone()[0]
-            if version > VERSION:
-                raise RegisterError(f"{path} was saved by a newer tagtrail. Upgrade to open it.")
-            if not version:
-                database.execute(f"PRAGMA user_version = {VERSION}")
-            register = Register(database)
-            database.execute("COMMIT")
-            yield register
-    except sqlite3.Error as error:
-        if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_BUSY:
-            raise RegisterError(
-                "Another command is at work on this venue's real tags. Let it finish."
-            ) from error
-        raise RegisterError(
-            f"{path} could not be used: {error}. Put that right and repeat the command, which will resume."
-        ) from error
+    """The register of a venue's real tags. Changes are saved at once, and it can be read during a round."""
+    busy = "Another command is at work on this venue's real tags. Let it finish."
+    with open_database(folder / REGISTER_FILE, MIGRATIONS, wait_s=_WAIT_S, busy=busy) as database:
+        yield Register(database)
+
+
+def with_register_facts(record: Record, row: RegisteredTag | None) -> Record:
+    """A reading, with what only the register knows: how many visits and touches were not visitors' own."""
+    if not row or row.uid != record.uid or not record.counts:
+        return record
+    own = row.own_visits_at_change
+    inherited = row.inherited if own is None else record.visits - own
+    wear = estimate_wear(record.chip, record.visits, inherited or 0)
+    return replace(record, inherited=inherited, other_touches=row.other_touches, wear=wear)

@@ -1,76 +1,62 @@
-"""A round as the person at the reader sees it: a line for each tag, a running count, and a summary."""
+"""Opens a venue's tags for a staff round, runs a job on them, and saves what the round has learnt."""
 
-from collections import Counter
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
-import click
+from filelock import FileLock, Timeout
 
+from reader.storage.database import BusyError
+from reader.venue import Venue
 from tagformat.chips import Chip
-from tagformat.text import printable
-from tools import options
-from tools.staff.bench import Event, Job
+from tools.staff.emulated import open_emulated_tags
+from tools.staff.knowledge import share_with_readers
+from tools.staff.progress import Control, RequestError, Summary
+from tools.staff.register import open_register
+from tools.staff.venue_tags import Job, RealTags, VenueTags
 
-_LISTED = 12
-# The emulator goes through every tag at once, so only what needs attention gets a line.
-_ROUTINE = {"read", "unchanged", "flashed", "restored", "updated", "rekeyed", "open"}
+_LOCK_FILE = ".round.lock"
 
 
-class Round:
-    def __init__(self, as_json: bool, count: int | None = None) -> None:
-        """With `as_json` the running lines go to standard error. `count` ends it after so many tags."""
-        self._as_json, self._count = as_json, count
-        self._events: list[Event] = []
-        self._job: Job | None = None
-        self._stopped_as_asked = False
+@contextmanager
+def open_venue_tags(folder: Path, venue: Venue, *, emulated: bool) -> Iterator[VenueTags]:
+    """One round has each kind of tag at a time."""
+    tags: VenueTags
+    if emulated:
+        with open_emulated_tags(folder, venue) as tags:
+            yield tags
+            share_with_readers(tags)
+        return
+    try:
+        lock = FileLock(folder / _LOCK_FILE, timeout=1).acquire()
+    except Timeout:
+        raise BusyError("Another command is at work on this venue's real tags. Let it finish.") from None
+    with lock, open_register(folder) as register:
+        tags = RealTags(folder, venue, register)
+        yield tags
+        share_with_readers(tags)
 
-    def say(self, text: str) -> None:
-        if text:
-            click.echo(printable(text), err=self._as_json)
 
-    def skip(self, job: Job) -> None:
-        self._job, self._stopped_as_asked = job, True
+def run(job: Job, control: Control, chip: Chip | None = None) -> Summary:
+    """`chip` is that of any new tags, if not the venue's. To a real tag, Ctrl-C is one more cut."""
+    served, at_start, tags = [], job.left, job.tags
+    with suppress(*() if tags.emulated else (KeyboardInterrupt,)):
+        for event in tags.go_round(job, control, chip):
+            served.append(event)
+            control.report(event)
+            if at_start - job.left == control.count:
+                break
+    unfinished = bool(job.left) and at_start - job.left != control.count
+    return Summary(tags.venue, tags.emulated, served, list(job.todo), unfinished)
 
-    def run(self, job: Job, chip: Chip | None = None) -> None:
-        """Ctrl-C at a real reader ends the round in good order."""
-        self._job, bench, at_start = job, job.bench, job.left
-        try:
-            for event in bench.walk(job, chip):
-                self._events.append(event)
-                word, number, note = event.outcome
-                if not bench.emulated or job.total == 1 or word not in _ROUTINE:
-                    item = "" if number is None else f"{bench.name(number)}, "
-                    place = f"[{job.total - job.left:,}/{job.total:,}]"
-                    self.say(f"{place} {item}{event.chip.name} {event.uid}: {word}. {note}".strip())
-                if at_start - job.left == self._count:
-                    self._stopped_as_asked = True
-                    return
-        except KeyboardInterrupt:
-            if bench.emulated:
-                raise
 
-    def report(self, lists: dict[str, list[int]], **more: Any) -> None:
-        """`lists` names items, and `more` goes into the JSON as it is."""
-        assert self._job
-        catalogue = self._job.bench.venue.catalogue
-        named = {name: [catalogue.item(number).id for number in found] for name, found in lists.items()}
-        tally = Counter(event.outcome.word for event in self._events)
-        if self._as_json:
-            tags = [
-                {"item": None if number is None else catalogue.item(number).id, "uid": uid, "chip": chip.name,
-                 "outcome": word, "note": note}
-                for uid, chip, (word, number, note) in self._events
-            ]  # fmt: skip
-            emulated = self._job.bench.emulated
-            return options.echo_json({"emulated": emulated, "outcomes": tally, **named, **more, "tags": tags})
-        if tally:
-            kind = "Emulated tags" if self._job.bench.emulated else "Tags"
-            self.say(f"{kind}: {', '.join(f'{count:,} {word}' for word, count in tally.items())}.")
-        for name, ids in named.items():
-            if ids:
-                rest = f" and {len(ids) - _LISTED:,} more, which --json lists" if len(ids) > _LISTED else ""
-                self.say(f"{name.capitalize()} ({len(ids):,}): {', '.join(ids[:_LISTED])}{rest}.")
+def skip(job: Job) -> Summary:
+    """For a round that staff have declared finished."""
+    return Summary(job.tags.venue, job.tags.emulated, [], list(job.todo), False)
 
-    def exit_if_unfinished(self) -> None:
-        if self._job and self._job.left and not self._stopped_as_asked:
-            self.say("" if self._job.bench.emulated else "Repeat the command to go on.")
-            raise click.exceptions.Exit(1)
+
+def check_new_chip(chip: Chip | None, control: Control, *, replace: bool) -> None:
+    if chip and control.emulated and not replace:
+        raise RequestError("An emulated tag changes its chip with ITEM --replace --chip CHIP.")
+    for caution in chip.cautions if chip else ():
+        control.say(caution)

@@ -8,10 +8,11 @@
 Each step is read back before the next.
 """
 
-from reader.contact import WriteFailedError, reads_back
+from reader.contact import Contact, WriteFailedError, reads_back
 from reader.links.tag import Tag
 from tagformat.commit import Change, plan_round
 from tagformat.framing import FRAME_PEEK, empty_frame, message_end
+from tagformat.image import Counters
 from tagformat.layout import MAGIC, align
 
 
@@ -61,3 +62,22 @@ class Rewrite:
         self._now[offset:end] = wanted
         if not reads_back(tag, writes):
             raise WriteFailedError(f"Tag {tag.uid} does not keep what is written to it. Use another tag.")
+
+
+def prove_writable(contact: Contact, counters: Counters) -> None:
+    """Raises RefusedError or WriteFailedError unless an unlocked tag keeps what is written to it.
+
+    The first page of each copy, which taps wear most, is inverted and put back in turn. Writing the same
+    bytes would prove nothing. A cut leaves the other copy whole and the two first pages different, just as
+    a cut tap does, so the next tap mends it.
+    """
+    tag = contact.tag
+    if not contact.at_rest:
+        contact.commit(counters.head.copy(), dict(enumerate(counters.segments)))
+    for offset in contact.layout.heads:
+        page, kept = tag.read(offset, tag.chip.page_bytes), True
+        for data in (bytes(byte ^ 0xFF for byte in page), page):
+            tag.write(offset, data)
+            kept &= reads_back(tag, [(offset, data)])
+        if not kept:
+            raise WriteFailedError(f"Tag {tag.uid} does not keep what is written to it.")

@@ -84,7 +84,7 @@ def test_a_batch_of_200_survives_pulls_an_unplugged_reader_and_kills(pn532, tmp_
         except UnusableTagError:
             continue
     with open_register(venue) as register:
-        assert sorted(carried) == sorted(holder[:2] for holder in register.holders().values())
+        assert sorted(carried) == sorted(holder[:2] for holder in register.tags().values())
     assert len(carried) == 200 < len(tags) and cuts > 10
 
 

@@ -8,12 +8,13 @@ import pytest
 
 from emulator.chips import load_state, new_tag
 from emulator.field import Tear, touch
+from reader.storage.database import DatabaseError
 from tagformat.chips import CHIPS
 from tagformat.errors import UnusableTagError
 from tagformat.framing import frame, read_frame
 from tests.support.cli import run
 from tests.support.staff import counters, counts, equipped, flash, make_venue, walk
-from tools.staff.register import Register, RegisterError
+from tools.staff.register import Register
 
 NTAG = CHIPS["ntag216"]
 TEARS = [Tear.OLD, Tear.NEW, Tear.ERASED, Tear.MIXED, Tear.UNSTABLE]
@@ -32,7 +33,8 @@ def test_a_cut_at_any_write_leaves_a_tag_that_flashes_again(chip, live, tmp_path
     else:
         make_venue(venue := tmp_path / "v", chip, 2)
         tag = new_tag(CHIPS[chip])
-    saved = (venue / "register.sqlite").read_bytes() if live else b""
+        flash(venue)
+    saved = (venue / "register.sqlite").read_bytes()
     number, state = int(live), tag.dump_state()
     expected = (1, 2, {0: 2}) if live else (0, 0, {})
     new_link = f"https://example.org/{'moved/elsewhere/001' if live else '000'}"
@@ -40,7 +42,7 @@ def test_a_cut_at_any_write_leaves_a_tag_that_flashes_again(chip, live, tmp_path
         (venue / "register.sqlite").write_bytes(saved)
         tag = load_state(state)
         [first] = flash(venue, touch(tag, pull_after=cut, tear=TEARS[cut % 5], seed=cut))
-        if first.word == "flashed":
+        if first.outcome == "flashed":
             break
         try:
             assert counts(tag) == expected
@@ -48,7 +50,7 @@ def test_a_cut_at_any_write_leaves_a_tag_that_flashes_again(chip, live, tmp_path
         except UnusableTagError:
             pass
         [second] = flash(venue, tag)
-        if second.word == "refused" and chip.startswith("st25") and not live:
+        if second.outcome == "refused" and chip.startswith(("st25", "slix2")) and not live:
             assert "--open" in second.note
             flash(venue, tag, open=True)
         else:
@@ -61,14 +63,14 @@ def test_an_item_waits_for_a_tag_whose_last_write_was_not_acknowledged(tmp_path)
     make_venue(venue := tmp_path / "v")
     probe, first, second = (new_tag(NTAG, serial=n) for n in range(3))
     flash(venue, probe)
-    [cut] = flash(venue, touch(first, pull_after=probe.writes - 1, tear=Tear.NEW))
-    assert (cut.word, counts(first)[0]) == ("cut", 1)
-    assert [outcome.item for outcome in flash(venue, second, first, probe)] == [2, 1, 0]
+    [cut] = flash(venue, touch(first, pull_after=probe.writes - 2, tear=Tear.NEW))
+    assert (cut.outcome, counts(first)[0]) == ("cut", 1)
+    assert [served.item.id for served in flash(venue, second, first, probe)] == ["002", "001", "000"]
 
 
 def test_foreign_data_needs_force_and_is_then_wiped(tmp_path):
     make_venue(venue := tmp_path / "v", "slix2")
-    (tag := new_tag(CHIPS["slix2"])).load_user_area(b"\x11\x01\x01loan 3900123".ljust(316, b"\x55"))
+    (tag := new_tag(CHIPS["slix2"])).load_user_area(b"\x77\x01\x01spool 390012".ljust(316, b"\x55"))
     assert "--force" in flash(venue, tag)[0].note and not tag.writes
     flash(venue, tag, force=True)
     assert counts(tag)[0] == 0 and b"\x55" * 4 not in tag.user_area()
@@ -80,14 +82,14 @@ def test_another_chip_is_named_with_both_sizes_and_a_dud_gives_its_item_back(tmp
     dud.ignores_writes = True
     wrong, unverified = flash(venue, small, dud, open=True)
     assert "144 bytes" in wrong.note and "888 bytes" in wrong.note and "does not keep" in unverified.note
-    assert flash(venue, small, chip=small.chip)[0].item == 0
+    assert flash(venue, small, chip=small.chip)[0].item.id == "000"
 
 
 def test_a_look_alike_is_flashed_only_without_a_password(tmp_path):
     make_venue(venue := tmp_path / "v")
     (tag := new_tag(NTAG)).version = b""
     assert "--open" in flash(venue, tag)[0].note
-    assert flash(venue, tag, open=True)[0].word == "flashed"
+    assert flash(venue, tag, open=True)[0].outcome == "flashed"
 
 
 @pytest.mark.parametrize(
@@ -103,7 +105,7 @@ def test_a_broken_or_replaced_link_is_mended_and_the_counts_kept(vandalism, tmp_
 def test_a_replaced_tag_never_takes_its_item_back(tmp_path):
     old, new = equipped(venue := tmp_path / "v")[0], new_tag(NTAG, serial=7)
     assert "--replace" in flash(venue, new, item=0)[0].note
-    assert flash(venue, new, item=0, replace=True)[0].word == "flashed"
+    assert flash(venue, new, item=0, replace=True)[0].outcome == "flashed"
     assert new.uid in flash(venue, old)[0].note
 
 
@@ -132,7 +134,7 @@ def test_a_full_disk_stops_flashing_before_the_tag_is_touched(tmp_path, monkeypa
         raise sqlite3.OperationalError("database or disk is full")
 
     monkeypatch.setattr(Register, "begin", full)
-    with pytest.raises(RegisterError, match="disk is full"):
+    with pytest.raises(DatabaseError, match="disk is full"):
         flash(venue, tag)
     assert (counters(tag).head.body, tag.user_area()) == before
 

@@ -11,7 +11,8 @@ from emulator.store import open_tags
 from reader import Venue
 from reader.core.ageing import weight
 from reader.core.settings import Settings
-from reader.storage.backup import Record, estimate_wear, load_backup, new_backup
+from reader.storage.backup import load_backup, new_backup
+from reader.storage.record import Record, estimate_wear
 from tagformat.chips import CHIPS
 from tagformat.image import decode_image, encode_image
 from tests.support.cli import run
@@ -21,7 +22,7 @@ from tools.staff.assigning import Choices
 from tools.staff.fitting import fit_counters
 from tools.staff.flashing import Erase, Flash
 from tools.staff.rekeying import Rekey, begin_rekey, end_rekey
-from tools.staff.restoring import Restore
+from tools.staff.restore_job import Restore
 
 
 @pytest.fixture
@@ -67,12 +68,10 @@ def test_a_newer_tag_is_rolled_back_only_by_force(venue, tmp_path):
 
 def test_real_visits_are_not_given_up_for_another_tags(tmp_path):
     busy = equipped(folder := tmp_path / "v", visitors=5)[1]
-    backup = new_backup(
-        Venue.load(folder), {1: Record("04", busy.chip, "ours", counters(busy))}, emulated=True
-    )
+    backup = new_backup(Venue.load(folder), {1: Record.of("04", busy.chip, counters(busy))}, emulated=True)
     flash(folder, tag := new_tag(busy.chip, serial=9), item=1, replace=True)
     walk(folder, [tag])
-    assert serve(folder, lambda bench: Restore(bench, backup, Choices()), tag)[0].word == "kept"
+    assert serve(folder, lambda real: Restore(real, backup, Choices()), tag)[0].outcome == "kept"
     assert counts(tag)[1] == 1
 
 
@@ -87,12 +86,12 @@ def test_a_backup_over_the_last_one_keeps_a_damaged_tags_counts(venue, tmp_path)
 def test_a_tag_near_its_rated_writes_is_listed(venue, tmp_path):
     with open_tags(venue, Venue.load(venue)) as tags:
         frame, blank = tags.venue.blank_tag(2)
-        blank.head.visits = 90_000
+        blank.head.visits = 1_170_000
         tags[2].load_user_area(encode_image(tags.venue.chip, frame, blank))
     assert run("backup", venue, "--out", tmp_path / "backup", "--json")["worn"] == ["002"]
     run("restore", venue, tmp_path / "backup", "002", "--replace")
     assert not run("backup", venue, "--out", tmp_path / "backup", "--json")["worn"]
-    assert estimate_wear(CHIPS["ntag216"], 90_000) == 0.9
+    assert estimate_wear(CHIPS["ntag216"], 1_170_000) == 0.9
 
 
 def test_an_image_fits_its_own_chip_and_rolls_nothing_back(venue, tmp_path):
@@ -148,10 +147,10 @@ def test_a_rekey_cut_at_any_write_resumes_and_shuts_out_the_old_pack(chip, tear,
     for cut in range(5):
         (folder / "register.sqlite").write_bytes(register)
         tag = load_state(state)
-        serve(folder, lambda bench: Rekey(bench, [0]), touch(tag, pull_after=cut, tear=tear))
-        [outcome] = serve(folder, lambda bench: Rekey(bench, [0]), tag)
-        spoilt = outcome.word == "unprotected" and chip.startswith("st25")
-        assert walk(folder, [tag]) == [True] and walk(stolen, [tag]) == [spoilt]
+        serve(folder, lambda real: Rekey(real, [0]), touch(tag, pull_after=cut, tear=tear))
+        [outcome] = serve(folder, lambda real: Rekey(real, [0]), tag)
+        assert outcome.outcome in ("rekeyed", "unchanged") or chip.startswith("st25")
+        assert walk(folder, [tag]) == [True] and walk(stolen, [tag]) == [False]
     assert end_rekey(folder, 1).generations == (1,)
 
 
@@ -160,17 +159,17 @@ def test_a_rekey_cut_at_any_write_resumes_and_shuts_out_the_old_pack(chip, tear,
 )
 def test_no_staff_round_writes_a_lock_page(chip, tmp_path):
     used = equipped(folder := tmp_path / "v", chip.name)[1]
-    backup = new_backup(Venue.load(folder), {1: Record("04", chip, "ours", counters(used))}, emulated=False)
+    backup = new_backup(Venue.load(folder), {1: Record.of("04", chip, counters(used))}, emulated=False)
     tag, trace = new_tag(chip, serial=9), []
     begin_rekey(folder)
     jobs = {
-        "restored": lambda bench: Restore(bench, backup, Choices(item=1)),
-        "rekeyed": lambda bench: Rekey(bench, [1]),
-        "flashed": lambda bench: Flash(bench, Choices(item=1, open=True)),
-        "erased": lambda bench: Erase(bench, Choices(force=True)),
+        "restored": lambda real: Restore(real, backup, Choices(item=1)),
+        "rekeyed": lambda real: Rekey(real, [1]),
+        "flashed": lambda real: Flash(real, Choices(item=1, open=True)),
+        "erased": lambda real: Erase(real, Choices(force=True)),
     }
     for word, job in jobs.items():
-        assert serve(folder, job, touch(tag, trace=trace))[0].word == word
+        assert serve(folder, job, touch(tag, trace=trace))[0].outcome == word
         begin_rekey(folder, again=True)
     sector, pages = 0, set()
     for _, _, name, sent, _ in trace:

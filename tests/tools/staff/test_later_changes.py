@@ -39,7 +39,7 @@ def test_flash_asks_for_tags_that_a_rekey_left_behind(tmp_path):
     run("rekey", venue, "--finish")
     assert walk(venue, tags) == [False]
     asked = []
-    serve(venue, lambda bench: asked.extend((job := Flash(bench, Choices())).todo) or job, *tags)
+    serve(venue, lambda real: asked.extend((job := Flash(real, Choices())).todo) or job, *tags)
     assert asked == [0] and walk(venue, tags) == [True]
 
 
@@ -78,7 +78,7 @@ def test_a_link_longer_than_one_tag_does_not_end_a_round(tmp_path):
     tags = equipped(venue := tmp_path / "v")
     flash(venue, small := new_tag(CHIPS["ntag213"], serial=9), item=0, replace=True)
     run("update", venue, "--url", f"https://example.org/{'x' * 200}/{{item}}")
-    assert [outcome.word for outcome in flash(venue, small, tags[1])] == ["refused", "flashed"]
+    assert [outcome.outcome for outcome in flash(venue, small, tags[1])] == ["refused", "flashed"]
 
 
 def test_a_change_of_password_wipes_what_a_cut_tap_left(tmp_path):
@@ -96,7 +96,8 @@ def test_visits_counted_under_a_weak_label_are_kept(tmp_path):
     make_venue(tmp_path / "trial", count=1, open=True)
     flash(tmp_path / "trial", trial := touch(new_tag(CHIPS["ntag216"])))
     tag = new_tag(CHIPS["ntag216"])
-    assert flash(venue, touch(tag, pull_after=trial.meter.writes - 1, tear=Tear.NEW))[0].word == "cut"
+    # The label's first page is the last write but for the one that starts the touch counter.
+    assert flash(venue, touch(tag, pull_after=trial.meter.writes - 2, tear=Tear.NEW))[0].outcome == "cut"
     assert walk(venue, [tag]) == [True]
     tag.memory[Contact(touch(tag), Venue.load(venue).id).layout.start] ^= 1
     with pytest.raises(UnusableTagError):

@@ -11,14 +11,15 @@ import pytest
 from emulator.field import Tear, touch
 from reader import UnusableTagError
 from reader.core.settings import Settings
-from reader.storage.backup import Record, new_backup
+from reader.storage.backup import new_backup
+from reader.storage.record import Record
 from tagformat.chips import CHIPS
 from tests.support.world import World
 from tools.staff.assigning import Choices
-from tools.staff.bench import ReaderBench, _serve
 from tools.staff.flashing import Flash
 from tools.staff.register import Register
-from tools.staff.restoring import Restore
+from tools.staff.restore_job import Restore
+from tools.staff.venue_tags import RealTags
 
 HERE, VISITORS = 0, 5
 LINKS = ("", "https://a.example/{item}")
@@ -31,7 +32,7 @@ def play_day(chip, half_life, seed):
     histories = {who: world.walk(who) for who in range(1, VISITORS + 1)}
     tag, told = world.tags[HERE], []
     backup = new_backup(
-        world.venue, {HERE: Record(tag.uid, tag.chip, "ours", world.counters(HERE))}, emulated=False
+        world.venue, {HERE: Record.of(tag.uid, tag.chip, world.counters(HERE))}, emulated=False
     )
 
     def cut(writes):
@@ -39,9 +40,9 @@ def play_day(chip, half_life, seed):
         return {"pull_after": after, "tear": chance.choice(list(Tear)), "seed": chance.randrange(999)}
 
     def staff(restoring, **cut):
-        bench = ReaderBench(Path(), world.venue, register, "", print)
-        job = Restore(bench, backup, Choices()) if restoring else Flash(bench, Choices(item=HERE))
-        return _serve(job, touch(tag, **cut)).outcome
+        real = RealTags(Path(), world.venue, register)
+        job = Restore(real, backup, Choices()) if restoring else Flash(real, Choices(item=HERE))
+        return real.serve(job, touch(tag, **cut))
 
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
         register, flashing = Register(database), False
@@ -52,8 +53,8 @@ def play_day(chip, half_life, seed):
                     replace(world.venue, settings=world.venue.settings._replace(url=chance.choice(LINKS)))
                 )
                 outcome = staff(chance.random() < 0.5, **cut(30))
-                assert outcome.word != "refused", outcome.note
-                flashing = outcome.word == "cut"
+                assert outcome.outcome != "refused", outcome.note
+                flashing = outcome.outcome == "cut"
                 continue
             who = chance.randint(1, VISITORS)
             try:
@@ -64,7 +65,7 @@ def play_day(chip, half_life, seed):
             told += [who] * tap.counted
             if not tap.pulled_away and not flashing:
                 assert world.is_at_rest(HERE)
-        assert staff(False).word in ("flashed", "unchanged")
+        assert staff(False).outcome in ("flashed", "unchanged")
     told += [who for who, history in histories.items() if world.tap(HERE, history).counted]
     counters = world.counters(HERE)
     assert world.is_at_rest(HERE) and len(told) == len(set(told))

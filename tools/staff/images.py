@@ -1,0 +1,51 @@
+"""Tags as files: one emulated tag as it is, or every item's new tag for a supplier to encode."""
+
+import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from reader.storage.folder import require_not_a_venues_file, reserve_numbers
+from reader.venue import Venue
+from tagformat.chips import Chip
+from tagformat.errors import TagtrailError
+from tools.dumps import write_dump
+from tools.staff.emulated import TagImage, emulated_image, fresh_images
+from tools.tables.writing import write_csv
+from tools.venues import check_fit
+
+LIST_FILE = "tags.csv"
+_LONGEST_ID_IN_A_NAME = 40
+
+
+def write_image(folder: Path, item: str, out: Path) -> TagImage:
+    require_not_a_venues_file(out)
+    venue = Venue.load(folder)
+    number = venue.catalogue.number(item)
+    image = emulated_image(folder, venue, number)
+    write_dump(out, *image)
+    if number >= venue.reserved:
+        reserve_numbers(folder)
+    return image
+
+
+def write_all_images(
+    folder: Path, out: Path, suffix: str = ".bin", chip: Chip | None = None
+) -> tuple[Chip, int]:
+    """Gives the chip and the number of images. The folder appears whole, or not at all."""
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise TagtrailError(f"{out} exists and is not an empty folder. Choose a new name.")
+    venue, rows = reserve_numbers(folder), []
+    chip = chip or venue.chip
+    check_fit(venue, chip)
+    with TemporaryDirectory(dir=out.resolve().parent, prefix=".images.") as scratch:
+        (draft := Path(scratch, "images")).mkdir()
+        for number, image in fresh_images(venue, chip):
+            item = venue.catalogue.items[number]
+            name = f"{number:05}-{re.sub(r'[^A-Za-z0-9-]+', '_', item.id)[:_LONGEST_ID_IN_A_NAME]}{suffix}"
+            write_dump(draft / name, *image)
+            rows.append((name, item.id, item.name, item.cluster, chip.name, venue.link(number)))
+        write_csv(draft / LIST_FILE, ("file", "item", "name", "cluster", "chip", "link"), rows)
+        if out.exists():
+            out.rmdir()
+        draft.rename(out)
+    return chip, len(rows)

@@ -1,0 +1,146 @@
+"""Counts that visitors cannot have made, and tags that visitors should have reached and did not."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from statistics import median
+
+from reader.core.ageing import basis, busier_by
+from reader.core.stop import Stop
+from reader.core.update import forward_counts
+from reader.storage.backup import Backup
+from reader.storage.record import Problem, Record
+from tagformat.head import Entry, Head
+from tagformat.image import Counters
+from tagformat.scales import EXACT_COUNT, ratio_position
+
+# A tap takes a fifth of a second or more, so even a queue that never ends gives fewer.
+_MOST_VISITS_A_SECOND = 5
+# Room for a wrong clock, and for a worn tag, whose writes each stand for many visits.
+_SPARE_VISITS = 1000
+# An honest carried figure is an older and rounded copy of what the other tag holds. These leave it room.
+_CARRIED_FACTOR, _CARRIED_SPARE = 4, 24
+_EXACT_CARRIED_FACTOR, _EXACT_CARRIED_SPARE = 1.5, 6
+# Chance alone leaves one tag in 20,000 with no visit, when it was due this many.
+_VISITS_DUE = 10
+_LEAST_SHARE_OF_NEIGHBOURS = 1 / 3
+
+
+def problems_of_growth(previous: Record, present: Record, elapsed_s: float | None) -> list[Problem]:
+    """Between two readings of one tag. `elapsed_s` is None for emulated tags, where a year takes seconds."""
+    gained, problems = present.visits - previous.visits, []
+    if elapsed_s is not None:
+        most = _MOST_VISITS_A_SECOND * abs(elapsed_s)
+        if present.touches is not None and previous.touches is not None:
+            most = min(most, 2 * (present.touches - previous.touches))
+        if present.own_visits - previous.own_visits > most + _SPARE_VISITS:
+            problems.append(Problem.INFLATED)
+    is_comparable = previous.counts != present.counts and previous.inherited == present.inherited
+    if is_comparable and _outgrown(previous.head, present.head, gained):
+        problems.append(Problem.MISLED)
+    return problems
+
+
+def _outgrown(old: Head, new: Head, gained: int) -> list[Entry]:
+    """Entries that gained more visitors than the whole tag did, cut down to what they can have."""
+    if old.shape != new.shape:
+        return []
+    found = []
+    for entry in new.entries():
+        most = (old.get(entry.item) or Entry(entry.item)).before + gained
+        # Large counts move in steps of more than one.
+        if entry.before > (most if most < EXACT_COUNT else 2 * most):
+            found.append(entry._replace(before=most, just_before=min(most, entry.just_before)))
+    return found
+
+
+class CrossCheck:
+    """Holds the figures that visitors carried to a tag against the tags that they were carried from."""
+
+    def __init__(self, records: Mapping[int, Record], half_life: int | None) -> None:
+        self._records, self._half_life = records, half_life
+        self._suspects: set[int] = set()
+        """Items about which some tag holds an impossible figure. A copy of their tag may have been about."""
+        for number, record in records.items():
+            self._suspect(number, record.head)
+
+    def misled(self) -> list[int]:
+        records = self._records.items() if self._suspects else ()
+        return [number for number, record in records if self._corrections(number, record.head)]
+
+    def mend(self, counters: Counters, uid: str) -> Counters:
+        """The counters of a tag, which may be newer than the records. Its visits stay as they are."""
+        here, head = counters.label.item, counters.head.copy()
+        then = self._records.get(here)
+        if then and then.uid == uid and then.visits <= head.visits:
+            for entry in _outgrown(then.head, head, head.visits - then.visits):
+                _put(head, entry)
+        self._suspect(here, head)
+        for entry in self._corrections(here, head):
+            _put(head, entry)
+        return counters._replace(head=head)
+
+    def _suspect(self, here: int, head: Head) -> None:
+        for entry in head.entries():
+            if entry.after > _EXACT_CARRIED_SPARE and (due := self._due(here, head, entry)):
+                exact = self._records[entry.item].head.exact
+                factor, spare = (
+                    (_EXACT_CARRIED_FACTOR, _EXACT_CARRIED_SPARE)
+                    if exact
+                    else (_CARRIED_FACTOR, _CARRIED_SPARE)
+                )
+                if entry.after > factor * due.after + spare * self._growth(here, head, entry.item):
+                    self._suspects.add(entry.item)
+
+    def _corrections(self, here: int, head: Head) -> list[Entry]:
+        held = (
+            (entry, self._due(here, head, entry)) for entry in head.entries() if entry.item in self._suspects
+        )
+        return [due for entry, due in held if due and entry.after > _EXACT_CARRIED_FACTOR * due.after + 1]
+
+    def _due(self, here: int, head: Head, entry: Entry) -> Entry | None:
+        """The entry with the figures that a visitor would have carried from the other tag, as it was read."""
+        ours, theirs = self._records.get(here), self._records.get(entry.item)
+        # A tag that lacks its earlier counts is no witness.
+        if not ours or not theirs or not ours.visits or ours.lost or theirs.lost:
+            return None
+        ratio = busier_by(theirs.head, ours.head, self._half_life)
+        after, parts = forward_counts(Stop(entry.item, theirs.head), here, ours.head, ratio, self._half_life)
+        after = round(after * self._growth(here, head, entry.item))
+        return entry._replace(after=after, next_parts=parts, ratio_code=round(ratio_position(ratio)))
+
+    def _growth(self, here: int, head: Head, item: int) -> float:
+        """How many times as many visits a tag's figures stand for now as when its record was made."""
+        then = self._records[here].head
+        return max(1, basis(head, item, self._half_life) / basis(then, item, self._half_life))
+
+
+def _put(head: Head, entry: Entry) -> None:
+    index = entry.item % head.shape.buckets
+    head.set_bucket(index, [entry if old.item == entry.item else old for old in head.bucket(index)])
+
+
+def silent_tags(backup: Backup, previous: Backup | None) -> list[int]:
+    """Open items whose tags gained nothing since the previous backup, while their neighbours were busy.
+
+    Its neighbours are the items that its visitors came from or went to or, failing those, its cluster.
+    """
+    catalogue = backup.venue.catalogue
+    before, gained, clusters = {}, {}, defaultdict(list)
+    for number, record in backup.records.items():
+        start = previous.lifetime_visits(number) if previous else None if number in catalogue.new else 0
+        if record.is_trusted and start is not None:
+            before[number], gained[number] = start, record.lifetime_visits - start
+            clusters[catalogue.items[number].cluster].append(gained[number])
+    usual = {cluster: median(gains) for cluster, gains in clusters.items()}
+
+    def is_silent(number: int) -> bool:
+        last = previous.records.get(number) if previous else None
+        if last and last.uid == backup.records[number].uid and Problem.SILENT in last.problems:
+            return True
+        near = [entry.item for entry in backup.records[number].head.entries() if entry.item in gained]
+        if near_before := sum(before[item] for item in near):
+            return before[number] * sum(gained[item] for item in near) / near_before >= _VISITS_DUE
+        return usual[catalogue.items[number].cluster] * _LEAST_SHARE_OF_NEIGHBOURS >= _VISITS_DUE
+
+    quiet = (n for n, gain in gained.items() if not gain and n not in catalogue.retired)
+    return [number for number in quiet if not catalogue.items[number].closed and is_silent(number)]
