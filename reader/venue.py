@@ -1,8 +1,10 @@
 """A venue, and the folder that keeps it."""
 
+import gc
 import secrets
 from codecs import BOM_UTF8
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -161,7 +163,8 @@ class Venue:
         data = path.read_bytes().removeprefix(BOM_UTF8)
         try:
             require_known_version(msgspec.json.decode(data, type=_Versioned).version, VERSION, "This venue")
-            file = msgspec.json.decode(data, type=_File)
+            with _collector_paused():
+                file = msgspec.json.decode(data, type=_File)
             lent_keys = tuple(map(bytes.fromhex, file.lent_keys))
             venue = cls._from_checked(
                 file, None if lent_keys else read_key(path.parent / KEY_FILE), lent_keys
@@ -202,6 +205,18 @@ class Venue:
             write_atomically(folder / KEY_FILE, encode_key(self.key))
         own = {"lent_keys": [key.hex() for key in self.lent_keys], "reserved": self.reserved}
         write_atomically(folder / VENUE_FILE, msgspec.json.encode(self.describe() | own))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large catalogue is many small tuples, which the garbage collector would search again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def encode_key(key: bytes) -> bytes:

@@ -8,10 +8,22 @@ from typing import Any
 import click
 
 from reader.core.settings import ALGORITHMS
+from reader.storage.visit_files import drop_ended_visits
 
 MAX_TOP = 100
 
-venue_argument = click.argument("folder", metavar="VENUE", type=click.Path(path_type=Path))
+
+def _without_ended_visits(_: click.Context, __: click.Parameter, folder: Path) -> Path:
+    """Every command clears out visitors' expired trails, so that none waits for the next tap."""
+    # This deletes files, so the folder must be a venue, and not just any that has a `visits` folder.
+    if (folder / "venue.json").is_file():
+        drop_ended_visits(folder)
+    return folder
+
+
+venue_argument = click.argument(
+    "folder", metavar="VENUE", type=click.Path(path_type=Path), callback=_without_ended_visits
+)
 input_file = click.Path(exists=True, dir_okay=False, path_type=Path)
 output_file = click.Path(dir_okay=False, path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Report as JSON.")

@@ -120,7 +120,8 @@ class Catalogue:
         `renamed` gives an item's former id by its present one. A retired item whose number is `unused`
         gives it back, to a new item or by making the catalogue shorter.
         """
-        known = self.matched([item.id for item in items], renamed or {})
+        renamed = renamed or {}
+        known = self.matched([item.id for item in items], renamed)
         merged, former_ids = list(self.items), dict(self.former_ids)
         for item in items:
             if (number := known.get(item.id)) is not None:
@@ -145,6 +146,9 @@ class Catalogue:
             else:
                 number = len(merged)
                 merged.append(item)
+            if item.id in renamed:
+                # So that the next spreadsheet's column of former ids is not taken for a change.
+                former_ids[number] = (renamed[item.id],)
             if item.id not in self.unnumbered:
                 new.add(number)
         for number in free:

@@ -7,8 +7,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from reader.storage.files import write_atomically
 from reader.storage.recorded_tags import RECORDED_TAGS_FILE
-from reader.venue import KEY_FILE, VENUE_FILE, Venue, VenueError
+from reader.venue import KEY_FILE, VENUE_FILE, Venue, VenueError, encode_key
 
 STORE_FILE = "tags.sqlite"
 REGISTER_FILE = "register.sqlite"
@@ -28,12 +29,16 @@ def require_not_a_venues_file(out: Path) -> None:
         raise VenueError(f"{out} is one of a venue's own files. Choose another name.")
 
 
-def create_folder(folder: Path, venue: Venue, furnish: Callable[[Path], None] = lambda folder: None) -> None:
-    """Make the whole venue appear at once, and only where nothing is. `furnish` adds other files."""
+def require_free(folder: Path) -> None:
     if (folder / VENUE_FILE).exists():
         raise VenueError(f"{folder} is a venue already. Change it with `tagtrail update`.")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise VenueError(f"{folder} exists and is not an empty folder. Choose a new name.")
+
+
+def create_folder(folder: Path, venue: Venue, furnish: Callable[[Path], None] = lambda folder: None) -> None:
+    """Make the whole venue appear at once, and only where nothing is. `furnish` adds other files."""
+    require_free(folder)
     folder = folder.resolve()
     if folder == Path.cwd():
         # Replacing the working folder would strand the user's shell.
@@ -69,14 +74,20 @@ def load_master(folder: Path, action: str, *, while_recovering: bool = False) ->
     return venue
 
 
-def change_venue(folder: Path, change: Callable[[Venue], Venue]) -> Venue:
-    """Save a change to the venue as it is now. Changes take turns, so two never give out the same numbers."""
+def change_venue(
+    folder: Path, change: Callable[[Venue], Venue], tidy: Callable[[Venue], None] = lambda venue: None
+) -> Venue:
+    """Save a change to the venue as it is now. Changes take turns, so two never give out the same numbers.
+
+    `tidy` runs once the change is saved, before the next one has its turn.
+    """
     from filelock import FileLock
 
     Venue.load(folder)  # Refuses a folder that is no venue, before a lock file is put there.
     with FileLock(folder / _LOCK_FILE):
         venue = change(Venue.load(folder))
         venue.save(folder)
+        tidy(venue)
     return venue
 
 
@@ -86,3 +97,22 @@ def reserve_numbers(folder: Path) -> Venue:
     if venue.reserved >= len(venue.catalogue):
         return venue
     return change_venue(folder, lambda venue: replace(venue, reserved=len(venue.catalogue)))
+
+
+def key_copy(folder: Path) -> bytes:
+    """What a copy of the key holds, once it is known to be this venue's."""
+    key = load_master(folder, "give out the key", while_recovering=True).key
+    assert key
+    return encode_key(key)
+
+
+def save_key_copy(folder: Path, out: Path) -> None:
+    """Never over another file, which could be the only copy of another venue's key."""
+    copy = key_copy(folder)
+    if out.resolve().is_relative_to(folder.resolve()):
+        raise VenueError(
+            f"A copy inside {folder} would be lost with it. Save it elsewhere, such as on a USB stick."
+        )
+    if out.exists() and out.read_bytes() != copy:
+        raise VenueError(f"{out} exists, and is not this venue's key. Choose another name.")
+    write_atomically(out, copy)

@@ -5,7 +5,8 @@ import click
 
 from tagformat.chips import CHIPS
 from tools import options
-from tools.tables.options import TableOptions, table_options
+from tools.setup.command_line import echo_notes, file_problems, progress_bar, setup_options
+from tools.tables.options import TableOptions
 
 
 @click.command()
@@ -13,28 +14,33 @@ from tools.tables.options import TableOptions, table_options
 @click.option("--items", required=True, type=options.input_file, help="The catalogue: CSV, TSV or xlsx.")
 @click.option("--chip", required=True, type=click.Choice(list(CHIPS), case_sensitive=False), metavar="CHIP",
               help="The tags that you have. See `tagtrail chips`.")  # fmt: skip
-@options.settings_options
-@table_options
-@options.json_option
-def command(folder: Path, items: Path, chip: str, table: TableOptions, as_json: bool, **given: Any) -> None:
+@setup_options
+def command(
+    folder: Path, items: Path, chip: str, table: TableOptions, plans: dict[str, Path | None],
+    save_key: Path | None, as_json: bool, **given: Any,
+) -> None:  # fmt: skip
     """Make a venue from a spreadsheet of items."""
-    from reader.core.settings import Settings, revised_settings
-    from reader.storage.folder import create_folder
-    from reader.venue import Venue
-    from tools.tables.catalogue import read_catalogue
-    from tools.venues import check_fit, url_template
+    from reader.storage.folder import save_key_copy
+    from tools.setup.changes import Request, apply_new, preview_new
 
-    settings = revised_settings(Settings(), options.chosen_settings(given))
-    settings = settings._replace(url=url_template(settings.url))
-    venue = Venue.create(read_catalogue(items, table), CHIPS[chip], settings)
-    check_fit(venue)
-    create_folder(folder, venue)
+    request = Request(items, table, options.chosen_settings(given), plans)
+    with progress_bar() as progress:
+        preview = preview_new(folder, CHIPS[chip], request, progress)
+    echo_notes(preview)
+    apply_new(folder, preview)
+    venue = preview.venue
     count, clusters = len(venue.catalogue), len(venue.catalogue.clusters)
     if as_json:
         options.echo_json(
-            {"items": count, "clusters": clusters, "chip": chip, "settings": settings._asdict()}
+            {"items": count, "clusters": clusters, "chip": chip, "settings": venue.settings._asdict()}
+            | {"cautions": venue.chip.cautions, "file_problems": file_problems(preview)}
         )
     else:
         size = f"{options.counted(count, 'item')} in {options.counted(clusters, 'cluster')}"
         click.echo(f"Made the venue {folder}: {size}, on {chip}.")
+        if venue.chip.cautions:
+            click.echo(" ".join(["Before you buy or flash tags:", *venue.chip.cautions]))
         click.echo("Try it with `tagtrail app` or `tagtrail tap`, and write real tags with `tagtrail flash`.")
+    if save_key:
+        save_key_copy(folder, save_key)
+        click.echo(f"Saved a copy of the key as {save_key}. Keep it away from this computer.", err=as_json)

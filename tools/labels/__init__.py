@@ -1,0 +1,1 @@
+"""Printable labels, to go over or beside the tags."""

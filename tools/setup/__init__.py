@@ -1,0 +1,1 @@
+"""Making a venue and changing it: first a preview that saves nothing, then the change itself."""
