@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -13,7 +14,8 @@ from tagformat.layout import MAX_ITEMS, NoRoomError
 from tests.support.cli import invoke, run
 from tools.setup.changes import Request, StalePreviewError, apply_update, preview_update
 from tools.setup.edits import Edit
-from tools.venues import check_fit
+from tools.staff.outdated import needs_reflashing
+from tools.venues import check_fit, outdated_by
 
 TEN = list("abcdefghij")
 LINKED = [f"{id_},Thing {id_},https://example.org/{id_}" for id_ in TEN]
@@ -110,6 +112,15 @@ def test_a_number_in_use_is_kept(sheet, init, use):
     update(*sheet("item", *TEN[:9], "k"))
     assert (catalogue().number("j"), catalogue().number("k")) == (9, 10)
     assert update(*sheet("item", *TEN, "k"))["returned"] == ["j"] and catalogue().new == {10}
+
+
+def test_grouping_items_finds_the_same_outdated_tags():
+    items = [Item(str(n), "", url="https://example.org/" + "x" * n * (n % 3 > 0)) for n in range(70)]
+    old = Venue.create(items, CHIPS["ntag213"])
+    moved = [one._replace(url=one.url[:-1] + "y") if n % 7 == 0 else one for n, one in enumerate(items)]
+    for extra in (0, 1000):
+        new = replace(old, catalogue=Catalogue([*moved, *(Item(f"n{n}", "") for n in range(extra))]))
+        assert outdated_by(old, new, range(70)) == needs_reflashing(old, new, range(70)) != []
 
 
 def test_every_addition_stays_new(sheet, init):
