@@ -1,7 +1,12 @@
-"""What the app needs from a ratings repository."""
+"""What the app needs from a ratings repository, and what predicted ratings do to a list."""
 
 from collections.abc import Mapping, Sequence
 from typing import Protocol
+
+from reader.app.visit import Suggestion
+from reader.core.ranking.reasons import Reason
+
+_GOOD_STARS = 3.5
 
 
 class Ratings(Protocol):
@@ -20,3 +25,19 @@ class Ratings(Protocol):
 
     def predict(self, stars: Mapping[str, int], items: Sequence[str]) -> dict[str, float] | None:
         """Predicted ratings of those items that enough people have rated. None if there is no answer."""
+
+
+def let_ratings_choose(
+    suggestions: list[Suggestion], candidates: list[Suggestion], predicted: Mapping[int, float]
+) -> list[Suggestion]:
+    """Give the places that no count stands behind to the candidates that should please most."""
+    fillers = [one for one in suggestions if one.why.from_catalogue]
+    counted = {one.number for one in suggestions if not one.why.from_catalogue}
+    numbers = dict.fromkeys(one.number for one in (*fillers, *candidates) if one.number not in counted)
+    pleasing = [number for number in numbers if predicted.get(number, 0) >= _GOOD_STARS]
+    pleasing.sort(key=lambda number: -predicted[number])
+    best = iter(
+        [Suggestion(number, Reason.WELL_RATED) for number in pleasing]
+        + [one for one in fillers if one.number not in pleasing]
+    )
+    return [next(best) if one in fillers else one for one in suggestions]

@@ -1,6 +1,6 @@
 import signal
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from threading import Thread
@@ -14,32 +14,52 @@ from tools import options
 if TYPE_CHECKING:
     from socket import socket
 
-    from emulator.app.floor import Floor
-    from emulator.app.kiosk import Kiosk
-    from emulator.app.ratings import RatingService
+    from flask import Flask
+
+    from emulator.sandbox.emulated_venue import EmulatedVenue
+    from reader.core.ranking.totals import Totals
 
 _PORT = 8765
 _LENT_IDLE_S, _DESK_IDLE_S = 30 * 60.0, 60.0
+_IDLE_CHECK_S = 1.0
+
+port_option = click.option(
+    "--port", type=click.IntRange(0, 65535), default=_PORT, show_default=True, metavar="N",
+    help="On this machine only. 0 finds a free one.",
+)  # fmt: skip
+no_browser_option = click.option("--no-browser", is_flag=True, help="Only print the address.")
+_APP_OPTIONS = (
+    click.option("--desk", is_flag=True, help="The reader stands on a desk, so visits are short."),
+    click.option("--idle", "idle_s", type=click.FloatRange(1, 86_400), metavar="SECONDS",
+                 help="A pause this long begins a new visit.  [default: 1800, or 60 at a desk]"),
+    click.option("--repository", metavar="STORE|HOST:PORT",
+                 help="Let visitors rate items, and keep that here."),
+    click.option("--certificates", type=click.Path(exists=True, file_okay=False, path_type=Path),
+                 help="For a repository that is reached with certificates."),
+    port_option,
+)  # fmt: skip
 
 
-def page_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    port = click.option(
-        "--port", type=click.IntRange(0, 65535), default=_PORT, show_default=True, metavar="N",
-        help="On this machine only. 0 finds a free one.",
-    )  # fmt: skip
-    return port(click.option("--no-browser", is_flag=True, help="Only print the address.")(command))
+def app_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in reversed(_APP_OPTIONS):
+        command = option(command)
+    return command
+
+
+def check_options(
+    reader_path: str, desk: bool, idle_s: float | None, repository: str | None, certificates: Path | None
+) -> None:
+    if reader_path == "emulator" and (desk or idle_s):
+        raise click.UsageError("--desk and --idle are for a real reader. Name one with --reader.")
+    if certificates and not repository:
+        raise click.UsageError("--certificates needs --repository.")
 
 
 @click.command()
 @options.venue_argument
 @options.reader_option
-@click.option("--desk", is_flag=True, help="The reader stands on a desk, so visits are short.")
-@click.option("--idle", "idle_s", type=click.FloatRange(1, 86_400), metavar="SECONDS",
-              help="A pause this long begins a new visit.  [default: 1800, or 60 at a desk]")  # fmt: skip
-@click.option("--repository", metavar="STORE|HOST:PORT", help="Let visitors rate items, and keep that here.")
-@click.option("--certificates", type=click.Path(exists=True, file_okay=False, path_type=Path),
-              help="For a repository whose desk has certificates.")  # fmt: skip
-@page_options
+@app_options
+@no_browser_option
 def command(
     folder: Path,
     reader_path: str,
@@ -54,60 +74,76 @@ def command(
 
     With a real reader, the phone alone is shown, as that reader's display.
     """
-    from emulator.app.floor import Floor
-    from emulator.app.guide import Guide
-    from emulator.app.kiosk import Kiosk
-    from emulator.app.server import listen
-    from reader.links.devices import open_device
+    from reader.app.context import AppContext
+    from reader.app.server import listen
+    from reader.tap import Reader
     from reader.venue import Venue
 
-    if reader_path == "emulator" and (desk or idle_s):
-        raise click.UsageError("--desk and --idle are for a real reader. Name one with --reader.")
-    if certificates and not repository:
-        raise click.UsageError("--certificates needs --repository.")
+    check_options(reader_path, desk, idle_s, repository, certificates)
     venue = Venue.load(folder)
     with ExitStack() as stack:
         listener = stack.enter_context(listen(port))
-        ratings = _connect(stack, repository, certificates, folder) if repository else None
-        guide = Guide(venue, folder.resolve().name, ratings)
+        context = AppContext(Reader(venue), folder, warn=_warn)
+        if repository:
+            from tools.ratings_outbox import open_ratings
+
+            context.ratings = stack.enter_context(open_ratings(repository, certificates, folder, _warn))
         if reader_path == "emulator":
-            show(Floor(guide, folder), listener, no_browser)
-        else:
-            device = stack.enter_context(open_device(reader_path))
-            kiosk = Kiosk(guide, idle_s or (_DESK_IDLE_S if desk else _LENT_IDLE_S), desk=desk)
-            show(kiosk, listener, no_browser, lambda: kiosk.watch(device))
+            from emulator.sandbox.emulated_venue import EmulatedVenue
+
+            return show_sandbox(EmulatedVenue(context), folder, listener, no_browser)
+
+        from reader.app.lent_device import LentDevice
+        from reader.links.devices import open_device
+
+        device = stack.enter_context(open_device(reader_path, wait=True))
+        lent = LentDevice(context, idle_s or (_DESK_IDLE_S if desk else _LENT_IDLE_S))
+        Thread(target=_keep_ending, args=(lent.visitor.end_if_idle,), daemon=True).start()
+        _serve(lent.web_app(), context.title, listener, no_browser, lambda: lent.watch(device))
 
 
-def _connect(stack: ExitStack, repository: str, certificates: Path | None, folder: Path) -> "RatingService":
-    from emulator.app.ratings import RatingService
-    from federation.errors import FederationError
-
-    try:
-        from federation.client import Client
-
-        client = stack.enter_context(Client(repository, certificates))
-    except FederationError as error:
-        raise click.ClickException(str(error)) from error
-    return stack.enter_context(RatingService(client, folder))
-
-
-def _wait() -> None:
-    # Windows cannot interrupt an endless wait on a lock.
-    while True:
-        time.sleep(60)
-
-
-def show(
-    world: "Floor | Kiosk", listener: "socket", no_browser: bool, work: Callable[[], None] = _wait
+def show_sandbox(
+    emulated: "EmulatedVenue", content_folder: Path, listener: "socket", no_browser: bool
 ) -> None:
+    """`content_folder` holds the venue's `media`."""
+    from emulator.sandbox.routes import sandbox_app
+
+    context = emulated.context
+
+    def build_guide(totals: "Totals") -> Mapping[str, bytes]:
+        from tools.guide.site import site_files
+
+        return site_files(context.venue, content_folder, totals, context.title)
+
+    app = sandbox_app(emulated, build_guide, content_folder)
+    _serve(app, context.title, listener, no_browser, lambda: _keep_ending(emulated.end_idle_visits))
+
+
+def _warn(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+def _keep_ending(end_idle_visits: Callable[[], None]) -> None:
+    """So that a visit leaves the disk when it ends, whether or not a page is open."""
+    while True:
+        time.sleep(_IDLE_CHECK_S)
+        try:
+            end_idle_visits()
+        except OSError as error:
+            _warn(f"A visit that has ended could not be erased: {error}")
+
+
+def _serve(app: "Flask", title: str, listener: "socket", no_browser: bool, work: Callable[[], None]) -> None:
     """Serve the page while `work` runs, until Ctrl-C or SIGTERM."""
     import webbrowser
 
-    from emulator.app.server import serving
+    from reader.app.server import serving
+    from reader.app.startup import tell_systemd_ready
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), serving(world, listener) as url:
-        click.echo(f"{printable(world.guide.name)} is open at {url} (Ctrl-C stops it).")
+    with suppress(KeyboardInterrupt), serving(app, listener) as url:
+        click.echo(f"{printable(title)} is open at {url} (Ctrl-C stops it).")
+        tell_systemd_ready()
         if not no_browser:
             # Some browsers do not return until they are closed.
             Thread(target=webbrowser.open, args=(url,), daemon=True).start()

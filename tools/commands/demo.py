@@ -1,15 +1,19 @@
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from tools.commands.app import page_options, show
+from tools.commands.app import no_browser_option, port_option, show_sandbox
 
 _CHIP = "ntag215"
 _FIRST_CROWD = 300
+# The ordinary phone opens the demo's own copy of the guide in place of this.
+_GUIDE = "https://example.org/guide/"
 
 
 @click.command()
-@page_options
+@port_option
+@no_browser_option
 @click.option("--export", type=click.Path(file_okay=False, path_type=Path), metavar="DIR",
               help="Only write the museum's items, visits and ratings here, as CSV.")  # fmt: skip
 def command(port: int, no_browser: bool, export: Path | None) -> None:
@@ -19,14 +23,15 @@ def command(port: int, no_browser: bool, export: Path | None) -> None:
 
         return click.echo("\n".join(export_demo(export)))
     from emulator import demo_venue
-    from emulator.app.floor import Floor
-    from emulator.app.guide import Guide
-    from emulator.app.server import listen
-    from reader.venue import Venue
+    from emulator.sandbox.emulated_venue import EmulatedVenue
+    from reader.app.context import AppContext
+    from reader.app.server import listen
+    from reader.tap import Reader
     from tagformat.chips import CHIPS
 
     with listen(port) as listener:
-        venue = Venue.create(demo_venue.items(), CHIPS[_CHIP])
-        floor = Floor(Guide(venue, demo_venue.NAME), None, demo_venue.visits)
-        floor.send_crowd(_FIRST_CROWD)
-        show(floor, listener, no_browser)
+        venue = demo_venue.create(CHIPS[_CHIP])
+        venue = replace(venue, settings=venue.settings._replace(guide=_GUIDE))
+        emulated = EmulatedVenue(AppContext(Reader(venue)), demo_venue.visits)
+        emulated.send_crowd(_FIRST_CROWD)
+        show_sandbox(emulated, demo_venue.MEDIA.parent, listener, no_browser)

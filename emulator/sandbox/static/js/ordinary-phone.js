@@ -1,0 +1,85 @@
+// A visitor's own phone. It reads a tag's NDEF message, and opens its link if that leads to the guide.
+
+import { byId, html, redraw } from "./dom.js";
+import { icon } from "./icons.js";
+
+const GUIDE = "/guide/";
+
+export class OrdinaryPhone {
+  #api;
+  #venue;
+  #onchange;
+  #next = [];
+  #frame = byId("guide-screen");
+  #built = null;
+
+  /** The tags link to `venue.guide`. Here the app's own build of the guide stands in for that address. */
+  constructor(api, venue, onchange) {
+    [this.#api, this.#venue, this.#onchange] = [api, venue, onchange];
+    this.#frame.addEventListener("load", () => this.#watchGuide());
+    this.#say("Hold near a tag", "An ordinary phone needs no app. It opens the tag's link in its browser.");
+  }
+
+  /** The numbers of the guide's stops, and the ids of the items that it last recommended. */
+  get visit() {
+    try {
+      const { stops } = JSON.parse(localStorage.getItem(`tagtrail-visit-${this.#venue.id}`));
+      return { stops, next: stops.length ? this.#next : [] };
+    } catch {
+      return { stops: [], next: [] }; // There is no visit, or storage is blocked.
+    }
+  }
+
+  /** Builds the guide from what the tags hold now. Says whether that worked. */
+  async publish() {
+    const worked = await (this.#built = this.#api.post("publish"));
+    if (!worked) this.#built = null;
+    else if (this.#isOnGuide) this.#frame.contentWindow.location.reload();
+    return Boolean(worked);
+  }
+
+  /** Gives the inside of the tag, or null if the request failed. */
+  async touch(tag) {
+    const { inside } = (await this.#api.post("read", tag)) ?? {};
+    if (!inside) return null;
+    const { guide } = this.#venue;
+    const [link] = inside.links;
+    if (guide && link?.startsWith(`${guide}#`)) {
+      if (await (this.#built ?? this.publish())) this.#open(link.slice(guide.length));
+    } else {
+      const cure = tag.item && !guide && "For tags that open the guide, give the venue an address with --guide.";
+      if (link) this.#say("This tag opens another page", link, cure);
+      else if (inside.texts.length) this.#say("This tag has no link", `It says “${inside.texts[0]}”.`, cure);
+      else this.#say("Empty tag", "A phone finds nothing on it to open.");
+    }
+    return inside;
+  }
+
+  get #isOnGuide() {
+    return this.#frame.contentWindow.location.pathname === GUIDE;
+  }
+
+  #open(hash) {
+    byId("home-screen").hidden = true;
+    this.#frame.hidden = false;
+    this.#frame.contentWindow.location.replace(GUIDE + hash);
+  }
+
+  #say(title, ...lines) {
+    byId("home-screen").hidden = false;
+    this.#frame.hidden = true;
+    redraw(byId("home-screen"), icon("waves"), html("h2", {}, title), lines.map((line) => line && html("p", {}, line)));
+  }
+
+  #watchGuide() {
+    const page = this.#frame.contentDocument;
+    if (!this.#isOnGuide) return;
+    const look = () => {
+      const list = page.getElementById("next");
+      if (list) this.#next = [...list.children].map((row) => row.dataset.item);
+      this.#onchange();
+    };
+    new MutationObserver(look).observe(page.body, { childList: true, subtree: true });
+    look();
+  }
+}

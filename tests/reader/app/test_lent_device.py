@@ -1,0 +1,93 @@
+import sys
+import time
+from urllib.request import Request, urlopen
+
+from playwright.sync_api import expect
+from reader.storage.snapshot import SavedSnapshot
+
+from emulator.chips import new_tag
+from emulator.store import Tags
+from reader.core.catalogue import Item
+from tagformat.image import decode_image
+from tests.support.browser import open_screen
+from tests.support.rigs import wait_until
+
+
+def counters(tag):
+    return decode_image(tag.chip, tag.user_area())
+
+
+def test_a_lent_device_follows_its_reader_and_loads_no_emulator(browse, start, make_venue, pn532):
+    folder, venue = make_venue()
+    tags = Tags(venue)
+    without_emulator = "import sys; sys.modules['emulator'] = None; from tools.cli import main; main()"
+    url = start("app", folder, "--reader", pn532.path, program=[sys.executable, "-c", without_emulator])
+    page = browse(url, 800, 480)
+
+    def hold(number, **how):
+        pn532.place(tags[number], **how)
+        expect(page.locator("#here")).to_have_text(venue.catalogue.items[number].name)
+
+    hold(0)
+    expect(page.locator("#status")).to_have_text("Visit counted")
+    hold(7, pull_after=1)
+    expect(page.locator(".banner")).to_contain_text("Hold a little longer")
+    expect(page.locator("#next li")).to_have_count(3)
+    hold(7)
+    expect(page.locator("#status")).to_have_text("Visit counted")
+    assert counters(tags[7]).before == {0: 1}
+
+    pn532.place(new_tag(venue.chip, serial=1))
+    expect(page.locator("#alert h2")).to_have_text("Empty tag")
+    pn532.remove()
+    page.get_by_role("button", name="OK").click()
+    open_screen(page, "visit")
+    expect(page.locator("main")).to_contain_text("30 minutes")
+    page.get_by_role("button", name="Start a new visit").click()
+    expect(page.locator(".welcome")).to_be_visible()
+    hold(12)
+    expect(page.locator("#status")).to_have_text("Visit counted")
+    assert counters(tags[12]).before == {}
+
+
+def test_a_desk_leaves_nothing_of_one_visitor_for_the_next(browse, start, make_venue, pn532):
+    folder, venue = make_venue([Item(name, name, url=f"https://example.org/{name}") for name in "abcd"])
+    tags = Tags(venue)
+    page = browse(start("app", folder, "--reader", pn532.path, "--desk", "--idle", 3))
+    pn532.place(tags[0])
+    expect(page.locator("#status")).to_have_text("Visit counted")
+    assert page.locator("a").count() == 0
+    for _ in range(8):
+        page.keyboard.press("Shift")
+        time.sleep(0.5)
+    expect(page.locator("#here")).to_have_text("a")
+
+    page.locator("#language").click()
+    page.get_by_role("button", name="Deutsch").click()
+    open_screen(page, "visit")
+    page.locator("#language").click()
+    expect(page.locator(".welcome")).to_be_visible()
+    expect(page.locator("dialog")).to_have_count(0)
+    expect(page.locator("html")).to_have_attribute("lang", "en")
+    assert list(folder.glob("visits/*")) == []
+    pn532.place(tags[1])
+    expect(page.locator("#status")).to_have_text("Visit counted")
+    assert counters(tags[1]).before == {}
+
+
+def test_a_visit_leaves_the_disk_with_no_page_open(start, make_venue, pn532):
+    folder, venue = make_venue()
+    start("app", folder, "--reader", pn532.path, "--idle", 1)
+    pn532.place(Tags(venue)[0])
+    wait_until(lambda: list(folder.glob("visits/*.app")))
+    wait_until(lambda: not list(folder.glob("visits/*")))
+
+
+def test_the_device_keeps_a_snapshot_of_the_tags(start, make_venue, pn532):
+    folder, venue = make_venue()
+    tags, url = Tags(venue), start("app", folder, "--reader", pn532.path)
+    for number in range(7):
+        pn532.place(tags[number])
+        wait_until(lambda number=number: counters(tags[number]).head.visits)
+        urlopen(Request(f"{url}api/new-visit", method="POST")).close()
+    wait_until(lambda: len(SavedSnapshot(folder, venue).backup().counters) >= 5)

@@ -1,0 +1,198 @@
+"""`tagtrail autostart`, on a scratch root, and the commands that it installs."""
+
+import os
+import shlex
+import shutil
+import socket
+import subprocess
+import sys
+from configparser import ConfigParser
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from emulator import demo_venue
+from emulator.chips import new_tag
+from emulator.field import touch
+from emulator.serve.pn532 import Pn532Server
+from emulator.store import Tags
+from reader.app.server import listen
+from reader.app.staff_tag import staff_tag_frame
+from tagformat.chips import CHIPS
+from tests.support.browser import CHROMIUM_FLAGS, PATIENCE_MS, open_screen
+from tests.support.cli import run
+from tests.support.rigs import wait_until
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="autostart is for Linux")
+NOBODY = 65534
+
+
+@pytest.fixture
+def root(tmp_path):
+    programs = tmp_path / "root/usr/bin"
+    programs.mkdir(parents=True)
+    for name in ("cage", "chromium"):
+        (programs / name).touch()
+    return tmp_path / "root"
+
+
+@pytest.fixture
+def museum(tmp_path):
+    folder = tmp_path / 'Town "Museum" 100% $HOME'
+    venue = demo_venue.create(CHIPS["ntag216"])
+    shutil.copytree(demo_venue.MEDIA, folder / "media")
+    venue.save(folder)
+    if not os.getuid():
+        os.chown(folder, NOBODY, NOBODY)
+    return folder, venue
+
+
+def service(root, name):
+    unit = ConfigParser(interpolation=None)
+    unit.read(root / f"etc/systemd/system/tagtrail-{name}.service")
+    return unit["Service"]
+
+
+def command_of(root, name):
+    return shlex.split(service(root, name)["ExecStart"].replace("%%", "%").replace("$$", "$"))
+
+
+def test_the_services_are_installed_replaced_and_removed(root, museum):
+    folder, _ = museum
+    run("autostart", folder, "--root", root)
+    run("autostart", folder, "--root", root, "--desk", "--port", 9000)
+    assert command_of(root, "app")[3:] == [
+        "app",
+        str(folder),
+        "--reader=auto",
+        "--port=9000",
+        "--desk",
+        "--no-browser",
+    ]
+    assert command_of(root, "screen")[-1] == "http://127.0.0.1:9000/"
+    assert service(root, "app")["User"] == service(root, "screen")["User"] == folder.owner()
+    links = sorted(root.glob("etc/systemd/system/multi-user.target.wants/*"))
+    assert [str(link.readlink()) for link in links] == [f"/etc/systemd/system/{link.name}" for link in links]
+    assert len(links) == 2
+    run("autostart", "--remove", "--root", root)
+    assert list(root.rglob("*.service")) == []
+
+
+def test_systemd_accepts_the_services(root, museum, require):
+    require(shutil.which("systemd-analyze"), "systemd")
+    run("autostart", museum[0], "--root", root)
+    units = sorted(root.glob("etc/systemd/system/*.service"))
+    checked = subprocess.run(["systemd-analyze", "verify", *units], capture_output=True, text=True)
+    assert [
+        line for line in checked.stderr.splitlines() if "tagtrail" in line and "not executable" not in line
+    ] == []
+
+
+def test_nothing_is_installed_that_could_not_start(root, museum, tmp_path):
+    folder, _ = museum
+    assert "not a venue" in run("autostart", tmp_path, "--root", root, fails=True)
+    assert "real reader" in run("autostart", folder, "--root", root, "--reader", "emulator", fails=True)
+    (root / "usr/bin/cage").unlink()
+    assert "apt install cage" in run("autostart", folder, "--root", root, fails=True)
+    assert not (root / "etc").exists()
+
+
+def test_another_service_of_the_same_name_is_left_alone(root, museum):
+    theirs = root / "etc/systemd/system/tagtrail-app.service"
+    theirs.parent.mkdir(parents=True)
+    theirs.write_text("[Service]")
+    for words in ([museum[0]], ["--remove"]):
+        assert "not written by this command" in run("autostart", *words, "--root", root, fails=True)
+    assert theirs.read_text() == "[Service]"
+
+
+def spawn(stack, command, **options):
+    process = stack.enter_context(subprocess.Popen(command, **options))
+    stack.callback(process.terminate)
+    return process
+
+
+def start_app(stack, root, tmp_path):
+    """As systemd does: it waits for the app to say that it is ready."""
+    address = tmp_path / "notify"
+    address.unlink(missing_ok=True)
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+        manager.bind(str(address))
+        manager.settimeout(PATIENCE_MS / 1000)
+        app = spawn(stack, command_of(root, "app"), env=os.environ | {"NOTIFY_SOCKET": str(address)})
+        assert manager.recv(64) == b"READY=1"
+    return app
+
+
+def start_kiosk(stack, root, tmp_path, playwright_browser):
+    """The service's own Chromium command, on an X display of 480 by 320 in place of cage's."""
+    display = spawn(
+        stack,
+        ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "480x320x24"],
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+    *options, url = command_of(root, "screen")[3:]
+    profile = tmp_path / "profile"
+    here = ["--ozone-platform=x11", "--window-size=480,320", "--window-position=0,0", "--no-sandbox",
+            f"--user-data-dir={profile}", "--remote-debugging-port=0", *CHROMIUM_FLAGS]  # fmt: skip
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    environment = os.environ | {"DISPLAY": f":{display.stdout.readline().strip()}"}
+    spawn(stack, [program, *options, *here, url], env=environment, stderr=subprocess.DEVNULL)
+    port_file = profile / "DevToolsActivePort"
+    port = wait_until(lambda: port_file.exists() and port_file.read_text().split()[:1])[0]
+    browser = playwright_browser.browser_type.connect_over_cdp(f"http://127.0.0.1:{port}")
+    stack.callback(browser.close)
+    context = browser.contexts[0]
+    return context.pages[0] if context.pages else context.wait_for_event("page")
+
+
+def test_a_day_in_a_real_kiosk(root, museum, tmp_path, stack, chromium, require):
+    require(shutil.which("Xvfb"), "Xvfb")
+    expect.set_options(timeout=PATIENCE_MS)
+    folder, venue = museum
+    tags, reader = Tags(venue), Pn532Server(tmp_path / "pn532")
+    with listen(0) as free:
+        port = free.getsockname()[1]
+    run("autostart", folder, "--root", root, "--reader", f"pn532:{tmp_path / 'pn532'}", "--port", port)
+    app = start_app(stack, root, tmp_path)
+    page = start_kiosk(stack, root, tmp_path, chromium)
+    trouble, here = page.locator("#trouble"), page.locator("#here")
+
+    expect(trouble).to_contain_text("The reader is not connected")
+    stack.enter_context(reader).place(tags[7])
+    expect(page.locator("#status")).to_have_text("Visit counted")
+    assert page.evaluate("[screen.width, screen.height]") == [480, 320]
+    assert page.evaluate("innerWidth") <= 480
+    expect(here).to_be_in_viewport(ratio=1)
+    expect(page.locator("#next .row-name").first).to_be_in_viewport(ratio=1)
+
+    page.locator("#next li").first.click()
+    page.get_by_role("button", name="About this").click()
+    assert (page.locator("a").count(), len(page.context.pages)) == (0, 1)
+    page.locator("#language").click()
+    reader.place(tags[12])
+    expect(here).to_have_text("Giant Globe")
+    expect(page.locator("dialog")).to_have_count(0)
+
+    reader.remove()
+    reader.unplug()
+    expect(trouble).to_contain_text("The reader is not connected")
+    reader.plug_in()
+    expect(here).to_have_text("Giant Globe")
+
+    app.kill()
+    expect(trouble).to_contain_text("not answering")
+    assert "Giant Globe" not in page.content()
+    start_app(stack, root, tmp_path)
+    open_screen(page, "visit")
+    expect(page.locator("#stops li")).to_have_count(2)
+
+    staff_tag = new_tag(venue.chip, serial=1)
+    touch(staff_tag).format()
+    staff_tag.load_user_area(staff_tag_frame(venue.chip))
+    reader.place(staff_tag)
+    expect(page.locator("#notice")).to_contain_text("The visit has ended")
+    expect(page.locator(".welcome")).to_be_visible()
+    assert list(Path(folder, "visits").iterdir()) == []
