@@ -62,7 +62,9 @@ def _read(tag: "Tag", venue: "Venue") -> dict[str, Any]:
 
     chip = tag.chip
     area = tag.read(0, chip.user_bytes)
-    found = inspect_area(chip.tag_type, [chip], area, venue, password=tag.is_protected())
+    found = inspect_area(
+        chip.tag_type, [chip], area, venue, locked=tag.is_locked(), password=tag.is_protected()
+    )
     return {"chip": chip.name, "uid": tag.uid} | found
 
 

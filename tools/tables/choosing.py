@@ -33,6 +33,8 @@ def choose_columns(
             for at, rank in candidates[name].items()
             if at not in taken or rank < AS_EARLIER or (rank == AS_EARLIER and role.required)
         }
+        if role.is_time:
+            ranks = {at: rank for at, rank in ranks.items() if rank < 0 or usable_rows(role, at)}
         if not ranks:
             if role.required:
                 raise header.error(

@@ -41,6 +41,8 @@ class Role(NamedTuple):
     """Headings that mean this role only in a table that has a second heading, by which its maker is known."""
     in_series: bool = False
     """It can have a column for each stop of a visit, as in `Item 1`, `Item 2`."""
+    full_beside: str = ""
+    """A role. Rows that leave it empty continue the row above, so they don't make this column patchy."""
     values: Collection[str] | None = None
     """What its cells should hold, where that is known."""
 

@@ -102,6 +102,8 @@ CATALOGUE = (
             _words("isbn13, biblionumber, bib id"),
         ],
         required=True,
+        only_beside={"url handle": "option1 name"},  # Shopify's products, whose SKUs are those of variants.
+        full_beside="name",
     ),
     Role(
         "name",

@@ -57,7 +57,8 @@ def xlsx_facts(archive: ZipFile, names: list[str]) -> dict[str, SheetFacts]:
     for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet"):
         if (name := sheet.get("name", "")) in names:
             target = next((targets[id_] for key, id_ in sheet.items() if key.endswith("}id")), "")
-            facts[name] = _sheet_facts(archive, "xl/" + target.removeprefix("/").removeprefix("xl/"), widths)
+            if (part := "xl/" + target.removeprefix("/").removeprefix("xl/")) in parts:
+                facts[name] = _sheet_facts(archive, part, widths)
     return facts
 
 

@@ -133,7 +133,9 @@ def read_columns(
     def usable_rows(role: Role, at: int) -> int:
         if at in times:
             return len(row_numbers)
-        return int(columns[at].where(lambda text: is_usable(text, role.values)).sum())
+        usable = columns[at].where(lambda text: is_usable(text, role.values))
+        beside = [columns[other].where(bool) for other in header.candidates.get(role.full_beside, ())]
+        return int((usable & np.any(beside, axis=0) if np.any(beside) else usable).sum())
 
     positions = choose_columns(header, roles, usable_rows, options.note)
     table = Table(

@@ -46,7 +46,7 @@ def test_a_stray_byte_garbles_nothing_else(cases_dir):
         read_catalogue(path)
     items, notes = with_notes(path, TableOptions(encoding="utf-8"))
     assert [item.name for item in items[:2]] == ["Café Mornings", "Kırmızı Kapı"]  # noqa: RUF001
-    assert "1, from line 4" in notes
+    assert "line 4 has bytes that are not utf-8" in notes
 
 
 @pytest.mark.parametrize(
@@ -173,6 +173,17 @@ def test_rows_that_continue_an_item(saved):
         ("M2", "Mug", "mug", False),
         ("P1", "Pen", "pen", True),
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Product ID,SKU,Title\nmug,M1,Mug\n,M2,\n,M3,\npen,P1,Pen\n",
+        "Title,URL handle,SKU,Barcode,Option1 name\nMug,mug,M1,1,Size\n,mug,M2,2,\nPen,pen,P1,3,Size\n",
+    ],
+)
+def test_variants_do_not_make_their_products_id_patchy(saved, text):
+    assert named(read_catalogue(saved(text))) == {"mug": "Mug", "pen": "Pen"}
 
 
 def test_a_complete_column_is_chosen_even_if_the_gaps_come_late(saved):

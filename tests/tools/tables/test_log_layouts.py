@@ -37,6 +37,10 @@ def test_a_visit_is_preferred_to_the_customer_who_made_it(saved):
     ]
 
 
+def test_an_empty_time_column_gives_way_to_the_date(saved):
+    assert stops(saved("user,item,time,date\n1,mug,,2025-01-02\n1,cap,,2025-01-01\n")) == [["cap", "mug"]]
+
+
 def test_the_column_that_the_catalogue_knows_is_the_item(saved):
     assert stops(saved("order,sku,product name\n1,M-1,mug\n1,C-1,cap\n")) == [["mug", "cap"]]
 
