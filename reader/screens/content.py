@@ -29,6 +29,7 @@ from reader.venue import Venue
 
 STATIC = Path(__file__).with_name("static")
 PART_SIZE = 250
+_SHOWCASE_SIZE = 6
 _WEB_LINK = re.compile(r"https?://[^\s/]\S*", re.IGNORECASE)
 
 Json = dict[str, Any]
@@ -48,7 +49,7 @@ class ScreenContent:
         self._shown = [self._items[number] for number in venue.catalogue.active]
         self._has_rooms = len({item.cluster for item in self._shown}) > 1
         self._has_floors = len({item.floor for item in self._shown}) > 1
-        self._twins: dict[str, set[tuple[str, ...]]] = {}
+        self._repeats: dict[str, Counter[object]] = {}
 
     def read(self, name: str) -> bytes | None:
         """None if there is no such file."""
@@ -93,8 +94,18 @@ class ScreenContent:
             "languages": [*map(Language.describe, self.languages)],
             "count": len(self._items),
             "part_size": self._part_size,
-            "has_pictures": any(content.picture for item in self._shown for content in item.content),
+            "showcase": self._showcase(),
+            # These are needed just when no other file can be fetched.
+            "trouble_words": {
+                key: text for key, text in self.languages[0].words.items() if key.startswith("trouble.")
+            },
         }
+
+    def _showcase(self) -> list[Json]:
+        """A few pictures from all over the catalogue, for the welcome. Empty if the venue has none."""
+        pictured = [n for n in self._venue.catalogue.active if any(c.picture for c in self._items[n].content)]
+        chosen = pictured[:: max(1, len(pictured) // _SHOWCASE_SIZE)][:_SHOWCASE_SIZE]
+        return [{"number": n, "picture": self._best(self._items[n], "picture", "").picture} for n in chosen]
 
     def _card(self, number: int, language: str) -> Json:
         item = self._items[number]
@@ -107,7 +118,8 @@ class ScreenContent:
             "language": named_in != language and named_in,
             "maker": maker,
             "date": date,
-            "twin": caption in self._twins_in(language),
+            "namesake": self._repeats_in(language)[name] > 1,
+            "twin": self._repeats_in(language)[caption] > 1,
             "room": self._has_rooms and item.cluster,
             "floor": self._has_floors and item.floor,
             "away": "retired" if retired else item.closed and "closed",
@@ -152,12 +164,12 @@ class ScreenContent:
         fields = ("name", "maker", "date")
         return *(getattr(self._best(item, field, language), field) for field in fields), item.cluster
 
-    def _twins_in(self, language: str) -> set[tuple[str, ...]]:
-        """Captions that several items share. Only their ids tell those apart, so the screens show the ids."""
-        if language not in self._twins:
-            counts = Counter(self._caption(item, language) for item in self._shown)
-            self._twins[language] = {caption for caption, count in counts.items() if count > 1}
-        return self._twins[language]
+    def _repeats_in(self, language: str) -> Counter[object]:
+        """How many items have each name, and each whole caption. Only their ids tell the latter apart."""
+        if language not in self._repeats:
+            captions = [self._caption(item, language) for item in self._shown]
+            self._repeats[language] = Counter([*captions, *(caption[0] for caption in captions)])
+        return self._repeats[language]
 
 
 def _each(make: Callable[[int, str], Json], numbers: range, language: str) -> list[Json]:

@@ -39,22 +39,24 @@ class Floors:
                 self.spots[number] = round(item.x, 3), round(item.y, 3)
 
     def _draw(self, floor: str, numbers: list[int]) -> None:
-        items = [self._catalogue.items[number] for number in numbers]
-        located = [item.lat is not None and item.lon is not None for item in items]
-        if not any(located) and not 1 < len({item.cluster for item in items}) <= _MOST_ROOMS:
-            return  # A plan of one room, or of hundreds, with invented places would tell a visitor nothing.
-        plan = draw_plan(self._catalogue, numbers, _PHONE_ASPECT)
+        items = {number: self._catalogue.items[number] for number in numbers}
+        located = {number for number, item in items.items() if item.lat is not None and item.lon is not None}
+        if not located and not 1 < len({item.cluster for item in items.values()}) <= _MOST_ROOMS:
+            return  # A sketch of one room, or of hundreds, would tell a visitor nothing.
+        # Coordinates give a true plan. An item without them is then better left off than put somewhere false.
+        plan = draw_plan(self._catalogue, sorted(located) or numbers, _PHONE_ASPECT)
 
         def shares(x: float, y: float) -> Spot:
-            return round(x / plan.width, 3), round(y / plan.height, 3)
+            return round(x / plan.width, 4), round(y / plan.height, 4)
 
-        spots = {number: shares(*spot) for number, spot in plan.spots.items()}
-        self.spots |= spots
+        if located:
+            self.spots |= {number: shares(*spot) for number, spot in plan.spots.items()}
+        else:
+            middles = {r.name: shares((r.left + r.right) / 2, (r.top + r.bottom) / 2) for r in plan.rooms}
+            self.spots |= {number: middles[item.cluster] for number, item in items.items()}
         self._plans[floor] = {
             "shape": round(plan.width / plan.height, 4),
-            "sketch": not all(located),
-            "rooms": [
-                (r.name, *shares(r.left, r.top), *shares(r.right, r.bottom)) for r in plan.rooms[:_MOST_ROOMS]
-            ],
-            "dots": list(spots.values()) if len(spots) <= _MOST_DOTS else [],
+            "sketch": not located,
+            "rooms": [(r.name, *shares(r.left, r.top), *shares(r.right, r.bottom)) for r in plan.rooms],
+            "dots": [self.spots[number] for number in sorted(located)] if len(located) <= _MOST_DOTS else [],
         }

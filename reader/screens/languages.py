@@ -13,7 +13,7 @@ WORDS = Path(__file__).with_name("words")
 _CODE = re.compile(r"[a-z]{2,3}(-[a-z]{4})?(-[a-z]{2}|-\d{3})?")
 _RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"}
 _BLANK = re.compile(r"\{\w+\}")
-_ABOUT_THE_LANGUAGE = ("language.name", "language.direction")
+_NEVER_BORROWED = ("language.name", "language.direction", "language.credit")
 
 
 class LanguageFileError(TagtrailError):
@@ -24,12 +24,14 @@ class Language(NamedTuple):
     code: str
     content: str
     """The language in which the catalogue is shown: this one, if any item is written in it."""
+    words_in: str
+    """The language of the screens' own words: this one, if there is a file for it."""
+    direction: str
     words: dict[str, str]
 
     def describe(self) -> dict[str, str]:
-        usual = "rtl" if self.code.partition("-")[0] in _RIGHT_TO_LEFT else "ltr"
-        name, direction = (self.words.get(key, "") for key in _ABOUT_THE_LANGUAGE)
-        return {"code": self.code, "content": self.content, "name": name, "direction": direction or usual}
+        name = self.words.get("language.name", "") if self.words_in == self.code else ""
+        return {key: getattr(self, key) for key in self._fields if key != "words"} | {"name": name}
 
 
 def offered_languages(own: str, written_in: set[str], folder: Path | None) -> list[Language]:
@@ -44,15 +46,21 @@ def offered_languages(own: str, written_in: set[str], folder: Path | None) -> li
     def words_of(code: str) -> dict[str, str]:
         return files.get(code.partition("-")[0], {}) | files.get(code, {})
 
-    fallback = {
-        key: text for key, text in (files["en"] | words_of(own)).items() if key not in _ABOUT_THE_LANGUAGE
-    }
-    codes = [code for code in dict.fromkeys([own, *sorted({*files, *written_in})]) if _CODE.fullmatch(code)]
+    usual = own if words_of(own) else "en"
+    spare = {key: text for key, text in (files["en"] | words_of(usual)).items() if key not in _NEVER_BORROWED}
+
+    def language(code: str) -> Language:
+        base = code.partition("-")[0]
+        words_in = code if code in files else base if base in files else usual
+        words = spare | words_of(words_in)
+        direction = "rtl" if words_in.partition("-")[0] in _RIGHT_TO_LEFT else "ltr"
+        content = code if {code, base} & written_in else own
+        return Language(code, content, words_in, words.get("language.direction", direction), words)
+
     return [
-        Language(
-            code, code if {code, code.partition("-")[0]} & written_in else own, fallback | words_of(code)
-        )
-        for code in codes
+        language(code)
+        for code in dict.fromkeys([own, *sorted({*files, *written_in})])
+        if _CODE.fullmatch(code)
     ]
 
 

@@ -22,7 +22,7 @@ async function startGuide() {
     visit.addStop(number);
     taps += 1;
     if (screens) showVisit().then(keepUpToDate);
-  });
+  }, () => visit.keepForReload());
 
   async function showVisit() {
     const showing = ++showings;
@@ -31,7 +31,7 @@ async function startGuide() {
     const seen = [...new Set(stops)].map((number) => ({ number }));
     const state = { taps, here: stops[stops.length - 1], visit: seen, saved };
     // Asked for now, so that they arrive together with the rows. A failure shows when the screen is drawn.
-    Promise.all([screens.catalogue.loadWords(), screens.catalogue.load([guide.venue.count > guide.venue.part_size ? state.here : 0])]).catch(() => {});
+    Promise.all([screens.catalogue.loadWords(), screens.catalogue.load([state.here])]).catch(() => {});
     try {
       state.next = stops.length ? await whereToGo(stops, guide, files.read) : placesToStart(guide);
     } catch {

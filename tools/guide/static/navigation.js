@@ -8,9 +8,11 @@ const addressOf = ({ view, number }) => (number === undefined ? `#${view}` : `#$
 
 export class AddressNavigation {
   onchange = () => {};
+  #onmove;
 
-  /** Calls `ontap` for the link that opened this tab, if that was a tap, and for every later one. */
-  constructor(ontap) {
+  /** `ontap` hears of each tap, the one that opened this tab too. `onmove` hears of any other new address. */
+  constructor(ontap, onmove) {
+    this.#onmove = onmove;
     const takeTap = (address) => {
       const digits = TAP.exec(address)?.[1];
       if (digits === undefined) return false;
@@ -19,7 +21,7 @@ export class AddressNavigation {
       return true;
     };
     takeTap(location.hash);
-    window.addEventListener("hashchange", ({ newURL }) => takeTap(new URL(newURL).hash) || this.onchange());
+    window.addEventListener("hashchange", ({ newURL }) => takeTap(new URL(newURL).hash) || this.#moved());
   }
 
   get route() {
@@ -29,7 +31,7 @@ export class AddressNavigation {
 
   go(route) {
     history.pushState({ fromInside: true }, "", addressOf(route));
-    this.onchange();
+    this.#moved();
   }
 
   back() {
@@ -43,5 +45,11 @@ export class AddressNavigation {
 
   reset() {
     history.replaceState(null, "", addressOf({ view: "now" }));
+    this.#onmove();
+  }
+
+  #moved() {
+    this.#onmove();
+    this.onchange();
   }
 }

@@ -5,6 +5,8 @@ export const IDLE_SECONDS = 3 * 3600;
 
 export class StoredVisit {
   #key;
+  /** Where storage is blocked or full, the visit as this tab knows it. */
+  #unstored = history.state?.visit;
 
   constructor(venueId) {
     this.#key = `tagtrail-visit-${venueId}`;
@@ -34,7 +36,8 @@ export class StoredVisit {
   }
 
   erase() {
-    if (window.name.startsWith(this.#key)) window.name = "";
+    this.#unstored &&= "{}";
+    this.keepForReload();
     try {
       localStorage.removeItem(this.#key);
     } catch {
@@ -42,10 +45,14 @@ export class StoredVisit {
     }
   }
 
+  /** Without storage, only the tab's present entry in the history outlasts a reload. */
+  keepForReload() {
+    if (this.#unstored) history.replaceState({ ...history.state, visit: this.#unstored }, "");
+  }
+
   #load() {
     try {
-      const inTab = window.name.startsWith(this.#key) && window.name.slice(this.#key.length);
-      const visit = JSON.parse(inTab || localStorage.getItem(this.#key));
+      const visit = JSON.parse(this.#unstored ?? localStorage.getItem(this.#key));
       const isSound = visit.stops.every((stop) => Number.isInteger(stop) && stop >= 0) && typeof (visit.language ?? "") === "string";
       if (visit.version === VISIT_VERSION && isSound) return visit;
     } catch {
@@ -58,10 +65,10 @@ export class StoredVisit {
     const text = JSON.stringify({ version: VISIT_VERSION, ...visit });
     try {
       localStorage.setItem(this.#key, text);
-      if (window.name.startsWith(this.#key)) window.name = "";
+      this.#unstored = undefined;
     } catch {
-      // Storage is blocked or full. The tab's name still outlasts a reload, and browsers hide it from other sites.
-      window.name = this.#key + text;
+      this.#unstored = text;
+      this.keepForReload();
     }
   }
 }

@@ -2,6 +2,9 @@
 
 const RIGHT_TO_LEFT = /[\u0590-\u08ff]/;
 
+/** The two marks keep text of one direction whole inside a sentence of the other. */
+const isolated = (text) => `\u2068${text}\u2069`;
+
 /** Files that a server gives under `base`. The guide has a source of its own, with the same three functions. */
 export const servedFiles = (base) => ({
   async read(name) {
@@ -27,13 +30,14 @@ export function remembering(read) {
 
 export class Catalogue {
   #read;
-  #words = {};
+  #words;
   #cards = [];
 
   constructor(source, venue, language) {
     this.#read = remembering(source.read);
     this.venue = venue;
     this.language = language;
+    this.#words = venue.trouble_words;
   }
 
   async loadWords() {
@@ -43,11 +47,12 @@ export class Catalogue {
   /** The words for a key, with each `{name}` filled in. */
   say = (key, values = {}) => {
     const template = this.#words[key] ?? "";
-    return template.replace(/\{(\w+)\}/g, (_, name) => {
-      const value = values[name]?.toLocaleString(this.language.code) ?? "";
-      // The two marks keep text of one direction whole inside a sentence of the other.
-      return RIGHT_TO_LEFT.test(template + value) ? `\u2068${value}\u2069` : value;
+    const text = template.replace(/\{(\w+)\}/g, (_, name) => {
+      const value = values[name]?.toLocaleString(this.language.words_in) ?? "";
+      return RIGHT_TO_LEFT.test(template + value) ? isolated(value) : value;
     });
+    // A venue's file may lack a sentence, which is then borrowed from another language.
+    return text && this.language.direction === "rtl" && !RIGHT_TO_LEFT.test(template) ? isolated(text) : text;
   };
 
   /** After this, `card` knows these items. */
@@ -93,7 +98,7 @@ export class Catalogue {
     const [cards] = await Promise.all([this.#read(`cards/${this.language.content}/${part}.json`), this.loadWords()]);
     cards.forEach((card, place) => {
       const number = part * this.venue.part_size + place;
-      this.#cards[number] ??= { ...card, number, room: this.named("room", card.room) };
+      this.#cards[number] ??= { language: this.language.content, ...card, number, room: this.named("room", card.room) };
     });
   }
 }

@@ -1,11 +1,12 @@
 // Builds elements. Strings always become text nodes, so nothing from a catalogue is ever markup.
 
-const isShown = (value) => value !== null && value !== undefined && value !== false && value !== "";
+const isGiven = (value) => value !== null && value !== undefined && value !== false;
+const isShown = (value) => isGiven(value) && value !== "";
 const shownOf = (children) => children.flat(Infinity).filter(isShown);
 
 function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (!isShown(value)) continue;
+    if (!isGiven(value)) continue;
     if (typeof value === "function") element.addEventListener(name.slice("on".length), value);
     else if (name === "style") for (const pair of Object.entries(value)) element.style.setProperty(...pair);
     else element.setAttribute(name, value);

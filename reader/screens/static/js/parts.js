@@ -31,7 +31,7 @@ export function tapButton(app, label, number) {
 
 /** The item's first letter, on its room's colour, until the picture is there to cover it. */
 export function thumbnail(app, card) {
-  if (!app.venue.has_pictures) return null;
+  if (!app.venue.showcase.length) return null;
   const tint = [...(card.room ?? "")].reduce((sum, letter) => sum + letter.codePointAt(0), 0) % TINTS;
   const initial = card.name.match(/[\p{L}\p{N}]/u)?.[0];
   const tile = html("span", { class: `thumbnail tint-${tint}`, "data-initial": initial, "aria-hidden": "true" });
@@ -47,7 +47,8 @@ export function itemRow(app, card, view, ...lines) {
     thumbnail(app, card),
     html("span", { class: "row-text" },
       html("span", { class: "row-name" }, html("bdi", { lang: card.language }, card.name)),
-      html("span", { class: "row-byline" }, byline(app, card)),
+      // A recommendation has its reason in this place, unless the name alone would not tell which item is meant.
+      (view !== "way" || card.namesake) && html("span", { class: "row-byline" }, byline(app, card)),
       lines,
       html("span", { class: "row-place" }, whereabouts(app, card))),
     icon("onward"));

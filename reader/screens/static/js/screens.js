@@ -71,8 +71,13 @@ class Screens {
     this.navigation.onchange = () => this.#draw();
     this.#useLanguage(options.languages);
     document.body.append(this.#bar, this.#main, this.#tabs, this.#notice, this.#spoken);
+    this.#ignoreSecondTouches();
     if (this.actions.used) reportUse(this.actions.used);
-    if (!options.leavesApp) document.addEventListener("contextmenu", (event) => event.preventDefault());
+    if (!options.leavesApp) {
+      // The browser's menus for a long press or a selection offer ways out of a lent device's app.
+      document.addEventListener("contextmenu", (event) => event.preventDefault());
+      document.body.classList.add("enclosed");
+    }
   }
 
   say = (key, values) => this.catalogue.say(key, values);
@@ -103,7 +108,7 @@ class Screens {
   }
 
   async notify(key, values) {
-    await this.catalogue.loadWords();
+    await this.catalogue.loadWords().catch(() => {});
     this.#showNotice(this.say(key, values));
   }
 
@@ -140,6 +145,16 @@ class Screens {
     this.#showNotice(say(typeof answer === "string" ? answer : notice));
   }
 
+  /** The second half of a double tap must not press whatever the first half brought under the finger. */
+  #ignoreSecondTouches() {
+    let viewTouched = null;
+    const check = (event) => {
+      if (event.detail > 1 && viewTouched !== this.#showing && this.#main.contains(event.target)) event.stopPropagation();
+      else viewTouched = this.#showing;
+    };
+    document.addEventListener("click", check, { capture: true });
+  }
+
   /** The first of the `wanted` codes that the venue offers, or else the venue's own language. */
   #useLanguage(wanted = []) {
     const { languages } = this.venue;
@@ -172,17 +187,17 @@ class Screens {
   }
 
   #drawFrame(route) {
-    const { code, direction } = this.catalogue.language;
-    Object.assign(document.documentElement, { lang: code, dir: direction });
+    const { code, words_in: lang, direction } = this.catalogue.language;
+    Object.assign(document.documentElement, { lang, dir: direction });
     // The title never names the item, since the browser's history would keep it.
     document.title = this.venue.title;
     const isHome = route.view === "welcome" || (route.view === "item" && route.number === this.state.here);
     const isInner = !isHome && route.number !== undefined;
     const barButton = (id, label, onclick, ...children) =>
       html("button", { id, "data-key": id, "aria-label": label, onclick }, children);
-    redraw(this.#bar, [code, isInner], () => [
+    redraw(this.#bar, [code, this.say("bar.back"), isInner, route.view === "welcome"], () => [
       isInner && barButton("back", this.say("bar.back"), () => this.navigation.back(), icon("back")),
-      html("p", {}, html("bdi", {}, this.venue.title)),
+      html("p", {}, route.view !== "welcome" && html("bdi", {}, this.venue.title)),
       this.options.idleSeconds && this.actions.newVisit &&
         barButton("start", this.say("bar.start"), () => startNewVisit(this),
           icon("restart"), html("span", {}, this.say("visit.new"))),
@@ -193,7 +208,7 @@ class Screens {
     const tab = (view) =>
       html("button", { "data-view": view, "data-key": view, "aria-current": view === current && "page", onclick: () => view === current || this.go({ view }) },
         icon(view), html("span", {}, this.say(`tab.${view}`)));
-    redraw(this.#tabs, [code, current], () => ["now", "search", "visit", ...(this.options.settings?.length ? ["settings"] : [])].map(tab));
+    redraw(this.#tabs, [this.say("tab.search"), code, current], () => ["now", "search", "visit", ...(this.options.settings?.length ? ["settings"] : [])].map(tab));
   }
 
   #drawView(route) {
@@ -204,7 +219,8 @@ class Screens {
       const view = (this.#showing = { key, ...(route.trouble ? this.#troubleView(route.trouble) : VIEWS[route.view](this, route)) });
       this.#main.replaceChildren(view.element);
       if (!isFirst) {
-        view.element.querySelector("h1").focus({ preventScroll: true });
+        // In a frame, this must not take the keyboard from the page around it.
+        if (document.hasFocus()) view.element.querySelector("h1").focus({ preventScroll: true });
         window.scrollTo(0, 0);
         const scroll = this.#scrolls.get(key);
         this.#scrolls.delete(key);
@@ -249,8 +265,5 @@ function reportUse(used) {
 
 export async function startScreens(options) {
   const source = typeof options.content === "string" ? servedFiles(options.content) : options.content;
-  const screens = new Screens(options, source, await source.read("venue.json"));
-  // The words must be at hand before the server can go away, or the screens could not say that it has.
-  if (!options.ownPhone) await screens.catalogue.loadWords();
-  return screens;
+  return new Screens(options, source, await source.read("venue.json"));
 }

@@ -14,11 +14,12 @@ export function itemView(app, { number }) {
   const outcome = html("div", { class: "outcome" });
   const onward = html("section", { class: "onward" });
   const peek = html("div", { class: "peek", hidden: "hidden" });
-  const name = { id: "here", "data-item": card.id, tabindex: -1, dir: "auto", lang: card.language };
+  const name = { id: "here", "data-item": card.id, tabindex: -1, lang: card.language };
   const element = html("article", { class: "view item" },
     html("div", { class: "exhibit" },
       picture(app, card),
-      html("header", { class: "caption" },
+      // The other lines are in <bdi>, so the name alone decides on which side the caption stands.
+      html("header", { class: "caption", dir: "auto" },
         html("p", { class: "eyebrow" }, whereabouts(app, card)),
         html("h1", { ...name, class: card.name.length > LONG_NAME && "long" }, card.name),
         html("p", { class: "byline" }, byline(app, card))),

@@ -16,7 +16,7 @@ export function visitView(app) {
       app.actions.forget && button("outlined", app.say("forget.button"), () => openForgetting(app), "close")),
     html("p", { class: "fine" },
       app.say(ownPhone ? "visit.privacy_own_phone" : "visit.privacy"), " ",
-      idleSeconds && app.say("visit.idle", { duration: duration(idleSeconds, app.catalogue.language.code) })),
+      idleSeconds && app.say("visit.idle", { duration: duration(idleSeconds, app.catalogue.language.words_in) })),
     offline);
 
   const stop = ({ number, status }) => {

@@ -2,12 +2,13 @@
 
 import { html, redraw } from "../dom.js";
 import { icon } from "../icons.js";
-import { heading, recommendationRows, tapButton } from "../parts.js";
+import { heading, recommendationRows, tapButton, thumbnail } from "../parts.js";
 
 export function welcomeView(app) {
   const starts = html("section", { class: "onward" });
   const element = html("div", { class: "view welcome" },
     html("div", { class: "greeting" },
+      html("div", { class: "showcase" }, app.venue.showcase.map((card) => thumbnail(app, { name: "", ...card }))),
       html("p", { class: "eyebrow" }, app.say("welcome.greeting")),
       heading(app.venue.title),
       html("div", { class: "invitation" },
