@@ -17,7 +17,10 @@ SNAPSHOT_FILE = "snapshot.sqlite"
 MEDIA_FOLDER = "media"
 RECOVERING_FILE = "recovering"
 """Marks a folder that was made from a backup, and has yet to learn what happened after it."""
+ROUND_LOCK_FILE = ".round.lock"
+"""Held by a staff round on real tags."""
 _LOCK_FILE = ".venue.lock"
+_OWN_FOLDERS = (MEDIA_FOLDER, "visits")
 _OWN_FILES = (
     VENUE_FILE, KEY_FILE, STORE_FILE, REGISTER_FILE, SNAPSHOT_FILE, RECORDED_TAGS_FILE, RECOVERING_FILE,
 )  # fmt: skip
@@ -25,7 +28,9 @@ _OWN_FILES = (
 
 def require_not_a_venues_file(out: Path) -> None:
     real = out.resolve()
-    if real.name.lower() in _OWN_FILES and real.with_name(VENUE_FILE).exists():
+    own = [real] if real.name.lower() in _OWN_FILES else []
+    own += [parent for parent in real.parents if parent.name.lower() in _OWN_FOLDERS]
+    if any(path.with_name(VENUE_FILE).exists() for path in own):
         raise VenueError(f"{out} is one of a venue's own files. Choose another name.")
 
 
@@ -89,6 +94,16 @@ def change_venue(
         venue.save(folder)
         tidy(venue)
     return venue
+
+
+def is_round_under_way(folder: Path) -> bool:
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(folder / ROUND_LOCK_FILE, timeout=0):
+            return False
+    except Timeout:
+        return True
 
 
 def reserve_numbers(folder: Path) -> Venue:

@@ -7,7 +7,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from reader.core.catalogue import Catalogue, Content
-from reader.storage.folder import MEDIA_FOLDER, change_venue, create_folder, load_master, require_free
+from reader.storage.folder import (
+    MEDIA_FOLDER,
+    change_venue,
+    create_folder,
+    is_round_under_way,
+    load_master,
+    require_free,
+)
 from reader.venue import Venue, VenueError
 from tagformat.chips import Chip
 from tools.setup.differences import Differences, Sweep, compare, kept_numbers, sweeps
@@ -172,6 +179,9 @@ def _revised(
 
 
 def _unused_numbers(folder: Path, venue: Venue) -> set[int]:
+    if is_round_under_way(folder):
+        # The round has the catalogue that it started with, and may yet put any of its numbers on a tag.
+        return set()
     return set(range(venue.reserved, len(venue.catalogue))) - numbers_on_tags(folder, venue)
 
 

@@ -15,6 +15,7 @@ from tests.support.cli import invoke, run
 from tools.setup.changes import Request, StalePreviewError, apply_update, preview_update
 from tools.setup.edits import Edit
 from tools.staff.outdated import needs_reflashing
+from tools.staff.rounds import open_venue_tags
 from tools.venues import check_fit, outdated_by
 
 TEN = list("abcdefghij")
@@ -114,11 +115,18 @@ def test_a_number_in_use_is_kept(sheet, init, use):
     assert update(*sheet("item", *TEN, "k"))["returned"] == ["j"] and catalogue().new == {10}
 
 
+def test_no_number_is_given_back_while_tags_are_being_flashed(sheet, init):
+    init(*sheet("item", *TEN))
+    with open_venue_tags(Path("v"), Venue.load("v"), emulated=False):
+        update(*sheet("item", *TEN[:9], "k"))
+    assert catalogue().number("k") == 10
+
+
 def test_grouping_items_finds_the_same_outdated_tags():
-    items = [Item(str(n), "", url="https://example.org/" + "x" * n * (n % 3 > 0)) for n in range(70)]
-    old = Venue.create(items, CHIPS["ntag213"])
+    items = [Item(str(n), "", url=f"https://example.org/{n:0{n}}") for n in range(70)]
+    old = Venue.create(items, CHIPS["ntag215"])
     moved = [one._replace(url=one.url[:-1] + "y") if n % 7 == 0 else one for n, one in enumerate(items)]
-    for extra in (0, 1000):
+    for extra in (0, 20_000):
         new = replace(old, catalogue=Catalogue([*moved, *(Item(f"n{n}", "") for n in range(extra))]))
         assert outdated_by(old, new, range(70)) == needs_reflashing(old, new, range(70)) != []
 
