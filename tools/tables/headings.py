@@ -4,8 +4,11 @@ import locale
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
+_LONGEST_HEADING = 100
+"""Every cell of the first rows is tried as a heading, and taking long texts apart would be slow."""
 _BRACKETS = re.compile(r"(?<=.)[(\[]([^()\[\]]*)[)\]]")
 _TYPE = re.compile(r"(:(token|float)(_seq)?|:(str|string|int|integer)|\s*\^\^\S+)(?=\s|$)", re.I)
 _REGION = r"(?:[-_](?:[A-Z]{2}|us|gb|Han[st]))?"
@@ -37,6 +40,7 @@ class Meaning(NamedTuple):
     prefixed: bool = False
 
 
+@lru_cache(8192)
 def key(heading: str) -> str:
     """A heading without letter case, accents, spacing, punctuation or a unit in brackets."""
     bare = _BRACKETS.sub("", heading[:200]).replace("#", "no").replace("№", "no")
@@ -45,7 +49,9 @@ def key(heading: str) -> str:
 
 def meanings(heading: str) -> Iterator[Meaning]:
     """The ways to read a heading, from the most literal on."""
-    text = _TYPE.sub("", heading[:200].strip())
+    if len(heading.strip()) > _LONGEST_HEADING:
+        return
+    text = _TYPE.sub("", heading.strip())
     bracketed = (_language(re.sub(r"[-_].*", "", inside)) for inside in _BRACKETS.findall(text))
     text = _BRACKETS.sub("", text).strip()
     ways = [(text, next(filter(None, bracketed), ""))]
