@@ -12,7 +12,9 @@ from reader.core.settings import Settings
 from reader.venue import Venue
 from tagformat import ledger
 from tagformat.chips import Chip
+from tagformat.head import MAX_VISITS
 from tagformat.layout import MAX_ITEMS, MAX_LABEL_BYTES, choose_shape
+from tagformat.sampling import life_in_taps
 
 _VISITORS = 30
 _LINK = "https://example.org/{item}"
@@ -31,16 +33,16 @@ class ChipFigures(NamedTuple):
     first_ms: float
     total_ms: float
     life_taps: int
+    iphones_read: bool
+    counts_phones: bool
     modelled: bool = True
 
 
 def survey(chip: Chip) -> ChipFigures:
     """Medians over a crowd in the built-in museum, with default settings and a short link."""
     venue = Venue.create([Item(*item[:3]) for item in demo_venue.items()], chip, Settings(url=_LINK))
-    tags = Tags(venue)
-    taps = [tap for visit in replay(tags, demo_venue.visits(_VISITORS, 0)) for tap in visit if tap.counted]
-    busiest = max(tags, key=lambda number: max(tags[number].wear))
-    its_taps = sum(tap.item == venue.catalogue.items[busiest].id for tap in taps)
+    visits = replay(Tags(venue), demo_venue.visits(_VISITORS, 0))
+    taps = [tap for visit in visits for tap in visit if tap.counted]
     frame, counters = venue.blank_tag(0)
     return ChipFigures(
         chip.name,
@@ -51,7 +53,9 @@ def survey(chip: Chip) -> ChipFigures:
         chip.has_password,
         round(median(tap.first_ms for tap in taps), 1),
         round(median(tap.total_ms for tap in taps), 1),
-        chip.endurance * its_taps // max(tags[busiest].wear),
+        life_in_taps(chip.endurance, MAX_VISITS),
+        chip.iphones_read,
+        chip.has_touch_counter,
     )
 
 

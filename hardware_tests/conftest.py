@@ -1,6 +1,6 @@
 """One suite for a real reader with one tag resting on it. There is no default device.
 
-pytest hardware_tests --reader usb [--overwrite] [--record trace.jsonl]
+pytest hardware_tests --reader auto [--overwrite] [--record trace.jsonl]
 """
 
 from contextlib import contextmanager
@@ -20,7 +20,7 @@ _TIMES = []
 
 def pytest_addoption(parser):
     group = parser.getgroup("tagtrail hardware")
-    group.addoption("--reader", help="emulator, pcsc[:name], or an nfcpy path such as usb")
+    group.addoption("--reader", help="emulator, auto, or a name that `tagtrail doctor` gives")
     group.addoption("--chip", choices=list(CHIPS), help="the emulated chip, or what a look-alike stands for")
     group.addoption("--overwrite", action="store_true", help="allow tests that erase the tag")
     group.addoption("--record", type=Path, help="append every command and reply to this file")

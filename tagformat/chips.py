@@ -94,8 +94,9 @@ class Chip(NamedTuple):
         return sentences
 
 
-# Host latency, turnaround and the framing of one read command, over the time of a byte.
-_READ_GAP_BYTES = {2: 31, 4: 37, 5: 18}
+# What one more read command costs, over what one more byte does. Type 2 goes by a serial PN532, where a byte
+# crosses both the air and the line, and the others by the virtual clock.
+_READ_GAP_BYTES = {2: 15, 4: 37, 5: 18}
 
 _hex = bytes.fromhex
 

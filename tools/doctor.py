@@ -8,11 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from reader.links.drivers import serial_ports
 from reader.links.tag import ReaderError
 
 _ACR122U = (0x072F, 0x2200)
 _KERNEL_MODULES = {"pn533_usb": "pn533_usb pn533 nfc", "pn533": "pn533 nfc", "port100": "port100"}
 _PCSC_ONLY = ("ACR1252", "ACR1552")
+_ACS_DRIVER = {"linux": "The reader's driver is in the package libacsccid1."}
 
 
 class Reader(NamedTuple):
@@ -50,22 +52,27 @@ def diagnose(root: Path = Path("/"), known: Sequence[Reader] = ()) -> Diagnosis:
     libusb_problem = _libusb_problem()
     devices = list(_usb_devices(root, libusb_works=not libusb_problem))
     direct = _nfcpy_readers(devices)
-    for device in direct:
+    on_linux = sys.platform == "linux"
+    # Elsewhere the system's own driver holds an ACR122U, and PC/SC is the way to it.
+    through_pcsc = [each for each in devices if any(name in each.product for name in _PCSC_ONLY)]
+    through_pcsc += [each for each in direct if each.ids == _ACR122U and not on_linux]
+    for device in (each for each in direct if each not in through_pcsc):
         if problem := libusb_problem or _usb_problem(device, root, pcscd_runs):
             diagnosis.problems.append(problem)
         else:
-            diagnosis.readers.append(
-                Reader(device.product, f"usb:{device.bus:03}:{device.address:03}", (2, 4))
-            )
-    if libusb_problem and not direct:
+            path = f"usb:{device.bus:03}:{device.address:03}"
+            diagnosis.readers.append(Reader(device.product, path, (2, 4)))
+    if libusb_problem and on_linux and not direct:
         diagnosis.notes.append(" ".join(libusb_problem))
-    # Asking would start pcscd on demand, which would then take the reader that works now.
-    if pcscd_runs or not diagnosis.readers:
-        needing_pcsc = [each.product for each in devices if any(name in each.product for name in _PCSC_ONLY)]
-        _examine_pcsc(diagnosis, needing_pcsc)
-    _examine_serial_ports(diagnosis, root)
+    # On Linux, asking would start pcscd on demand, which would then take the reader that works now.
+    if pcscd_runs or not diagnosis.readers or not on_linux:
+        _examine_pcsc(diagnosis, [each.product for each in through_pcsc])
+    ports = serial_ports()
+    diagnosis.notes += map(_serial_port_note, ports)
     if not diagnosis.readers and not diagnosis.problems:
         cure = "Plug one in, or go on with --reader emulator, which needs none."
+        if ports:
+            cure = f"`tagtrail doctor --reader auto` tries the serial ports. If none has a reader: {cure}"
         diagnosis.problems.append(Problem("No NFC reader was found.", cure))
     return diagnosis
 
@@ -101,7 +108,8 @@ def _usb_devices(root: Path, *, libusb_works: bool) -> Iterator[_UsbDevice]:
         from nfc.clf.transport import USB
 
         for vendor, product, bus, address in USB.find("usb"):
-            yield _UsbDevice((vendor, product), bus, address, f"USB reader {vendor:04x}:{product:04x}")
+            name = "ACR122U" if (vendor, product) == _ACR122U else f"USB reader {vendor:04x}:{product:04x}"
+            yield _UsbDevice((vendor, product), bus, address, name)
 
 
 def _nfcpy_readers(devices: list[_UsbDevice]) -> list[_UsbDevice]:
@@ -118,7 +126,7 @@ def _usb_problem(device: _UsbDevice, root: Path, pcscd_runs: bool) -> Problem | 
             f"`blacklist {device.claimed_by}` in /etc/modprobe.d/blacklist-nfc.conf.",
         )
     if device.claimed_by == "usbfs" and pcscd_runs:
-        other_way = "Use --reader pcsc, or run" if device.ids == _ACR122U else "Run"
+        other_way = "Use --reader auto, or run" if device.ids == _ACR122U else "Run"
         return Problem(
             f"pcscd holds the {device.product}, so --reader usb can't.",
             f"{other_way} `sudo systemctl stop pcscd.socket pcscd`.",
@@ -149,16 +157,11 @@ def _examine_pcsc(diagnosis: Diagnosis, needing_pcsc: list[str]) -> None:
         if not needing_pcsc:
             diagnosis.notes.append(str(error))
         for product in needing_pcsc:
-            cure = f"{error} The reader's driver is in the package libacsccid1."
+            cure = f"{error} {_ACS_DRIVER.get(sys.platform, 'Its driver is on the website of ACS.')}"
             diagnosis.problems.append(Problem(f"The {product} works only through PC/SC.", cure))
 
 
-def _examine_serial_ports(diagnosis: Diagnosis, root: Path) -> None:
-    for pattern in ("dev/ttyUSB*", "dev/ttyACM*", "dev/serial0", "dev/cu.usbserial*"):
-        for port in sorted(root.glob(pattern)):
-            access = (
-                "" if os.access(port, os.R_OK | os.W_OK) else " You need to join the group dialout first."
-            )
-            diagnosis.notes.append(f"If there is a PN532 on {port}, use --reader pn532:{port}.{access}")
-    if sys.platform == "win32":
-        diagnosis.notes.append("--reader usb needs the WinUSB driver, and --reader pcsc the maker's own.")
+def _serial_port_note(port: str) -> str:
+    forbidden = sys.platform == "linux" and not os.access(port, os.R_OK | os.W_OK)
+    access = " You need to join the group dialout first." if forbidden else ""
+    return f"If there is a PN532 on {port}, use --reader auto or --reader pn532:{port}.{access}"

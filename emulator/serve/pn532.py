@@ -12,7 +12,7 @@ from emulator.serve.server import Server, is_readable
 from tagformat.errors import TagtrailError
 
 _START = b"\x00\xff"
-_ACK = bytes.fromhex("0000FF00FF00")
+_ACK = _START + b"\x00\xff"
 _SYNTAX_ERROR = b"\x7f"
 _INPUT_SPEED, _OUTPUT_SPEED = 4, 5  # Their places in a terminal's settings.
 
@@ -75,13 +75,17 @@ class Pn532Server(Server):
                     self._answer(command[1], command[2:])
 
     def _answer(self, code: int, arguments: bytes) -> None:
-        os.write(self._master, _ACK)
+        self._send(_ACK)
         with self._lock:
             data = self.chip.execute(code, arguments)
-        reply = _framed(_SYNTAX_ERROR if data is None else bytes((0xD5, code + 1)) + data)
         self.frames += 1
-        self.line_bytes += len(_ACK) + len(reply)
-        os.write(self._master, reply)
+        self._send(_framed(_SYNTAX_ERROR if data is None else bytes((0xD5, code + 1)) + data))
+
+    def _send(self, frame: bytes) -> None:
+        if self.chip.pads_frames:
+            frame = b"\x00" + frame + b"\x00"
+        self.line_bytes += len(frame)
+        os.write(self._master, frame)
 
     def _take_frame(self) -> bytes | None:
         """The body of the next frame: empty for an ACK or a bad checksum, None until one is complete."""
@@ -102,7 +106,7 @@ class Pn532Server(Server):
 
 def _framed(body: bytes) -> bytes:
     extended, length = (b"", bytes((len(body),))) if len(body) < 255 else (b"\xff\xff", len(body).to_bytes(2))
-    return b"\x00" + _START + extended + _checked(length) + _checked(body) + b"\x00"
+    return _START + extended + _checked(length) + _checked(body)
 
 
 def _checked(data: bytes) -> bytes:

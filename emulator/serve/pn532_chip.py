@@ -7,7 +7,7 @@ from nfc.clf.device import Device
 from emulator.serve.server import Antenna
 
 _TX_MODE, _RX_MODE, _FIFO, _CONTROL = 0x6302, 0x6303, 0x6339, 0x633C
-_WITH_CRC, _AUTOMATIC_RATS = 0x80, 0x10
+_WITH_CRC, _AUTOMATIC_RATS, _REMOVE_PRE_POST_AMBLE = 0x80, 0x10, 0x40
 _DONE, _TIMEOUT, _CRC_ERROR, _OVERFLOW, _REFUSED = b"\x00", b"\x01", b"\x02", b"\x0e", b"\x14"
 _BUFFER_BYTES = 262
 _BAUDS = (9600, 19_200, 38_400, 57_600, 115_200, 230_400, 460_800, 921_600, 1_288_000)
@@ -23,6 +23,11 @@ class Pn532Chip:
         self._parameters = _AUTOMATIC_RATS
         self._in_iso_dep = False
         self._deselected: object = None
+
+    @property
+    def pads_frames(self) -> bool:
+        """Whether it sends a zero before and after each frame."""
+        return not self._parameters & _REMOVE_PRE_POST_AMBLE
 
     def execute(self, code: int, data: bytes) -> bytes | None:
         """The data of the reply, or None for a command that the chip does not know."""

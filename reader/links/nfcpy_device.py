@@ -16,8 +16,8 @@ import nfc.clf.transport
 from reader.links.link import Link
 from reader.links.nfcpy_link import NfcpyLink, sense
 from reader.links.pcsc_links import ACR122_POLL_BY_ITSELF
-from reader.links.pn532_frontend import Pn532Frontend
-from reader.links.serial_pn532 import open_serial_pn532
+from reader.links.pn532 import Pn532Frontend, Pn532Type2Link
+from reader.links.serial_pn532 import open_serial_pn532, restore_frames, shorten_frames
 from reader.links.tag import ReaderError
 
 _USB_TRIES = 3  # Some ACR122U units time out on every other open.
@@ -82,6 +82,7 @@ def close_frontend(frontend: Any) -> None:
             frontend.device.chipset.ccid_xfr_block(ACR122_POLL_BY_ITSELF)
             frontend.device.chipset.close()
         else:
+            restore_frames(frontend.device)
             frontend.close()
 
 
@@ -94,12 +95,15 @@ class NfcpyDriver:
         self._frontend = Pn532Frontend(device) if isinstance(device, nfc.clf.pn532.Device) else self._opened
         self._target: Any = None
         self.name = str(device)
+        shorten_frames(device)
 
     def poll(self) -> bytes | None:
         self._target = sense(self._frontend)
         return None if self._target is None else bytes(self._target.sdd_res or b"")
 
     def connect(self) -> Link:
+        if isinstance(self._frontend, Pn532Frontend) and self._target.sel_res == b"\x00":
+            return Pn532Type2Link(self._frontend, bytes(self._target.sdd_res))
         return NfcpyLink(self._frontend, self._target)
 
     def close(self) -> None:

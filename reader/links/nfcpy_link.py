@@ -29,6 +29,13 @@ def sense(frontend: Any, uid: bytes | None = None) -> Any:
         raise reader_failed(error) from error
 
 
+def reselect(frontend: Any, uid: bytes) -> Any:
+    target = sense(frontend, uid)
+    if target is None or target.sdd_res != uid:
+        raise tag_left()
+    return target
+
+
 class NfcpyLink:
     def __init__(self, frontend: Any, target: Any) -> None:
         self.uid = bytes(target.sdd_res or b"")
@@ -62,7 +69,4 @@ class NfcpyLink:
             raise reader_failed(error) from error
 
     def reselect(self) -> None:
-        target = sense(self._frontend, self.uid)
-        if target is None or target.sdd_res != self.uid:
-            raise tag_left()
-        self._activate(target)
+        self._activate(reselect(self._frontend, self.uid))

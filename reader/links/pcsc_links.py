@@ -8,7 +8,8 @@ from time import sleep
 from typing import Protocol
 
 from reader.links.commands import command_name, is_write
-from reader.links.link import FIELD_OFF_S, TIMEOUT_S, Link, NakOrNoiseError
+from reader.links.link import FIELD_OFF_S, TIMEOUT_S, Link
+from reader.links.pn532_type2 import exchange_type2
 from reader.links.tag import UnsupportedTagError, tag_left
 
 GET_UID = bytes.fromhex("FFCA000000")
@@ -20,7 +21,6 @@ ACR122_POLL_BY_ITSELF = bytes.fromhex("FF0051FF00")
 _OK = b"\x90\x00"
 _ISO_14443_A, _ISO_15693 = 0x03, (0x09, 0x0A, 0x0B, 0x0C)
 _MIFARE_CLASSIC_NAMES = (b"\x00\x01", b"\x00\x02", b"\x00\x26")
-_ACK = b"\x0a"
 
 _MANAGE, _EXCHANGE, _SWITCH = 0, 1, 2
 _OPEN, _CLOSE, _FIELD_OFF, _FIELD_ON = b"\x81\x00", b"\x82\x00", b"\x83\x00", b"\x84\x00"
@@ -85,7 +85,6 @@ class _ApduLink:
 
 class _Acr122Link:
     tag_type = 2
-    _TIMEOUT, _CRC_ERROR = 0x01, 0x02
 
     def __init__(self, card: Card, uid: bytes) -> None:
         self.uid = uid
@@ -98,21 +97,7 @@ class _Acr122Link:
         return reply[2:-2]
 
     def exchange(self, command: bytes, timeout_s: float = TIMEOUT_S) -> bytes:
-        """An ACK or NAK has no CRC, so InCommunicateThru reports either as a CRC error.
-
-        InDataExchange recognises the ACK of a WRITE. After SECTOR_SELECT an ACK is assumed: a chip
-        that said NAK has gone to sleep, and the next command fails.
-        """
-        writing = command[0] == 0xA2
-        reply = self._pn532(0x40, b"\x01" + command) if writing else self._pn532(0x42, command)
-        status = reply[0] if reply else self._TIMEOUT
-        if status == 0:
-            return _ACK if writing else reply[1:]
-        if status == self._CRC_ERROR and command[0] == 0xC2:
-            return _ACK
-        if status == self._CRC_ERROR or (writing and status != self._TIMEOUT):
-            raise NakOrNoiseError("The tag's reply was not understood. Touch it again.")
-        raise tag_left()
+        return exchange_type2(self._pn532, command)
 
     def reselect(self) -> None:
         self._pn532(0x32, b"\x05\x00\x01\x02")  # Give up after a few tries, if the tag has gone.

@@ -57,7 +57,7 @@ def test_the_cost_of_a_write(name, length, commands, ms):
     assert cost(name, lambda tag: tag.write(0, bytes(length))) == (commands, pytest.approx(ms))
 
 
-@pytest.mark.parametrize("name", ["ntag216", "st25ta64k", "st25dv64k"])
+@pytest.mark.parametrize("name", ["st25ta64k", "st25dv64k"])
 def test_the_read_gap_is_where_a_second_command_starts_to_pay(name):
     gap = CHIPS[name].read_gap_bytes
     two_reads = 2 * cost(name, lambda tag: tag.read(0, 8))[1]

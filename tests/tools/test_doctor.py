@@ -4,9 +4,12 @@ import json
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
+import nfc.clf.transport
 import pytest
 import usb1
+from serial.tools import list_ports
 
 from tools import doctor
 from tools.doctor import diagnose
@@ -20,6 +23,7 @@ def machine(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "smartcard", None)
     monkeypatch.delitem(sys.modules, "reader.links.pcsc", raising=False)
     monkeypatch.setattr(usb1, "getVersion", lambda: (1, 0, 26))
+    monkeypatch.setattr(doctor, "serial_ports", lambda: [f"{tmp_path}/dev/ttyUSB0"])
 
     def build(product="ACR122U", ids="072f 2200", driver=None, pcscd=False):
         vendor, number = ids.split()
@@ -48,7 +52,7 @@ def test_a_free_reader_is_listed_with_its_path(machine):
     diagnosis = diagnose(root := machine())
     assert (diagnosis.readers, diagnosis.problems) == ([("ACR122U", "usb:001:007", (2, 4))], [])
     assert diagnosis.notes == [
-        f"If there is a PN532 on {root}/dev/ttyUSB0, use --reader pn532:{root}/dev/ttyUSB0."
+        f"If there is a PN532 on {root}/dev/ttyUSB0, use --reader auto or --reader pn532:{root}/dev/ttyUSB0."
     ]
 
 
@@ -56,7 +60,7 @@ def test_a_free_reader_is_listed_with_its_path(machine):
     "state, words",
     [
         ({"driver": "pn533_usb", "pcscd": True}, ["kernel module pn533_usb", "modprobe -r", "blacklist"]),
-        ({"driver": "usbfs", "pcscd": True}, ["pcscd holds", "--reader pcsc", "systemctl stop"]),
+        ({"driver": "usbfs", "pcscd": True}, ["pcscd holds", "--reader auto", "systemctl stop"]),
         ({"driver": "usbfs"}, ["Another program", "fuser"]),
         ({"product": "ACR1552 1S CL Reader", "ids": "072f 2303"}, ["only through PC/SC", ".[pcsc]"]),
         ({"product": "Keyboard", "ids": "1234 5678"}, ["No NFC reader", "--reader emulator"]),
@@ -77,6 +81,20 @@ def test_a_missing_libusb_is_named(machine, monkeypatch):
     assert "libusb-1.0-0" in only_problem(machine())
 
 
+@pytest.mark.parametrize("platform", ["win32", "darwin"])
+def test_on_windows_and_macos_an_acr122u_is_reached_through_pcsc(platform, acr122u, monkeypatch):
+    import reader.links.pcsc  # noqa: F401  (pyscard looks at the platform when it is imported)
+
+    monkeypatch.setattr(usb1, "getVersion", lambda: (1, 0, 26))
+    monkeypatch.setattr(nfc.clf.transport.USB, "find", lambda path: [(0x072F, 0x2200, 1, 7)])
+    monkeypatch.setattr(list_ports, "comports", lambda: [SimpleNamespace(device="COM3", vid=0x1A86)])
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", platform)
+        diagnosis = diagnose()
+    assert {reader.path.partition(":")[0] for reader in diagnosis.readers} == {"pcsc"}
+    assert diagnosis.problems == [] and "pn532:COM3" in diagnosis.notes[0]
+
+
 def run_doctor(*arguments, **settings):
     command = [sys.executable, "-m", "tools", "doctor", *arguments]
     return subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
@@ -86,6 +104,7 @@ def test_the_command_lists_pcsc_readers(acr1552u):
     readers = json.loads(run_doctor("--json").stdout)["readers"]
     (virtual,) = [reader for reader in readers if reader["path"] == "pcsc:Virtual PCD 00 00"]
     assert "st25dv64k" in virtual["chips"]
+    assert '--reader "pcsc:Virtual PCD 00 00"' in run_doctor().stdout
 
 
 def test_the_command_tries_a_named_reader(pn532, tmp_path):

@@ -1,5 +1,7 @@
 """`tagtrail doctor`."""
 
+import re
+
 import click
 
 from reader.links.devices import open_device
@@ -10,7 +12,9 @@ from tools.doctor import Problem, Reader, diagnose
 
 
 @click.command()
-@click.option("--reader", "path", metavar="READER", help="Also open this reader, and fail if it won't.")
+@click.option(
+    "--reader", "path", metavar="READER", help="Also open this reader, such as auto, and fail if it won't."
+)
 @options.json_option
 def command(path: str | None, as_json: bool) -> None:
     """List the readers, and say what is wrong with any that can't be used."""
@@ -34,12 +38,18 @@ def command(path: str | None, as_json: bool) -> None:
         options.echo_json({"readers": readers, "problems": problems, "notes": diagnosis.notes})
     else:
         for reader in readers:
-            click.echo(
-                f"{reader['name']}\n  --reader '{reader['path']}'\n  talks to {', '.join(reader['chips'])}"
-            )
+            click.echo(f"{reader['name']}\n  --reader {_quoted(reader['path'])}")
+            click.echo(f"  talks to {', '.join(reader['chips'])}")
+        if readers:
+            click.echo("--reader auto finds a reader by itself. Name one only to choose among several.")
         for problem in diagnosis.problems:
             click.echo(f"Problem: {problem.cause}\n  {problem.cure}")
         for note in diagnosis.notes:
             click.echo(f"Note: {note}")
     if failure:
         raise SystemExit(1)
+
+
+def _quoted(path: str) -> str:
+    """In double quotes if it needs any: cmd.exe would pass single ones on as part of the name."""
+    return path if re.fullmatch(r"[\w:/.-]+", path) else f'"{path}"'

@@ -3,6 +3,8 @@
 import errno
 import os
 import sys
+from contextlib import closing
+from functools import partial
 from types import SimpleNamespace
 
 import nfc.clf.transport
@@ -13,8 +15,10 @@ from emulator.chips import new_tag
 from emulator.field import Field
 from emulator.serve.acs import Acr122u
 from emulator.serve.server import Antenna
+from emulator.serve.wire_time import time_on_the_wire
 from reader.links import drivers, serial_pn532
 from reader.links.devices import open_device
+from reader.links.identify import identify
 from reader.links.tag import ReaderError
 from tagformat.chips import CHIPS
 from tests.support.rigs import watchdog
@@ -93,12 +97,53 @@ def test_so_does_an_acr122u_and_afterwards_it_polls_by_itself_again(usb):
 
 def test_a_pn532_that_was_left_at_a_high_speed_is_opened(pn532):
     abandoned = serial_pn532.open_serial_pn532(str(pn532.port))
+    serial_pn532.shorten_frames(abandoned)
     abandoned.chipset.transport.close()  # All that happens when a process is killed.
     assert pn532.chip.baud > 115_200
     pn532.place(firmware := new_tag(CHIPS["ntag213"]))
     with open_device(pn532.path) as device, watchdog(device):
         assert next(device.arrivals()).uid == firmware.uid
-    assert pn532.chip.baud == 115_200
+    assert (pn532.chip.baud, pn532.chip.pads_frames) == (115_200, True)
+
+
+def test_a_reader_that_needs_the_zeros_around_a_frame_gets_them(pn532, monkeypatch):
+    take_frame = pn532._take_frame
+    monkeypatch.setattr(
+        pn532, "_take_frame", lambda: take_frame() if b"\0\0\xff" in pn532._received else None
+    )
+    pn532.place(new_tag(CHIPS["ntag213"]))
+    with open_device(pn532.path) as device, watchdog(device):
+        use(next(device.arrivals()))
+        assert pn532.chip.pads_frames
+
+
+def test_the_wire_time_of_a_write_is_that_of_its_bytes(pn532):
+    def write(pages, meter):
+        driver.poll()
+        identify(driver.connect(), meter).write(0, bytes(4 * pages))
+
+    with closing(drivers.open_driver(pn532.path)) as driver:
+        firmware = new_tag(CHIPS["ntag216"])
+        _, one, two = (time_on_the_wire(pn532, firmware, partial(write, pages)) for pages in (1, 1, 2))
+    line_bytes, air_bytes = (7 + 1 + 6) + 4 + (7 + 1), (6 + 2) + 1
+    assert two.ms - one.ms == pytest.approx(line_bytes * 10 / 115.2 + air_bytes * 0.085 + 4.1)
+
+
+def test_the_type_2_read_gap_is_where_a_second_command_starts_to_pay_on_the_wire(pn532):
+    def read(lengths, meter):
+        driver.poll()
+        tag = identify(driver.connect(), meter)
+        for length in lengths:
+            tag.read(0, length)
+
+    firmware = new_tag(chip := CHIPS["ntag216"])
+    gap = chip.read_gap_bytes // 4 * 4
+    with closing(drivers.open_driver(pn532.path)) as driver:
+        _, through, apart, through_more = (
+            time_on_the_wire(pn532, firmware, partial(read, lengths)).ms
+            for lengths in ([], [16 + gap], [8, 8], [20 + gap])
+        )
+    assert through < apart < through_more
 
 
 def test_a_serial_reader_in_use_is_not_disturbed(pn532):

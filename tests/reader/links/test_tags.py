@@ -12,7 +12,7 @@ from emulator.chips import load_state, new_tag
 from emulator.field import Tear, touch
 from emulator.ordinary_phone import read_as_phone
 from reader.links.tag import CannotProtectError, RefusedError, TagLostError
-from tagformat.chips import CHIPS
+from tagformat.chips import CHIPS, Family
 from tagformat.framing import frame
 
 SECRET, OTHER = bytes(range(1, 17)), bytes(range(101, 117))
@@ -47,7 +47,7 @@ def test_a_new_chip_is_identified_formatted_and_filled(chip):
     firmware = new_tag(chip, serial=0x1234)
     tag = touch(firmware)
     assert (tag.chip, tag.uid) == (chip, firmware.uid)
-    assert tag.is_formatted() == (chip.name not in ("ntag-i2c-2k", "desfire-8k", "desfire-32k"))
+    assert tag.is_formatted() == (chip.family not in (Family.NTAG_I2C, Family.DESFIRE))
     assert tag.read(0, 32) == firmware.user_area()[:32]
     tag.format()
     data = Random(0).randbytes(chip.user_bytes)
