@@ -7,9 +7,11 @@ from typing import NamedTuple
 from reader.core.catalogue import Item
 from reader.core.ranking.recommendation import Recommendation
 from reader.core.stop import Stop
-from reader.storage.backup import Backup, Record
+from reader.storage.backup import Backup
+from reader.storage.record import Record
 from reader.tap import Reader
 from reader.venue import Venue
+from tagformat.errors import UnusableTagError
 from tools.report.flows import find_flows
 from tools.tables.catalogue import check_url
 
@@ -44,7 +46,7 @@ class Row(NamedTuple):
             used = f"{min(1, self.record.wear):.0%}"
             return f"It has used an estimated {used} of its rated life. Replace it, and restore its counts."
         if self.condition is Condition.DAMAGED:
-            return self.record.note or f"This tag is {self.record.state}."
+            return str(UnusableTagError(self.record.state, self.record.detail))
         return ""
 
 
@@ -108,8 +110,8 @@ def _rows(backup: Backup) -> dict[int, Row]:
         record = backup.records.get(number)
         condition = Condition.DAMAGED if record else Condition.MISSING
         visits, found = None, []
-        if record and record.counters:
-            head = record.counters.head
+        if record and record.counts:
+            head = record.head
             condition = Condition.WORN if number in worn else Condition.SOUND
             visits, found = head.visits, reader.recommend([Stop(number, head)])
         item, link = venue.catalogue.items[number], _web_link(venue, number)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from reader.storage.backup import WORN
+from reader.storage.record import WORN
 from tools.options import counted
 from tools.report import summary
 from tools.report.changes import Changes, Event

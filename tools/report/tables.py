@@ -63,7 +63,7 @@ def _tags(findings: Findings) -> Table:
     for row in findings.rows.values():
         record = row.record
         tag = (record.uid, record.chip.name, record.state.value) if record else (None, None, None)
-        wear = round(record.wear, 5) if record and record.counters else None
+        wear = round(record.wear, 5) if record and record.counts else None
         rows.append((row.item.id, row.item.name, row.condition.value, *tag, wear, row.advice))
     return Table(["item", "name", "condition", "uid", "chip", "state", "estimated_wear", "advice"], rows)
 

@@ -3,8 +3,8 @@ from functools import partial
 
 import pytest
 
-from reader.storage.backup import Record, new_backup, save_backup
-from tagformat.errors import State
+from reader.storage.backup import new_backup, save_backup
+from reader.storage.record import Record
 from tests.support.cli import run
 from tests.support.world import World
 
@@ -20,7 +20,7 @@ class Site(World):
 
     def backup(self, day=1):
         records = {
-            number: Record(self.tags[number].uid, self.venue.chip, State.OURS, self.counters(number))
+            number: Record.of(self.tags[number].uid, self.venue.chip, self.counters(number))
             for number in self.venue.catalogue.active
         }
         backup = new_backup(self.venue, records, emulated=False)

@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+from msgspec import structs
+
 from reader.core.catalogue import Item
 from tools.report.changes import Changes, Event
 from tools.report.findings import Findings
@@ -34,7 +36,7 @@ def test_replaced_lost_and_found_tags(site):
     del earlier.records[3], world.tags[1]
     latest = world.crowd((0, 1, 2, 3), times=2).backup(2)
     for number in (0, 1):
-        latest.records[number] = latest.records[number]._replace(uid=f"04FF{number}")
+        latest.records[number] = structs.replace(latest.records[number], uid=f"04FF{number}")
     del latest.records[2]
     changes = compare(earlier, latest)
     assert [(row.before, row.now, row.gained, row.events) for row in changes.rows] == [

@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from reader import History
 from reader.core.catalogue import Item
@@ -50,8 +51,8 @@ def test_missing_damaged_and_worn_tags(site):
     backup = site(items=4).crowd((0, 1, 2, 3)).backup()
     records = backup.records
     del records[0]
-    records[1] = records[1]._replace(wear=0.9)
-    records[2] = records[2]._replace(state=State.BLANK, counters=None)
+    records[1] = replace(records[1], wear=0.9)
+    records[2] = replace(records[2], state=State.BLANK, counts=b"")
     findings = Findings(backup)
     assert [(row.number, row.condition) for row in findings.problems] == [
         (2, "damaged"),
