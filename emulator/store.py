@@ -23,9 +23,10 @@ def _add_tags(database: sqlite3.Connection) -> None:
 
 
 def _add_played_and_unsaved(database: sqlite3.Connection) -> None:
-    """The tables of `emulator.played_logs` and `emulator.single_taps`."""
+    """The tables of `emulator.played_logs` and `emulator.saved_taps`."""
     database.execute("CREATE TABLE played_logs (fingerprints BLOB)")
-    database.execute("CREATE TABLE unsaved (item INTEGER PRIMARY KEY, new_visits INTEGER)")
+    database.execute("CREATE TABLE unsaved_taps (item INTEGER PRIMARY KEY, returns INTEGER)")
+    database.execute("CREATE TABLE unsaved_visits AS SELECT 0 AS visits")
 
 
 def flashed_tag(venue: Venue, number: int) -> Firmware:

@@ -10,13 +10,15 @@ if TYPE_CHECKING:
     from reader.history import History, HistoryFile, Status
     from reader.links.devices import open_device
     from reader.links.tag import ReaderError, TagLostError
+    from reader.snapshot import Snapshot
     from reader.tap import Reader, Tap
     from reader.venue import Venue
     from tagformat.errors import TagtrailError, UnusableTagError
 
 __all__ = [
     "History", "HistoryFile", "Ranking", "Reader", "ReaderError", "Reason", "Recommendation", "Situation",
-    "Status", "TagLostError", "TagtrailError", "Tap", "UnusableTagError", "Venue", "open_device",
+    "Snapshot", "Status", "TagLostError", "TagtrailError", "Tap", "UnusableTagError", "Venue",
+    "open_device",
 ]  # fmt: skip
 
 # Imported on first use, so that a command that ranks nothing does not wait for numpy.

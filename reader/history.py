@@ -2,10 +2,11 @@
 
 import hashlib
 import random
+import time
 from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, Self
 from zlib import crc32
 
 import cbor2
@@ -99,6 +100,22 @@ class History:
         self._begin(saved.seed)
         self.stops = [stop.as_stop() for stop in saved.stops]
         self.uncounted, self.given_up = saved.uncounted, saved.given_up
+
+
+class TimedHistory(History):
+    """A visit in memory that ends after `idle_s` without a tap."""
+
+    def __init__(self, idle_s: float) -> None:
+        super().__init__()
+        self._idle_s, self._tapped_at = idle_s, time.time()
+
+    def for_next_tap(self) -> Self:
+        # The wall's clock, because a monotonic one may stand still while a device sleeps.
+        now = time.time()
+        if abs(now - self._tapped_at) > self._idle_s:
+            self.forget()
+        self._tapped_at = now
+        return self
 
 
 class HistoryFile(History):

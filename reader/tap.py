@@ -11,6 +11,7 @@ from reader.core.stop import Stop
 from reader.counting import Outcome, count_visit
 from reader.history import History, Status
 from reader.links.tag import Meter, Tag
+from reader.snapshot import Snapshot
 from reader.venue import Venue
 
 
@@ -40,6 +41,11 @@ class Tap(NamedTuple):
         times = round(first_ms, 2), round(meter.elapsed_ms, 2)
         return cls(item, found, *result, *times, meter.commands, meter.writes, meter.modelled, outcome.status)
 
+    @property
+    def is_return(self) -> bool:
+        """Whether it touched the tag and added no visit, even in the estimate of a tag that samples."""
+        return not self.counted and self.status is not Status.NOT_SAMPLED
+
     def as_json(self, visitor: str) -> dict[str, Any]:
         found = [recommendation._asdict() for recommendation in self.recommendations]
         return {"visitor": visitor, **self._asdict(), "recommendations": found}
@@ -48,8 +54,11 @@ class Tap(NamedTuple):
 class Reader:
     """A visitor's device in one venue. It keeps nothing of a visit: the history does."""
 
-    def __init__(self, venue: Venue, ranking: Ranking | None = None) -> None:
-        self.venue, self._ranking = venue, ranking
+    def __init__(
+        self, venue: Venue, ranking: Ranking | None = None, snapshot: Snapshot | None = None
+    ) -> None:
+        """With no `snapshot`, it keeps nothing between taps, and lists rest on this visit's tags alone."""
+        self.venue, self.snapshot, self._ranking = venue, snapshot, ranking
         self._rankers = {False: Ranker(venue.catalogue, venue.settings, ranking)}
 
     def tap(
@@ -74,7 +83,11 @@ class Reader:
         first_ms = tag.meter.elapsed_ms
         if on_ready:
             on_ready(item, found)
-        return Tap.of(item, found, count_visit(contact, history, self.venue), first_ms, tag.meter)
+        outcome = count_visit(contact, history, self.venue)
+        tap = Tap.of(item, found, outcome, first_ms, tag.meter)
+        if self.snapshot:
+            self.snapshot.take(contact, outcome, history, is_return=tap.is_return)
+        return tap
 
     def recommend(
         self, stops: Sequence[Stop], top: int = 3, *, surprise: bool = False, same_cluster: bool = False
@@ -83,4 +96,5 @@ class Reader:
         if same_cluster not in self._rankers:
             settings = self.venue.settings._replace(same_cluster=True)
             self._rankers[True] = Ranker(self.venue.catalogue, settings, self._ranking)
-        return self._rankers[same_cluster].recommend(stops, None, top, surprise=surprise)
+        totals = self.snapshot.totals if self.snapshot else None
+        return self._rankers[same_cluster].recommend(stops, totals, top, surprise=surprise)

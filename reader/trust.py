@@ -21,4 +21,4 @@ def _is_known_to_be_open(tag: Tag, item: int, venue: Venue) -> bool:
     if any(known.emulated == tag.meter.modelled for known in recorded):
         return False
     # The reader has no record of this item's tag, so it goes by how the venue flashes tags.
-    return venue.settings.open or not venue.chip.has_password
+    return venue.settings.open or not venue.chip.has_password or venue.had_no_passwords

@@ -30,6 +30,10 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Report as JS
 top_option = click.option(
     "--top", type=click.IntRange(1, MAX_TOP), default=3, show_default=True, help="How many to recommend."
 )
+readers_option = click.option(
+    "--readers", type=click.IntRange(0, 100), default=10, show_default=True, metavar="N",
+    help="Visitors take this many readers in turn. With 0, each has one that remembers nothing.",
+)  # fmt: skip
 reader_option = click.option(
     "--reader", "reader_path", default="emulator", show_default=True, metavar="READER",
     help="emulator, auto (the reader that is plugged in), or a name that `tagtrail doctor` gives.",

@@ -1,68 +1,109 @@
 import json
 import time
+from collections import Counter
 from contextlib import nullcontext
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import click
 
 from tools import options
-from tools.tables.options import TableOptions, table_options
+from tools.tables.options import TableOptions, log_options
 
 
 @click.command()
 @options.venue_argument
 @click.argument("visits", type=options.input_file)
 @options.top_option
+@options.readers_option
 @click.option("--taps", type=options.output_file, metavar="FILE.jsonl", help="Write every tap here, as JSON.")
-@table_options
+@click.option("--again", is_flag=True, help="Also count the visits that an earlier replay has counted.")
+@log_options
 @options.json_option
 def command(
-    folder: Path, visits: Path, top: int, taps: Path | None, table: TableOptions, as_json: bool
+    folder: Path,
+    visits: Path,
+    top: int,
+    readers: int,
+    taps: Path | None,
+    again: bool,
+    table: TableOptions,
+    as_json: bool,
 ) -> None:
-    """Play a visit log on the emulated tags. They keep all of it or, if interrupted, none."""
+    """Play a visit log on the emulated tags. They keep all of it or, if interrupted, none.
+
+    Visits that they have counted already, from this log or one that overlaps it, are left out.
+    """
     from tqdm import tqdm
 
+    from emulator import played_logs
     from emulator.replay import Tally, replay
+    from emulator.saved_taps import note_taps, save_snapshot_if_due
     from emulator.store import open_tags
+    from reader.snapshot import totals_of
     from reader.storage.folder import require_not_a_venues_file
+    from reader.storage.snapshot import SavedSnapshot
     from reader.venue import Venue
+    from tools.signals import finish_regardless
     from tools.tables.visits import read_visits
 
-    venue, log = Venue.load(folder), read_visits(visits, table)
-    numbers = venue.catalogue.numbers
-    log.require_known(numbers)
+    venue = Venue.load(folder)
+    former = {id_: number for number, ids in venue.catalogue.former_ids.items() for id_ in ids}
+    numbers = former | venue.catalogue.numbers
+    log = read_visits(visits, table, numbers)
     if taps:
         require_not_a_venues_file(taps)
         if taps.exists() and taps.samefile(visits):
             raise click.UsageError("--taps would overwrite the visit log.")
-    tally, started = Tally(venue.catalogue, len(log.visits), top), time.process_time()
-    with (
-        open_tags(folder, venue) as tags,
-        taps.open("w", encoding="utf-8") if taps else nullcontext() as lines,
-        tqdm(total=log.rows, unit=" taps", disable=None, leave=False) as progress,
-    ):
-        played = replay(tags, ([numbers[item] for item in visit.items] for visit in log.visits), top)
-        for visit, its_taps in zip(log.visits, played, strict=True):
-            tally.add(its_taps)
-            progress.update(len(its_taps))
-            if lines:
-                lines.writelines(json.dumps(tap.as_json(visit.visitor)) + "\n" for tap in its_taps)
-    summary = tally.summary() | {"processor_ms": round(1000 * (time.process_time() - started) / log.rows, 3)}
+    walks = [(visit.visitor, [numbers[item] for item in visit.items]) for visit in log.visits]
+    known, started = SavedSnapshot(folder, venue, emulated=True).summaries(), time.process_time()
+    with open_tags(folder, venue) as tags:
+        fingerprints = played_logs.fingerprints(tags, walks)
+        is_new = ~played_logs.played_before(tags, fingerprints) | again
+        walks, returns = list(compress(walks, is_new)), Counter[int]()
+        tally, total = Tally(venue.catalogue, len(walks), top), sum(len(stops) for _, stops in walks)
+        snapshots = [totals_of(venue, known) for _ in range(readers)]
+        with (
+            taps.open("w", encoding="utf-8") if taps and walks else nullcontext() as lines,
+            tqdm(total=total, unit=" taps", disable=None, leave=False) as progress,
+        ):
+            played = replay(tags, (stops for _, stops in walks), top, snapshots)
+            for (visitor, stops), its_taps in zip(walks, played, strict=True):
+                tally.add(its_taps)
+                progress.update(len(its_taps))
+                for number, tap in zip(stops, its_taps, strict=True):
+                    returns[number] += tap.is_return
+                if lines:
+                    lines.writelines(json.dumps(tap.as_json(visitor)) + "\n" for tap in its_taps)
+        processor_ms = round(1000 * (time.process_time() - started) / max(1, total), 3)
+        played_logs.note_played(tags, fingerprints[is_new])
+        note_taps(tags, returns, len(walks))
+        finish_regardless()
+        save_snapshot_if_due(tags, folder)
+    skipped = len(log.visits) - len(walks)
+    summary = tally.summary() | {"processor_ms": processor_ms, "readers": readers, "played_before": skipped}
     if as_json:
-        options.echo_json(summary)
-    else:
-        click.echo(f"{log.summary()}, which are not counted again.")
-        click.echo(_in_words(summary, top, venue.chip.name))
+        return options.echo_json(summary)
+    click.echo(f"{log.summary()}, which are not counted again.")
+    if skipped:
+        left_out = options.counted(skipped, "visit")
+        click.echo(f"Left out {left_out} that an earlier replay counted. --again counts them too.")
+    if walks:
+        click.echo(_in_words(summary, top, venue.chip.name, baskets=bool(table.baskets)))
 
 
-def _in_words(summary: dict[str, Any], top: int, chip: str) -> str:
+def _in_words(summary: dict[str, Any], top: int, chip: str, *, baskets: bool) -> str:
     quality = "No tap could be scored: that takes a visit with two stops, after the first fifth."
     if summary["scored"]:
+        readers = summary["readers"]
+        setting = f"{options.counted(readers, 'reader')} taking turns" if readers else "tags alone"
+        next_stop = "" if baskets else f"next stop {summary['next_stop']:.3f}, "
         quality = (
-            f"The top {top} at {summary['scored']:,} taps, after the first fifth of the visitors:\n"
+            f"The top {top} at {summary['scored']:,} taps, after the first fifth of the visitors, "
+            f"with {setting}:\n"
             f"  hit {summary['hit']:.3f}, precision {summary['precision']:.3f}, "
-            f"next stop {summary['next_stop']:.3f}, recall {summary['recall']:.3f}"
+            f"{next_stop}recall {summary['recall']:.3f}"
         )
     rows = [
         f"  {name:<22}{summary[key]['median']:>8.0f}{summary[key]['p99']:>8.0f}"

@@ -1,5 +1,7 @@
+import time
 from collections.abc import Callable
 from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING
 
 import click
@@ -14,38 +16,43 @@ if TYPE_CHECKING:
     from reader.venue import Venue
 
 
+_NAMED_IDLE_S, _UNNAMED_IDLE_S = 3 * 3600.0, 60.0
+_SWEEP_EVERY_S = 1.0
+
+
 @click.command()
 @options.venue_argument
 @click.argument("item", required=False)
-@click.option(
-    "--visitor", default="visitor", metavar="NAME", help="Whose history to use. It is never on a tag."
-)
+@click.option("--visitor", metavar="NAME", help="Whose history to use. It is never on a tag.")
 @options.top_option
 @options.reader_option
 @click.option("--pull-after", type=click.IntRange(0), metavar="WRITES",
               help="Take the emulated tag away in the write that follows this many.")  # fmt: skip
 @click.option("--new-visit", is_flag=True, help="Forget this visitor's history first.")
-@click.option("--idle", "idle_s", type=click.FloatRange(0), default=3 * 3600, metavar="SECONDS",
-              help="A pause this long begins a new visit.  [default: 3 hours]")  # fmt: skip
+@click.option("--idle", "idle_s", type=click.FloatRange(0), metavar="SECONDS",
+              help="A pause this long begins a new visit.  "
+                   "[default: 3 hours, or 60 at a real reader with no --visitor]")  # fmt: skip
 @click.option("--count", type=click.IntRange(1), help="With a real reader, stop after this many taps.")
 @options.json_option
 def command(
     folder: Path,
     item: str | None,
-    visitor: str,
+    visitor: str | None,
     top: int,
     reader_path: str,
     pull_after: int | None,
     new_visit: bool,
-    idle_s: float,
+    idle_s: float | None,
     count: int | None,
     as_json: bool,
 ) -> None:
     """Tap an item's tag: count the visit, and say where to go next.
 
-    With a real reader there is no ITEM: it waits for tags until Ctrl-C.
+    With a real reader there is no ITEM: it waits for tags until Ctrl-C. Unless a --visitor is named, anybody
+    may be tapping, so a minute's pause ends the visit, and it is never written to disk.
     """
-    from reader.history import HistoryFile
+    from reader.history import HistoryFile, TimedHistory
+    from reader.snapshot import Snapshot
     from reader.tap import Reader
     from reader.venue import Venue
 
@@ -55,33 +62,56 @@ def command(
     if not emulated and (item is not None or pull_after is not None):
         raise click.UsageError("ITEM and --pull-after are for the emulator. A real tag names its own item.")
     venue = Venue.load(folder)
-    reader = Reader(venue)
+    reader = Reader(venue, snapshot=Snapshot(venue, folder, emulated=emulated, save=not emulated))
+    is_anybody, name = visitor is None and not emulated, "visitor" if visitor is None else visitor
+    pause_s = (_UNNAMED_IDLE_S if is_anybody else _NAMED_IDLE_S) if idle_s is None else idle_s
     # A rehearsal must not leave its counts on real tags, nor pass for a visit to them.
-    owner = f"emulator\0{visitor}" if emulated else visitor
+    owner = f"emulator\0{name}" if emulated else name
     if new_visit:
         HistoryFile.erase(folder, owner)
-
-    def tap(tag: "Tag", keep_tag: Callable[[], None] | None = None) -> "Tap":
-        history = HistoryFile(folder, owner, idle_s, before_saving=keep_tag)
-        show = None if as_json else lambda here, found: _show_list(venue, here, found)
-        return reader.tap(tag, history, top, on_ready=show)
+    show = None if as_json else lambda here, found: _show_list(venue, here, found)
 
     def report(result: "Tap") -> None:
         if as_json:
-            return options.echo_json(result.as_json(visitor))
+            return options.echo_json(result.as_json(name))
         times = f"list ready in {result.first_ms:.0f} ms, done in {result.total_ms:.0f} ms"
         click.echo(f"{result.note or 'Counted.'} ({'Modelled' if result.modelled else 'Measured'}: {times}.)")
 
-    if item is not None:
-        from emulator.field import touch
-        from emulator.store import open_tags
+    if item is None:
+        anybody = TimedHistory(pause_s)
 
-        number = venue.catalogue.number(item)
-        with open_tags(folder, venue) as tags:
-            result = tap(touch(tags[number], pull_after=pull_after), tags.save)
-        report(result)
-    else:
-        _wait_for_tags(venue, reader_path, count, lambda tag: report(tap(tag)))
+        def serve(tag: "Tag") -> None:
+            history = anybody.for_next_tap() if is_anybody else HistoryFile(folder, owner, pause_s)
+            report(reader.tap(tag, history, top, on_ready=show))
+
+        if is_anybody:
+            click.echo(
+                f"A pause of {pause_s:g} seconds begins a new visit. --visitor follows one person.", err=True
+            )
+        Thread(target=_sweep_visits, args=(folder,), daemon=True).start()
+        return _wait_for_tags(venue, reader_path, count, serve)
+
+    from emulator.field import touch
+    from emulator.saved_taps import note_taps, save_snapshot_if_due
+    from emulator.store import open_tags
+
+    number = venue.catalogue.number(item)
+    with open_tags(folder, venue) as tags:
+        history = HistoryFile(folder, owner, pause_s, before_saving=tags.save)
+        is_new_visit = not history.stops
+        result = reader.tap(touch(tags[number], pull_after=pull_after), history, top, on_ready=show)
+        note_taps(tags, {number: result.is_return}, is_new_visit)
+        save_snapshot_if_due(tags, folder)
+    report(result)
+
+
+def _sweep_visits(folder: Path) -> None:
+    """Delete each visit as it ends, whether or not anybody taps again."""
+    from reader.storage.visit_files import drop_ended_visits
+
+    while True:
+        time.sleep(_SWEEP_EVERY_S)
+        drop_ended_visits(folder)
 
 
 def _wait_for_tags(

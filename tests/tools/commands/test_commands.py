@@ -113,7 +113,7 @@ def test_update_adds_renames_and_retires_without_reflashing(cli):
     cli("replay", "v", "visits.csv")
     before = cli("inspect", "v", THIRD, "--json")
     Path("new.csv").write_text(f"item,name\n{THIRD},Third\n077,Added\n{FIRST},Renamed\n")
-    changes = cli("update", "v", "--items", "new.csv", "--half-life", 50, "--json")
+    changes = cli("update", "v", "--items", "new.csv", "--half-life", 50, "--yes", "--json")
     assert (changes["added"], changes["reflash"], len(changes["retired"])) == (["077"], [], 28)
     assert cli("inspect", "v", THIRD, "--json")["before"] == before["before"]
     found = cli("tap", "v", THIRD, "--visitor", "me", "--json")["recommendations"]

@@ -1,0 +1,91 @@
+"""How two records of one tag become one: after a reader has read the tag, and when snapshots merge."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from reader.core.update import shrink_to_fit
+from reader.storage.record import Record, encode_counts, follow
+from tagformat.chips import Chip
+from tagformat.head import Head
+from tagformat.image import Counters
+from tagformat.layout import Label
+from tagformat.ledger import Segment
+
+
+class Reading(NamedTuple):
+    """What taps have seen of one tag. A tap reads the head, and never the whole ledger."""
+
+    uid: str
+    chip: Chip
+    label: Label
+    head: Head
+    uncounted_touches: int | None = None
+    """The chip's touch counter less its visits, if a tap read the counter."""
+    returns: int = 0
+    """Taps that added no visit, and that must not pass for phones."""
+
+
+def after_reading(known: Record | None, reading: Reading, device: str) -> Record:
+    head, shape = reading.head, reading.label.shape
+    segments = [Segment(exact=False) for _ in range(shape.segments)]
+    for entry in head.entries() if segments else ():
+        if entry.before:
+            segments[entry.item % shape.segments].counts[entry.item] = entry.before
+    for segment in segments:
+        shrink_to_fit(shape, segment)
+    record = Record.of(reading.uid, reading.chip, Counters(reading.label, head, segments))
+    if reading.uncounted_touches is not None:
+        record = replace(record, touches=max(0, reading.uncounted_touches + head.visits))
+    if reading.returns:
+        record = replace(
+            record, returns={device: reading.returns + (known.returns.get(device, 0) if known else 0)}
+        )
+    if known and known.visits <= record.visits:
+        record = replace(_with_both_ledgers(record, known), other_touches=known.other_touches)
+        # With visits lost, a rise may be a restore, after which what the tag inherited is not known.
+        record = record if known.lost else replace(record, inherited=known.inherited)
+    return follow(known, record)
+
+
+def merged(one: Record, other: Record) -> Record:
+    """The newer record, with all that either knows. The order of the two makes no difference."""
+    older, newer = sorted((one, other), key=_age)
+    devices = sorted({*one.returns, *other.returns})
+    returns = {name: max(one.returns.get(name, 0), other.returns.get(name, 0)) for name in devices}
+    # Readers skip the touch counter in most taps, but the touches that added no visit only ever grow.
+    uncounted = [each.touches - each.lifetime_visits for each in (one, other) if each.touches is not None]
+    touches = max(0, max(uncounted) + newer.lifetime_visits) if uncounted else None
+    newer = _with_both_ledgers(newer, older) if older.visits <= newer.visits else newer
+    return replace(newer, touches=touches, returns=returns)
+
+
+def _age(record: Record) -> tuple[object, ...]:
+    """Visits tell which is newer. The rest only settles ties, in favour of what a staff round knew."""
+    head, from_staff = record.head, record.inherited is not None
+    staff_facts = (
+        record.other_touches,
+        record.inherited or 0,
+        record.problems,
+        record.wear,
+        record.earlier_phones,
+    )
+    return record.lifetime_visits, record.visits, from_staff, *staff_facts, head.shape, head.body, head.epoch
+
+
+def _with_both_ledgers(newer: Record, older: Record) -> Record:
+    """Lifetime counts only grow, so the higher of two is the later."""
+    if not newer.head.shape.segments or newer.counts == older.counts:
+        return newer
+    ours, theirs = newer.counters, older.counters
+    if not ours or not theirs or ours.label != theirs.label:
+        return newer
+    for segment, old in zip(ours.segments, theirs.segments, strict=True):
+        exact = [
+            each.counts.copy() for each in (segment, old)[: 1 + (older.visits == newer.visits)] if each.exact
+        ]
+        for item, count in old.counts.items():
+            segment.counts[item] = max(count, segment.counts.get(item, 0))
+        segment.exact = segment.counts in exact
+        shrink_to_fit(ours.label.shape, segment)
+    return replace(newer, counts=encode_counts(newer.chip, ours))

@@ -1,0 +1,75 @@
+import os
+import signal
+from pathlib import Path
+
+import pytest
+
+from emulator.store import Tags
+from reader.storage.backup import load_backup
+
+INIT = ("init", "v", "--items", "items.csv", "--chip", "ntag216")
+
+
+def total(cli):
+    return sum(tag["visits"] for tag in cli("inspect", "v", "--json"))
+
+
+def part_of_log(name, visitors):
+    heading, *rows = Path("visits.csv").read_text().splitlines()
+    Path(name).write_text("\n".join([heading, *(row for row in rows if int(row.split(",")[0]) in visitors)]))
+    return name
+
+
+def test_a_log_is_counted_once_unless_asked(cli):
+    cli(*INIT)
+    taps = cli("replay", "v", "visits.csv", "--json")["counted"]
+    assert "Left out 60 visits" in cli("replay", "v", "visits.csv") and total(cli) == taps
+    assert cli("replay", "v", "visits.csv", "--again", "--json")["played_before"] == 0
+    assert total(cli) == 2 * taps
+
+
+@pytest.mark.parametrize(("first", "second"), [(range(3), range(60)), (range(40), range(28, 60))])
+def test_exports_that_overlap_count_each_visit_once(cli, first, second):
+    cli(*INIT)
+    cli("replay", "v", part_of_log("first.csv", first))
+    assert cli("replay", "v", part_of_log("second.csv", second), "--json")["visitors"] == 60 - len(first)
+    assert total(cli) == len(Path("visits.csv").read_text().splitlines()) - 1
+
+
+def test_a_visit_that_two_logs_share_by_chance_is_counted_in_both(cli):
+    cli(*INIT)
+    for month in (2, 3):
+        rows = ["1,001", *(f"{visitor},00{month}" for visitor in range(2, 9))]
+        Path("month.csv").write_text("\n".join(["visitor,item", *rows]))
+        assert cli("replay", "v", "month.csv", "--json")["played_before"] == 0
+
+
+def test_ctrl_c_during_the_commit_is_too_late_to_fail_it(cli, monkeypatch):
+    cli(*INIT)
+    save = Tags.save
+    monkeypatch.setattr(Tags, "save", lambda tags: (save(tags), os.kill(os.getpid(), signal.SIGINT)))
+    assert cli("replay", "v", "visits.csv", "--json")["counted"] == total(cli)
+
+
+def test_returns_in_a_log_do_not_pass_for_phones(cli):
+    cli(*INIT)
+    rows = (f"{visitor},{item}" for visitor in range(6) for item in ("001", "002", "001"))
+    Path("returns.csv").write_text("\n".join(["visitor,item", *rows]))
+    cli("replay", "v", "returns.csv")
+    cli("backup", "v", "--out", "b")
+    assert load_backup(Path("b")).phones(0) == 0
+
+
+def test_an_emptied_store_is_not_a_venue_with_no_visits(cli):
+    cli(*INIT)
+    cli("inspect", "v", "001")
+    assert not Path("v/tags.sqlite").exists()
+    cli("replay", "v", "visits.csv")
+    Path("v/tags.sqlite").write_bytes(b"")
+    for words in (
+        ("inspect", "v", "001"),
+        ("tap", "v", "001"),
+        ("report", "v"),
+        ("backup", "v", "--out", "b"),
+    ):
+        assert "tags.sqlite is empty" in cli(*words, fails=True)

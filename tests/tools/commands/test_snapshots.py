@@ -1,0 +1,86 @@
+"""`snapshot` and `merge`, between a master folder and its devices."""
+
+from pathlib import Path
+
+import pytest
+
+from emulator.field import touch
+from reader import History, Reader, Snapshot, Venue
+from reader.storage.backup import load_backup
+from tagformat.image import decode_image, find_layout
+from tests.support.cli import run
+from tests.support.staff import equipped, make_venue
+
+
+@pytest.fixture
+def tags(tmp_path, monkeypatch):
+    """The real tags of the folder `master`, whose devices are `one` and `two`."""
+    monkeypatch.chdir(tmp_path)
+    tags = equipped(Path("master"), visitors=0)
+    run("pack", "master", "--out", "pack")
+    for device in ("one", "two"):
+        run("join", "pack", device)
+    return tags
+
+
+def lend(device, tags, visitors):
+    venue = Venue.load(device)
+    reader = Reader(venue, snapshot=Snapshot(venue, device))
+    for _ in range(visitors):
+        history = History()
+        assert all(reader.tap(touch(tag), history).counted for tag in tags)
+    reader.snapshot.wait_until_saved()
+    run("snapshot", device, "--out", f"{device}.backup")
+
+
+def test_devices_teach_the_master_and_its_next_pack(tags):
+    lend("one", tags[:2], 11)
+    lend("two", tags[1:], 6)
+    merged = run("merge", "master", "two.backup", "one.backup", "--json")
+    assert (merged["emulated"], merged["newer"]) == (False, ["000", "001", "002"])
+    kept = load_backup(Path(merged["backup"]))
+    assert [kept.lifetime_visits(number) for number in range(3)] == [10, 16, 5]
+    assert run("merge", "master", "one.backup", "two.backup", "--json")["newer"] == []
+    run("pack", "master", "--out", "pack")
+    run("join", "pack", "three")
+    assert Snapshot(Venue.load("three"), "three").totals.rows[1].head.visits == 16
+
+
+def test_a_damaged_tag_is_restored_from_what_a_reader_saw(tags, pn532):
+    lend("one", tags, 11)
+    kept = run("merge", "master", "one.backup", "--json")["backup"]
+    for offset in find_layout(tags[1].chip, tags[1].user_area()).heads:
+        tags[1].memory[offset : offset + 12] = bytes(12)
+    pn532.place(tags[1])
+    run("restore", "master", kept, "001", "--reader", pn532.path)
+    assert decode_image(tags[1].chip, tags[1].user_area()).before == {0: 10}
+
+
+def test_a_file_that_does_not_belong_stops_the_whole_merge(tags):
+    lend("one", tags, 6)
+    make_venue(Path("other"))
+    run("backup", "other", "--out", "other.backup")
+    run("tap", "master", "000")
+    run("backup", "master", "--out", "emulated.backup")
+    for file, cause in (
+        ("other.backup", "another venue"),
+        ("emulated.backup", "apart"),
+        ("pack", "not a tagtrail"),
+    ):
+        assert cause in run("merge", "master", "one.backup", file, fails=True)
+    assert run("merge", "master", "one.backup", "--json")["newer"] == ["000", "001", "002"]
+
+
+def test_a_snapshot_never_replaces_a_file_that_knows_more(tags):
+    lend("one", tags, 6)
+    assert "lacks" in run("snapshot", "two", "--out", "one.backup", fails=True)
+    assert "not a tagtrail backup" in run("snapshot", "one", "--out", "pack", fails=True)
+
+
+def test_single_emulated_taps_reach_the_snapshot_after_several_visits(tags):
+    saved = []
+    for visitor in range(11):
+        run("tap", "one", "002", "--visitor", visitor)
+        saved.append(run("snapshot", "one", "--out", "s", "--emulated", "--json")["visits"])
+    assert saved == [0] * 4 + [5] * 5 + [10] * 2
+    assert run("merge", "master", "s", "--json")["newer"] == ["002"]
