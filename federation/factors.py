@@ -31,6 +31,7 @@ ROUNDS = 16
 _WARM_UP_ROUNDS = 3  # The priors stay put until the factors have grown out of their random start.
 _STEP, _MOMENTUM = 0.8, 0.5
 _LEAST_NOISE = 0.02
+_NOISE_MARGIN = 1.1  # The error on the very ratings that were fitted understates the noise.
 
 # A symmetric matrix is summed as its upper triangle, and `packed[..., _SQUARE]` unpacks it.
 _UPPER = np.triu_indices(WIDTH)
@@ -189,7 +190,7 @@ class Fit:
         start[:, 0] = vectors[:, 0]
         self.model = replace(self.averages, vectors=start) if items else self.averages
         # An item's prior mean is a straight line in the logarithm of its raters, fitted in each round.
-        popularity = np.log(np.append(self._raters, 0) + 3)
+        popularity = np.log(np.append(self._raters, 0) + 10)
         self._features = np.stack([np.ones_like(popularity), popularity - popularity.mean()], axis=1)
         self._item_precision = _prior(6, 100).diagonal()
         self._velocity: Array = np.zeros((len(items), WIDTH))
@@ -244,9 +245,10 @@ class Fit:
         users = 1 + sum(part.users for part in parts)
         mean = np.sum([part.tastes for part in parts], axis=0) / users
         products = _prior(1 / 6, 1) + np.sum([part.taste_products for part in parts], axis=0)
+        squared_error = float(sum(part.squared_error for part in parts)) / ratings
         return replace(
             self.model,
-            noise=max(_LEAST_NOISE, float(sum(part.squared_error for part in parts)) / ratings),
+            noise=max(_LEAST_NOISE, _NOISE_MARGIN * squared_error),
             taste_mean=mean,
             taste_precision=np.linalg.inv(products / users - np.outer(mean, mean)),
         )
