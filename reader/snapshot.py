@@ -82,8 +82,8 @@ class Snapshot:
     def _note(self, reading: Reading) -> None:
         key = reading.label.item, reading.uid
         if earlier := self._unsaved.pop(key, None):
-            if reading.uncounted_touches is None:
-                reading = reading._replace(uncounted_touches=earlier.uncounted_touches)
+            if reading.uncounted_touches is None and earlier.uncounted_touches is not None:
+                reading = reading._replace(uncounted_touches=earlier.uncounted_touches + reading.returns)
             reading = reading._replace(returns=reading.returns + earlier.returns)
         self._unsaved[key] = reading
 

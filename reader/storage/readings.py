@@ -37,6 +37,9 @@ def after_reading(known: Record | None, reading: Reading, device: str) -> Record
     record = Record.of(reading.uid, reading.chip, Counters(reading.label, head, segments))
     if reading.uncounted_touches is not None:
         record = replace(record, touches=max(0, reading.uncounted_touches + head.visits))
+    elif known and known.touches is not None and known.visits <= head.visits and not known.lost:
+        # No tap read the counter, which has risen by at least the taps that we know of.
+        record = replace(record, touches=known.touches + head.visits - known.visits + reading.returns)
     if reading.returns:
         record = replace(
             record, returns={device: reading.returns + (known.returns.get(device, 0) if known else 0)}

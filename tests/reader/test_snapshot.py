@@ -127,7 +127,7 @@ def test_phones_are_counted_apart_from_the_readers_own_touches(tmp_path):
     for _ in range(7):
         read_as_phone(world.tags[0])
     device.walk(0, 1, 0, times=25)
-    assert device.saved.backup().records[0].phones == pytest.approx(7, abs=1)
+    assert device.saved.backup().records[0].phones == 7
 
 
 @pytest.mark.parametrize("chip", ["ntag216", "desfire-8k"])
