@@ -10,7 +10,7 @@ import msgspec
 
 from reader.storage import envelope
 from reader.storage.files import write_atomically
-from reader.storage.record import WORN, Problem, Record, follow, upgrade_record
+from reader.storage.record import WORN, Problem, Record, follow, upgrade_record, with_returns
 from reader.venue import Venue
 from tagformat.chips import chip_named
 from tagformat.image import Counters
@@ -103,14 +103,14 @@ def carry_forward(backup: Backup, *histories: Mapping[int, Record]) -> Backup:
         readings = [history[number] for history in histories if number in history]
         if (record := records.get(number)) and record.is_trusted:
             followed = [record, *(follow(reading, record) for reading in readings)]
-            records[number] = max(followed, key=_completeness)
+            records[number] = with_returns(max(followed, key=_completeness), *readings)
         else:
-            earlier[number] = max(readings, key=_completeness)
+            earlier[number] = with_returns(max(readings, key=_completeness), *readings)
     return backup._replace(records=records, earlier=earlier)
 
 
-def _completeness(record: Record) -> tuple[int, int, int]:
-    return record.lifetime_visits, record.earlier_phones, sum(record.returns.values())
+def _completeness(record: Record) -> tuple[int, int]:
+    return record.lifetime_visits, record.earlier_phones
 
 
 class _File(msgspec.Struct):

@@ -166,11 +166,16 @@ def follow(previous: Record | None, present: Record) -> Record:
         # This reading skipped the touch counter, so the estimate of phones stays as it was.
         touches = max(0, previous.touches + present.own_visits - previous.own_visits)
         present = replace(present, touches=touches, other_touches=previous.other_touches)
-    returns = {
-        device: max(previous.returns.get(device, 0), present.returns.get(device, 0))
-        for device in sorted({*previous.returns, *present.returns})
-    }
-    return replace(present, lost=tuple(lost), earlier_phones=previous.earlier_phones, returns=returns)
+    return with_returns(replace(present, lost=tuple(lost), earlier_phones=previous.earlier_phones), previous)
+
+
+def with_returns(record: Record, *others: Record) -> Record:
+    """With the most returns that any reading of the same tag knows of, from each device."""
+    returns = dict(record.returns)
+    for other in others:
+        for device, count in other.returns.items() if other.uid == record.uid else ():
+            returns[device] = max(count, returns.get(device, 0))
+    return record if returns == record.returns else replace(record, returns=dict(sorted(returns.items())))
 
 
 def _gained(previous: Record, present: Record) -> int:

@@ -13,10 +13,14 @@ import pytest
 
 from emulator.chips import load_state
 from emulator.field import touch
+from emulator.ordinary_phone import read_as_phone
 from reader import Venue
 from reader.storage.backup import load_backup
+from reader.storage.record import Problem
 from tests.support.cli import run
-from tests.support.staff import counters, flash, restore, walk
+from tests.support.staff import back_up, counters, flash, restore, walk
+from tools.staff.flashing import waiting_items
+from tools.staff.register import open_register
 
 VENUES = ("ntag216", "st25ta64k-ledger", "desfire-8k", "slix2")
 
@@ -89,3 +93,16 @@ def test_real_tags_count_on(expected, folder):
 def test_an_image_flashes(expected):
     run("flash", "venue", "--image", "b.bin", "--replace")
     assert run("inspect", "venue", "b", "--json")["visits"] == expected["emulated"][1]["visits"]
+
+
+def test_a_round_brings_old_tags_up_to_date_and_counts_no_old_visit_as_a_phone(expected):
+    tags, folder = real_tags()[:4], Path("venue")
+    backup, chip = back_up(folder, *tags), tags[0].chip
+    with open_register(folder) as register:
+        waiting = waiting_items(Venue.load(folder), register)
+    assert waiting == backup.having(*Problem) == ([0, 1, 2, 3] if chip.name == "slix2" else [])
+    assert (backup.unrestored, backup.lifetime_visits(3)) == ([3], expected["replaced"]["visits"])
+    assert backup.lifetime_visits(4) == expected["real"][4]["visits"]
+    read_as_phone(tags[0])
+    assert walk(folder, tags[:1]) == [True]
+    assert back_up(folder, *tags).phones(0) == (1 if chip.has_touch_counter else None)

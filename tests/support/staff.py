@@ -15,6 +15,7 @@ from tagformat.chips import CHIPS
 from tagformat.image import decode_image
 from tests.support.rigs import PATIENCE_S
 from tools.staff.assigning import Choices
+from tools.staff.backing_up import BackupRound
 from tools.staff.flashing import Flash
 from tools.staff.restore_job import Restore
 from tools.staff.rounds import open_venue_tags
@@ -43,6 +44,15 @@ def flash(folder, *tags, **choices):
 
 def restore(folder, backup, *tags, **choices):
     return serve(folder, lambda real: Restore(real, backup, Choices(**choices)), *tags)
+
+
+def back_up(folder, *tags):
+    """A whole backup round of these real tags."""
+    with open_venue_tags(folder, Venue.load(folder), emulated=False) as real:
+        job = BackupRound(real, restart=True)
+        for tag in tags:
+            assert real.serve(job, touch(tag)).item
+        return job.finish()[0]
 
 
 def equipped(folder, chip="ntag216", count=3, visitors=2, **settings):

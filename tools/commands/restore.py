@@ -13,6 +13,9 @@ from tools.tables.options import TableOptions, table_options
 @click.argument("file", required=False)
 @click.argument("item", required=False)
 @options.reader_option
+@click.option(
+    "--latest", is_flag=True, help="Take no FILE, but the latest that rounds and readers have seen."
+)
 @click.option("--warm-up", is_flag=True, help="Take no FILE, but the emulated tags as `replay` left them.")
 @click.option(
     "--forward", is_flag=True, help="Also tell each tag where its visitors went, from all the others."
@@ -36,7 +39,7 @@ def command(
     file: str | None,
     item: str | None,
     reader_path: str,
-    warm_up: bool,
+    latest: bool,
     items: Path | None,
     count: int | None,
     table: TableOptions,
@@ -45,17 +48,20 @@ def command(
 ) -> None:
     """Give tags the counts in a backup FILE that they lack, and mend impossible ones. No visit is dropped.
 
-    With an ITEM, a blank tag of any chip becomes that item's tag.
+    With no FILE, it is as --latest. With an ITEM, a blank tag of any chip becomes that item's tag.
     """
     from reader.storage.backup import load_backup
     from tools.staff.restoring import RestoreRequest, restore
     from tools.staff.terminal import Terminal
     from tools.tables.catalogue import read_catalogue
 
-    if warm_up and item is None:
+    takes_no_file = latest or asked["warm_up"]
+    if takes_no_file and item is None:
         file, item = None, file
-    if warm_up == bool(file) or (warm_up and asked["key"]):
-        raise click.UsageError("Give either a backup FILE or --warm-up.")
+    if (takes_no_file and file) or (latest and asked["warm_up"]):
+        raise click.UsageError("Give only one of a backup FILE, --latest and --warm-up.")
+    if asked["key"] and not file:
+        raise click.UsageError("--key needs the backup FILE to make the folder from.")
     terminal, backup = Terminal(as_json), load_backup(Path(file)) if file else None
     request = RestoreRequest(backup, item, listed=read_catalogue(items, table) if items else [], **asked)
     with terminal.control(reader_path, count) as control:

@@ -196,7 +196,9 @@ class AssigningJob(Job):
         old = found.counters if found.item == number else None
         if not row:
             return None if old and old.head.visits and not found.pending else 0
-        if old and old.head.visits <= new.head.visits:
+        if old and old.head.visits > new.head.visits:
+            tags.rolled_back.add(number)
+        elif old:
             tags.remember(number, tags.record(tag, found, old))
         if row.inherited is None:
             return None

@@ -20,6 +20,7 @@ from tools.staff.examining import Reading
 from tools.staff.outdated import is_same_message
 from tools.staff.plausibility import CrossCheck, silent_tags
 from tools.staff.progress import Control, Outcome, Summary
+from tools.staff.readers_records import readers_histories
 from tools.staff.rounds import open_venue_tags, run
 from tools.staff.venue_tags import Job, Result, VenueTags
 from tools.staff.writing import prove_writable
@@ -59,14 +60,9 @@ def back_up(
                 f"Resuming: {job.total - job.left:,} tags are read already. --restart reads them again."
             )
         summary = run(job, control)
-        if replaced:
-            keep_backup(folder, replaced, Source.ROUND)
-        backup = job.backup(replaced)
-        kept = keep_backup(folder, backup, Source.ROUND)
+        backup, kept = job.finish(replaced)
         if out:
             save_backup(out, backup)
-        if not job.left:
-            tags.register.end_round()
     return BackupResult(summary, backup, kept)
 
 
@@ -154,7 +150,19 @@ class BackupRound(Job):
             tags.start_touch_counter(tag, found, record.own_visits)
         return problems
 
-    def backup(self, other: Backup | None = None) -> Backup:
+    def finish(self, replaced: Backup | None = None) -> tuple[Backup, Path]:
+        """Keep the backup in the venue's folder, and before it the one whose file it is about to replace."""
+        tags = self.tags
+        if replaced:
+            keep_backup(tags.folder, replaced, Source.ROUND)
+        backup = self._backup(replaced)
+        kept = keep_backup(tags.folder, backup, Source.ROUND)
+        tags.learnt.update(backup.known)
+        if not self.left:
+            tags.register.end_round()
+        return backup, kept
+
+    def _backup(self, other: Backup | None) -> Backup:
         """What the round has found, with all that earlier rounds and `other` knew, and the tags compared."""
         tags = self.tags
         previous = latest_backup(tags.folder, emulated=tags.emulated, before=self._resumed_from)
@@ -168,6 +176,7 @@ class BackupRound(Job):
             tags.retired_records(),
             tags.register.all_last_sound(),
             half_written,
+            *readers_histories(tags.folder, tags.venue, emulated=tags.emulated),
             *(each.known for each in (previous, other) if each),
         )
         records = dict(backup.records)

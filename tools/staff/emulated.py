@@ -20,6 +20,7 @@ from tagformat.errors import UnusableTagError
 from tagformat.image import decode_image, encode_image
 from tagformat.layout import NoRoomError
 from tools.staff.progress import Control, Outcome, Served
+from tools.staff.readers_records import readers_histories
 from tools.staff.register import Register, RegisteredTag, with_register_facts
 from tools.staff.register_versions import version_of_tables
 from tools.staff.venue_tags import Job, VenueTags
@@ -97,6 +98,9 @@ class EmulatedTags(VenueTags):
             records[number] = follow(known.get(number), record) if record.counts else record
         return records
 
+    def latest_records(self) -> dict[int, Record]:
+        return {number: record for number, record in self.records(self.in_use()).items() if record.counts}
+
     def retired_records(self) -> dict[int, Record]:
         records = self.records(self.venue.catalogue.retired.intersection(self.in_use()))
         return {number: record for number, record in records.items() if record.counts}
@@ -118,7 +122,8 @@ def emulated_backup(folder: Path, venue: Venue) -> Backup:
         backup = new_backup(venue, tags.records(venue.catalogue.active), emulated=True)
         histories = [tags.retired_records(), tags.register.all_last_sound()]
     kept = latest_backup(folder, emulated=True)
-    return carry_forward(backup, *histories, kept.known if kept else {})
+    seen = readers_histories(folder, venue, emulated=True)
+    return carry_forward(backup, *histories, *seen, kept.known if kept else {})
 
 
 def change_emulated_passwords(folder: Path, old: Venue, new: Venue) -> None:

@@ -9,6 +9,7 @@ from reader.storage.kept_backups import latest_backup
 from reader.storage.recorded_tags import RecordedTag, RecordedTags, load_recorded_tags, save_recorded_tags
 from reader.venue import Venue
 from tools.staff.emulated import open_emulated_tags
+from tools.staff.readers_records import put_in_snapshot, readers_histories
 from tools.staff.register import UNKNOWN, Register, open_register, with_register_facts
 from tools.staff.venue_tags import VenueTags
 
@@ -33,7 +34,8 @@ def numbers_on_tags(folder: Path, venue: Venue) -> set[int]:
             numbers.update(() if emulated else register.tags())
             known = register.all_last_sound()
         kept = latest_backup(folder, emulated=emulated)
-        for number, record in (*known.items(), *(kept.known.items() if kept else ())):
+        histories = [known, kept.known if kept else {}, *readers_histories(folder, venue, emulated=emulated)]
+        for number, record in (pair for history in histories for pair in history.items()):
             # A round also reads emulated tags that nobody has flashed or tapped.
             if record.lifetime_visits or not emulated:
                 numbers.add(number)
@@ -74,3 +76,5 @@ def share_with_readers(tags: VenueTags) -> None:
     """At the end of a round. A lent device's register hears of no replacements, so it is not shared."""
     if tags.venue.key:
         record_tags(tags.folder, tags.venue, tags.register, emulated=tags.emulated)
+    if tags.learnt:
+        put_in_snapshot(tags.folder, tags.venue, tags.learnt, tags.rolled_back, emulated=tags.emulated)

@@ -8,6 +8,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 from zipfile import ZIP_STORED, BadZipFile, ZipFile
@@ -18,12 +19,15 @@ from reader.keys import KEY_BYTES
 from reader.media import is_media_name, media_names
 from reader.screens.languages import LANGUAGES_FOLDER
 from reader.storage import envelope
+from reader.storage.backup import new_backup
 from reader.storage.files import drafting
 from reader.storage.folder import MEDIA_FOLDER, create_folder, load_master, reserve_numbers
+from reader.storage.record import Record
 from reader.storage.recorded_tags import RecordedTag, save_recorded_tags
+from reader.storage.snapshot import SavedSnapshot
 from reader.venue import VENUE_FILE, Venue, VenueError
 from tools.staff.emulated import change_emulated_passwords, with_own_emulated_tags
-from tools.staff.knowledge import read_register, record_tags
+from tools.staff.knowledge import read_register, record_tags, with_what_rounds_know
 
 VERSION = 2
 KIND = "pack"
@@ -35,6 +39,8 @@ class _Pack(msgspec.Struct):
     venue: dict[str, Any]
     tap_keys: Annotated[tuple[_TapKey, ...], msgspec.Meta(min_length=1)]
     recorded_tags: dict[int, tuple[RecordedTag, ...]] = {}
+    real_snapshot: dict[int, Record] = {}
+    emulated_snapshot: dict[int, Record] = {}
     files: list[str] | None = None
     """The archive's members. None in version 1, which has no archive."""
 
@@ -52,16 +58,29 @@ def make_pack(folder: Path, out: Path) -> Packed:
     for emulated in (False, True):
         with read_register(folder, venue, emulated=emulated) as register:
             recorded = record_tags(folder, venue, register, emulated=emulated)
+    venue = replace(venue, recorded_tags=recorded)
+    real, emulated_tags = (_snapshot(folder, venue, emulated=kind) for kind in (False, True))
     wanted = [*(f"{MEDIA_FOLDER}/{name}" for name in sorted(_media(venue))), *_language_files(folder)]
     files = [name for name in wanted if (folder / name).is_file()]
     with drafting(out) as draft, draft.open("wb") as file:
         file.write(
-            envelope.wrap(KIND, VERSION, _Pack(venue.describe(), venue.tap_keys, dict(recorded), files))
+            envelope.wrap(
+                KIND,
+                VERSION,
+                _Pack(venue.describe(), venue.tap_keys, dict(recorded), real, emulated_tags, files),
+            )
         )
         with ZipFile(file, "w", strict_timestamps=False) as archive:
             for name in files:
                 archive.write(folder / name, name)
     return Packed(venue, sorted({*wanted} - {*files}))
+
+
+def _snapshot(folder: Path, venue: Venue, *, emulated: bool) -> dict[int, Record]:
+    known = with_what_rounds_know(
+        folder, venue, SavedSnapshot(folder, venue, emulated=emulated).backup()
+    ).known
+    return {number: record for number, record in known.items() if record.lifetime_visits or record.phones}
 
 
 def _media(venue: Venue) -> set[str]:
@@ -121,6 +140,11 @@ def _unpack(path: Path, pack: _Pack, venue: Venue, folder: Path) -> None:
     for name in {*_language_files(folder)} - {*pack.files}:
         (folder / name).unlink()
     save_recorded_tags(folder, with_own_emulated_tags(venue, pack.recorded_tags))
+    for emulated, records in ((False, pack.real_snapshot), (True, pack.emulated_snapshot)):
+        if records:
+            SavedSnapshot(folder, venue, emulated=emulated).merge(
+                new_backup(venue, records, emulated=emulated)
+            )
 
 
 @contextmanager

@@ -67,11 +67,10 @@ class CrossCheck:
         records = self._records.items() if self._suspects else ()
         return [number for number, record in records if self._corrections(number, record.head)]
 
-    def mend(self, counters: Counters, uid: str) -> Counters:
-        """The counters of a tag, which may be newer than the records. Its visits stay as they are."""
+    def mend(self, counters: Counters, then: Record | None) -> Counters:
+        """The counters may be newer than the records. `then` is an earlier reading of the same tag."""
         here, head = counters.label.item, counters.head.copy()
-        then = self._records.get(here)
-        if then and then.uid == uid and then.visits <= head.visits:
+        if then and then.visits <= head.visits:
             for entry in _outgrown(then.head, head, head.visits - then.visits):
                 _put(head, entry)
         self._suspect(here, head)
@@ -82,13 +81,19 @@ class CrossCheck:
     def _suspect(self, here: int, head: Head) -> None:
         for entry in head.entries():
             if entry.after > _EXACT_CARRIED_SPARE and (due := self._due(here, head, entry)):
-                exact = self._records[entry.item].head.exact
+                theirs, growth = self._records[entry.item].head, self._growth(here, head, entry.item)
+                # A figure may date from when the other tag was far busier, so its faded counts matter too.
+                ever = (
+                    (theirs.get(here) or Entry(here)).before
+                    * theirs.visits
+                    / max(1, basis(theirs, here, self._half_life))
+                )
                 factor, spare = (
                     (_EXACT_CARRIED_FACTOR, _EXACT_CARRIED_SPARE)
-                    if exact
+                    if theirs.exact
                     else (_CARRIED_FACTOR, _CARRIED_SPARE)
                 )
-                if entry.after > factor * due.after + spare * self._growth(here, head, entry.item):
+                if entry.after > max(factor * due.after, ever * growth) + spare * growth:
                     self._suspects.add(entry.item)
 
     def _corrections(self, here: int, head: Head) -> list[Entry]:

@@ -28,9 +28,17 @@ class Restore(AssigningJob):
         # Naming the item is all that it takes to move it to a new tag.
         super().__init__(tags, choices._replace(replace=choices.item is not None), todo)
         self._is_warm_up = backup.emulated != tags.emulated
-        self._check = CrossCheck({} if self._is_warm_up else self._saved, self._half_life)
+        self._check = CrossCheck({} if self._is_warm_up else self._latest_readings(), self._half_life)
         all_counts = (with_lost_counts(record, self._half_life) for record in self._saved.values())
         self._forward = ForwardCounts(all_counts, self._half_life) if forward else None
+
+    def _latest_readings(self) -> dict[int, Record]:
+        """Visitors' ways change, so carried figures are judged by the newest that is known of each tag."""
+        readings = dict(self._saved)
+        for number, record in self.tags.latest_records().items():
+            if number not in readings or record.visits > readings[number].visits:
+                readings[number] = record
+        return readings
 
     def serve(self, tag: Tag, found: Reading) -> Result:
         return self._restore(tag, found)
@@ -39,7 +47,7 @@ class Restore(AssigningJob):
         number = self.claim(tag, found)
         own, saved = self.own_counts(found, number), self._saved.get(number)
         counts = self._choose(tag, found, own, saved) if saved else own
-        mended = counts and self._check.mend(counts, tag.uid)
+        mended = counts and self._check.mend(counts, saved if saved and saved.uid == tag.uid else None)
         frame, counters = self.lay_out(tag, found, number, mended)
         if keep_frame and found.contact and mended:
             frame, counters = found.frame, fit_counters(mended, found.contact.layout.label, self._half_life)
@@ -49,7 +57,9 @@ class Restore(AssigningJob):
         wrote = self.place(tag, found, frame, counters, keep_open=is_open)
         visits = counted(counters.head.visits, "visit")
         mending = (
-            " Impossible figures were mended." if counts and mended and not _is_same(counts, mended) else ""
+            " Figures that the other tags do not bear out were mended."
+            if counts and mended and not _is_same(counts, mended)
+            else ""
         )
         if counts is not own or not found.contact:
             return Result(Outcome.RESTORED, number, f"It has {visits}.{mending}")

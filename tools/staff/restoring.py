@@ -8,8 +8,8 @@ from reader.core.catalogue import Item
 from reader.storage.backup import Backup
 from reader.storage.folder import load_master
 from tagformat.chips import Chip
+from tools.latest_counts import latest_known
 from tools.staff.assigning import Choices
-from tools.staff.emulated import emulated_backup
 from tools.staff.progress import Control, RequestError, Summary
 from tools.staff.recovery import Recover, end_recovery, is_recovering, recover_folder
 from tools.staff.restore_job import Restore
@@ -18,11 +18,13 @@ from tools.venues import active_number
 
 
 class RestoreRequest(NamedTuple):
-    """The options of `tagtrail restore`. To replace a tag, give a backup, the item, and `replace`."""
+    """The options of `tagtrail restore`. To replace a tag, give the item and `replace`."""
 
-    backup: Backup | None
-    """None takes the emulated tags as they are, to warm up real ones."""
+    backup: Backup | None = None
+    """None takes the latest that the folder knows, from rounds and from readers."""
     item: str | None = None
+    warm_up: bool = False
+    """Take no backup, but the emulated tags as they are."""
     replace: bool = False
     chip: Chip | None = None
     forward: bool = False
@@ -52,7 +54,7 @@ def restore(folder: Path, request: RestoreRequest, control: Control) -> RestoreR
     venue = load_master(folder, "restore tags", while_recovering=True)
     if request.finish and not is_recovering(folder):
         raise RequestError("--finish ends the round that follows --key, and none is under way.")
-    backup = backup or emulated_backup(folder, venue)
+    backup = backup or latest_known(folder, venue, emulated=control.emulated or request.warm_up)
     choices = Choices(
         active_number(venue, request.item), request.chip, force=request.force, open=request.open
     )

@@ -7,6 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from reader.storage.database import BusyError
+from reader.storage.folder import ROUND_LOCK_FILE
 from reader.venue import Venue
 from tagformat.chips import Chip
 from tools.staff.emulated import open_emulated_tags
@@ -14,8 +15,6 @@ from tools.staff.knowledge import share_with_readers
 from tools.staff.progress import Control, RequestError, Summary
 from tools.staff.register import open_register
 from tools.staff.venue_tags import Job, RealTags, VenueTags
-
-_LOCK_FILE = ".round.lock"
 
 
 @contextmanager
@@ -28,7 +27,7 @@ def open_venue_tags(folder: Path, venue: Venue, *, emulated: bool) -> Iterator[V
             share_with_readers(tags)
         return
     try:
-        lock = FileLock(folder / _LOCK_FILE, timeout=1).acquire()
+        lock = FileLock(folder / ROUND_LOCK_FILE, timeout=1).acquire()
     except Timeout:
         raise BusyError("Another command is at work on this venue's real tags. Let it finish.") from None
     with lock, open_register(folder) as register:

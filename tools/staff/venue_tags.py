@@ -76,6 +76,8 @@ class VenueTags(ABC):
         self.folder, self.venue, self.register = folder, venue, register
         self.learnt: dict[int, Record] = {}
         """The latest record of each item whose tag has been read or written, for the venue's snapshot."""
+        self.rolled_back: set[int] = set()
+        """The items whose tags this round has given fewer visits than they had."""
 
     @abstractmethod
     def go_round(self, job: Job, control: Control, chip: Chip | None = None) -> Iterator[Served]:
@@ -84,6 +86,10 @@ class VenueTags(ABC):
     def bring_new_tag(self, number: int, chip: Chip) -> None:
         """Staff fetch a real one themselves."""
         return None
+
+    def latest_records(self) -> dict[int, Record]:
+        """The last sound reading of each item."""
+        return self.register.all_last_sound()
 
     def retired_records(self) -> dict[int, Record]:
         """Fresh readings of retired items' tags, where those are still at hand."""

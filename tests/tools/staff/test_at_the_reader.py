@@ -2,6 +2,8 @@
 
 import json
 import signal
+from concurrent.futures import ThreadPoolExecutor
+from queue import Queue
 from random import Random
 
 import pytest
@@ -14,7 +16,10 @@ from reader.storage.backup import load_backup
 from tagformat.chips import CHIPS
 from tagformat.errors import UnusableTagError
 from tests.support.cli import run
+from tests.support.rigs import PATIENCE_S
 from tests.support.staff import Process, counters, counts, equipped, go_round, make_venue
+from tools.staff.flashing import FlashRequest, flash
+from tools.staff.progress import Control, Outcome, Served, Waiting
 from tools.staff.register import open_register
 
 
@@ -179,3 +184,27 @@ def test_a_batch_goes_on_after_the_smart_card_service_stops(acr1552u, tmp_path):
         acr1552u.place(second)
         assert command.end() == 0
     assert (counts(first)[0], counts(second)[0]) == (0, 1)
+
+
+def test_another_thread_follows_a_round_packs_during_it_and_stops_it(pn532, tmp_path):
+    make_venue(venue := tmp_path / "venue")
+    control = Control(pn532.path, (events := Queue()).put)
+
+    def next_event(kind):
+        while not isinstance(event := events.get(timeout=PATIENCE_S), kind):
+            pass
+        return event
+
+    with ThreadPoolExecutor() as pool:
+        round_ = pool.submit(flash, venue, FlashRequest(), control)
+        try:
+            assert next_event(Waiting).item.id == "000"
+            pn532.place(tag := new_tag(CHIPS["ntag216"]))
+            assert next_event(Served)[:3] == (tag.uid, tag.chip, Outcome.FLASHED)
+            assert next_event(Waiting).item.id == "001"
+            assert "Another command" in run("backup", venue, "--reader", pn532.path, code=1)
+            run("pack", venue, "--out", tmp_path / "pack")
+        finally:
+            control.stop.set()
+    assert (round_.result().left, round_.result().unfinished) == ([1, 2], True)
+    assert Venue.load(venue).recorded_tags == {0: ((tag.uid, True, False),)}

@@ -8,12 +8,16 @@ import pytest
 
 from emulator.chips import load_state, new_tag
 from emulator.field import Tear, touch
+from reader.app.staff_tag import is_staff_tag
 from reader.storage.database import DatabaseError
 from tagformat.chips import CHIPS
 from tagformat.errors import UnusableTagError
 from tagformat.framing import frame, read_frame
 from tests.support.cli import run
-from tests.support.staff import counters, counts, equipped, flash, make_venue, walk
+from tests.support.staff import counters, counts, equipped, flash, make_venue, serve, walk
+from tools.staff.assigning import Choices
+from tools.staff.backing_up import BackupRound
+from tools.staff.flashing import Erase, Flash, MakeStaffTag
 from tools.staff.register import Register
 
 NTAG = CHIPS["ntag216"]
@@ -146,3 +150,23 @@ def test_a_tag_with_several_records_is_foreign_and_left_as_it_is(tmp_path):
     )
     (tag := new_tag(NTAG)).load_user_area(bytes([3, len(message)]) + message + b"\xfe")
     assert "foreign data" in flash(venue, tag)[0].note and not tag.writes
+
+
+@pytest.mark.parametrize("job", [Flash, Erase, MakeStaffTag])
+def test_a_loan_tag_is_overwritten_only_when_it_is_named(job, tmp_path):
+    make_venue(venue := tmp_path / "v", "slix2")
+    (tag := new_tag(CHIPS["slix2"])).load_user_area(b"\x11\x03" + (3900123).to_bytes(3))
+
+    def present(**choices):
+        return serve(venue, lambda real: job(real, Choices(**choices)), tag)[0]
+
+    for choices in ({}, {"force": True}, {"force": True, "loan_tag": "3900124"}):
+        assert "loan tag (ISO 28560-2) for item 3900123" in present(**choices).note and not tag.writes
+    assert present(loan_tag="3900123" if job is Flash else tag.uid).outcome in ("flashed", "erased")
+
+
+def test_a_staff_tag_is_made_from_a_blank_and_rounds_know_it(tmp_path):
+    in_service, tag = equipped(venue := tmp_path / "v")[0], new_tag(NTAG, serial=9)
+    refused, made = serve(venue, lambda real: MakeStaffTag(real, Choices()), in_service, tag)
+    assert (refused.outcome, made.outcome) == ("refused", "flashed") and is_staff_tag(touch(tag))
+    assert "staff tag" in flash(venue, tag)[0].note and "staff tag" in serve(venue, BackupRound, tag)[0].note

@@ -1,0 +1,122 @@
+"""What a backup round finds out about tags that read well, and the phones that it counts."""
+
+import itertools
+from random import Random
+
+import pytest
+
+from emulator.chips import load_state, new_tag
+from emulator.field import Tear, touch
+from emulator.ordinary_phone import read_as_phone
+from reader import Venue
+from reader.storage.record import Problem
+from tagformat.chips import CHIPS
+from tagformat.head import Entry
+from tagformat.image import encode_image, find_layout
+from tests.support.staff import back_up, counters, counts, equipped, flash, restore, serve, walk
+from tools.staff.backing_up import BackupRound, lists_of
+
+
+def listed(backup):
+    return {name: numbers for name, numbers in lists_of(backup).items() if numbers}
+
+
+def rewrite(folder, tag, change):
+    change((found := counters(tag)).head)
+    frame, _ = Venue.load(folder).blank_tag(found.label.item)
+    tag.load_user_area(encode_image(tag.chip, frame, found))
+
+
+@pytest.mark.parametrize("chip", ["ntag216", "st25ta64k", "desfire-8k", "slix2"])
+def test_the_test_write_changes_nothing_and_a_cut_in_it_loses_nothing(chip, tmp_path):
+    first, tag = equipped(folder := tmp_path / "v", chip, 2)
+    state, at_rest = tag.dump_state(), tag.user_area()
+    assert not listed(back_up(folder, first, tag)) and tag.user_area() == at_rest
+    for cut, tear in itertools.product(range(4), Tear):
+        tag = load_state(state)
+        serve(folder, BackupRound, touch(tag, pull_after=cut, tear=tear, seed=cut))
+        assert walk(folder, [first, tag]) == [True, True] and counts(tag) == (1, 3, {0: 3})
+
+
+def test_locked_worn_copied_and_open_tags_are_listed(tmp_path):
+    locked, worn, copied, opened, sound = tags = equipped(folder := tmp_path / "v", count=5)
+    back_up(folder, *tags)
+    (contact := touch(locked)).unlock(Venue.load(folder).tag_secrets(locked.uid)[0])
+    contact._write_page(locked.chip.lock_page, b"\xff\xff\x00\x00")
+    worn.ignores_writes = True
+    (copy := new_tag(copied.chip, copied.uid_bytes)).load_user_area(copied.user_area())
+    rewrite(folder, copy, lambda head: setattr(head, "visits", 150))
+    flash(folder, opened, open=True)
+    backup = back_up(folder, locked, worn, copy, opened, sound)
+    assert listed(backup) == {"locked": [0], "worn": [1], "unproven": [2]}
+    assert backup.lifetime_visits(2) == 2 and 2 not in backup.counters
+
+
+def test_a_tag_whose_most_used_page_has_worn_out_is_listed_and_still_reads(tmp_path):
+    [tag] = equipped(folder := tmp_path / "v", count=1)
+    tag.wear[find_layout(tag.chip, tag.user_area()).heads[0] // 4] = tag.chip.endurance
+    assert listed(back_up(folder, tag)) == {"worn": [0]} and counts(tag)[1] == 2
+
+
+def test_a_tag_that_gains_nothing_among_busy_ones_is_silent_until_it_counts_again(tmp_path):
+    tags = equipped(folder := tmp_path / "v", visitors=3)
+    back_up(folder, *tags)
+    walk(folder, tags[:2])
+    assert not listed(back_up(folder, *tags))
+    for _ in range(15):
+        walk(folder, tags[:2])
+    for _ in range(2):
+        assert listed(back_up(folder, *tags)) == {"silent": [2]}
+    walk(folder, tags)
+    assert not listed(back_up(folder, *tags))
+
+
+@pytest.mark.parametrize("from_before", [False, True])
+def test_planted_figures_are_listed_and_mended_and_visits_kept(from_before, tmp_path):
+    *busy, quiet = tags = equipped(folder := tmp_path / "v", count=5, visitors=0)
+    chance = Random(3)
+    for visitor in range(60):
+        walk(folder, chance.sample(busy, 3) + [quiet] * (visitor % 20 == 0))
+    before = back_up(folder, *tags)
+    assert not listed(before)
+    planted = Entry(4, after=30, next_parts=31, ratio_code=50)
+    for tag in busy[:2]:
+        rewrite(folder, tag, lambda head: head.set_bucket(4 % head.shape.buckets, [planted]))
+    walk(folder, busy)
+    after, visits = back_up(folder, *tags), list(map(counts, tags))
+    assert listed(after) == {"inflated": [0, 1]}
+    restore(folder, before if from_before else after, *tags)
+    assert list(map(counts, tags)) == visits
+    assert all((counters(tag).head.get(4) or Entry(4)).after <= 3 for tag in busy)
+    assert not listed(back_up(folder, *tags))
+
+
+def test_impossible_visits_are_listed_and_rolling_them_back_loses_nothing(tmp_path):
+    [tag] = equipped(folder := tmp_path / "v", count=1)
+    good = back_up(folder, tag)
+    rewrite(folder, tag, lambda head: setattr(head, "visits", 40_000))
+    for _ in range(2):
+        assert back_up(folder, tag).having(Problem.INFLATED) == [0]
+    restore(folder, good, tag, force=True)
+    backup = back_up(folder, tag)
+    assert not listed(backup) and backup.lifetime_visits(0) == 2
+
+
+def test_phones_are_counted_apart_from_readers_staff_and_restored_visits(tmp_path):
+    [tag] = equipped(folder := tmp_path / "v", count=1, visitors=4)
+    assert back_up(folder, tag).phones(0) == 0
+    for _ in range(7):
+        read_as_phone(tag)
+    flash(folder, tag, item=0)
+    walk(folder, [tag])
+    assert [back_up(folder, tag).phones(0) for _ in range(2)] == [7, 7]
+    restore(folder, back_up(folder, tag), new := new_tag(tag.chip, serial=9), item=0)
+    read_as_phone(new)
+    walk(folder, [new])
+    backup = back_up(folder, new)
+    assert (backup.phones(0), backup.lifetime_visits(0)) == (8, 6)
+
+
+def test_a_chip_with_no_touch_counter_gives_no_estimate(tmp_path):
+    tags = equipped(folder := tmp_path / "v", CHIPS["st25dv64k"].name, 1)
+    assert back_up(folder, *tags).phones(0) is None

@@ -1,0 +1,119 @@
+"""An item's counts outlive its tags: no backup drops them, and no restore adds them twice."""
+
+import itertools
+from pathlib import Path
+
+import pytest
+
+from emulator.chips import load_state, new_tag
+from emulator.field import Tear, touch
+from emulator.store import open_tags
+from reader import Venue
+from reader.storage.backup import load_backup
+from reader.storage.kept_backups import kept_backups
+from tests.support.cli import run
+from tests.support.staff import back_up, counts, equipped, flash, make_venue, restore, walk
+from tools.staff.emulated import emulated_backup
+from tools.staff.knowledge import numbers_on_tags
+
+
+@pytest.fixture(params=[200, None], ids=["ageing", "ledger"])
+def venue(request, tmp_path, monkeypatch):
+    """Item 001 has 43 visits, all from 000, and they are in the backup `b`."""
+    monkeypatch.chdir(tmp_path)
+    make_venue(Path("v"), half_life=request.param)
+    Path("log.csv").write_text("visitor,item\n" + "".join(f"{n},000\n{n},001\n" for n in range(43)))
+    run("replay", "v", "log.csv")
+    run("backup", "v", "--out", "b")
+    return Path("v")
+
+
+def visit(name):
+    for item in ("002", "001"):
+        run("tap", "v", item, "--visitor", name)
+
+
+def on_tag():
+    found = run("inspect", "v", "001", "--json")
+    return found["visits"], found["before"]
+
+
+@pytest.mark.parametrize("options", [["b"], ["b", "001"], ["b", "001", "--force"], [], ["--latest", "001"]])
+def test_a_replaced_tags_counts_survive_later_backups_and_are_added_once(venue, options):
+    for name in "xy":
+        run("flash", venue, "001", "--replace")
+        visit(name)
+        assert run("backup", venue, "--out", "b", "--json")["unrestored"] == ["001"]
+    assert load_backup(Path("b")).lifetime_visits(1) == 45
+    for _ in range(2):
+        run("restore", venue, *options)
+        assert on_tag() == (45, {"000": 43, "002": 2})
+    assert not run("backup", venue, "--out", "b", "--json")["unrestored"]
+    assert load_backup(Path("b")).lifetime_visits(1) == 45
+
+
+def test_a_rolled_back_tag_is_listed_and_keeps_its_lifetime_visits(venue):
+    with open_tags(venue, Venue.load(venue)) as tags:
+        old = tags[1].dump_state()
+    for name in "xyz":
+        visit(name)
+    run("backup", venue, "--out", "b")
+    with open_tags(venue, Venue.load(venue)) as tags:
+        tags[1] = load_state(old)
+    assert run("backup", venue, "--out", "b", "--json")["unrestored"] == ["001"]
+    visit("later")
+    assert emulated_backup(venue, Venue.load(venue)).lifetime_visits(1) == 47
+    run("restore", venue, "b")
+    assert on_tag()[0] == 47
+
+
+def test_every_backup_stays_in_the_venue_and_so_does_one_that_is_overwritten(venue):
+    first = kept_backups(venue, emulated=True)[0].path
+    assert first.read_bytes() == Path("b").read_bytes()
+    first.unlink()
+    visit("x")
+    run("backup", venue, "--out", "b")
+    run("backup", venue)
+    assert [kept.load().lifetime_visits(1) for kept in kept_backups(venue, emulated=True)] == [43, 44, 44]
+    assert not kept_backups(venue, emulated=False)
+
+
+def test_a_retired_item_keeps_the_visits_of_its_last_days(venue):
+    visit("x")
+    Path("items.csv").write_text("item,name\n000,Thing 0\n002,Thing 2\n")
+    run("update", venue, "--items", "items.csv", "--yes")
+    run("backup", venue, "--out", "later")
+    later = load_backup(Path("later"))
+    assert (later.lifetime_visits(1), sorted(later.records)) == (44, [0, 2])
+
+
+def test_a_backup_uses_up_no_number(venue):
+    assert numbers_on_tags(venue, Venue.load(venue)) == {0, 1}
+
+
+def test_a_cut_restore_adds_the_earlier_visits_once(tmp_path):
+    first, old = equipped(folder := tmp_path / "v", count=2, visitors=5)
+    back_up(folder, first, old)
+    flash(folder, new := new_tag(old.chip, serial=9), item=1, replace=True)
+    walk(folder, [new])
+    backup, state, register = back_up(folder, first, new), new.dump_state(), folder / "register.sqlite"
+    saved = register.read_bytes()
+    for cut in itertools.count():
+        register.write_bytes(saved)
+        [served] = restore(folder, backup, touch(new := load_state(state), pull_after=cut, tear=Tear.NEW))
+        restore(folder, backup, new)
+        assert counts(new) == (1, 6, {0: 5})
+        if served.outcome != "cut":
+            break
+    assert cut > 2 and back_up(folder, first, new).lifetime_visits(1) == 6
+
+
+def test_a_lost_register_does_not_double_restored_visits(tmp_path):
+    [old] = equipped(folder := tmp_path / "v", count=1, visitors=5)
+    back_up(folder, old)
+    flash(folder, new := new_tag(old.chip, serial=9), item=0, replace=True)
+    restore(folder, backup := back_up(folder, new), new)
+    (folder / "register.sqlite").unlink()
+    assert back_up(folder, new).lifetime_visits(0) == 5
+    restore(folder, backup, new)
+    assert counts(new)[1] == 5
