@@ -143,3 +143,12 @@ def serious_findings(page):
     if not page.evaluate("'axe' in window"):
         page.evaluate(AXE)
     return page.evaluate(AXE_FINDINGS)
+
+
+def touch_tag(page, host, number):
+    """Opens a tag's link in this tab, and waits for its list."""
+    page.goto(f"{host.url}#{number}")
+    page.wait_for_url(f"**/#item/{number}")
+    page.wait_for_selector(f'#here[data-number="{number}"]')
+    page.wait_for_selector("#next", state="attached")
+    return page

@@ -1,14 +1,23 @@
 """What staff should know about a guide that was just built, above all what its host can learn."""
 
 from reader.screens.content import PART_SIZE
+from reader.storage.backup import Backup
 from tools.guide.site import MOST_KEPT_BYTES, GuideSite, Kept
 
 _MOST_NAMED = 5
 _LIMIT = f"more than the {MOST_KEPT_BYTES // 10**6} MB that a phone is asked to download"
 
 
+def source_of_lists(counts: Backup | None) -> str:
+    if not counts:
+        return "No tag has counts yet, so the lists go by nearness and the route."
+    if counts.emulated:
+        return "The lists rest on the counts of emulated tags. For real ones, give a backup of them."
+    return "The lists rest on the counts of real tags."
+
+
 def host_log(site: GuideSite) -> list[str]:
-    """Sentences on what the web host's log will show of a visitor."""
+    """Sentences on what phones fetch, and so on what the web host's log will show of a visitor."""
     group = f"which group of {PART_SIZE} items each tap and each recommendation belongs to"
     pictures = (
         "each picture on a visitor's screen" if site.part_count > 1 else "the picture of the item on screen"
@@ -16,6 +25,8 @@ def host_log(site: GuideSite) -> list[str]:
     early = [group] * (site.part_count > 1 and site.kept != Kept.NOTHING)
     early += [pictures] * (site.has_pictures and site.kept == Kept.EVERYTHING)
     sentences = ["The host's log will show when a phone opens the guide, but not the item in the link."]
+    if site.kept_bytes:
+        sentences.insert(0, f"A phone downloads {max(0.1, site.kept_bytes / 1e6):.1f} MB of it, to keep for use offline.")
     if site.part_count > 1:
         sentences.append("This venue is too large for a phone to fetch whole before its first list.")
     if early:

@@ -14,7 +14,7 @@ export function itemView(app, { number }) {
   const outcome = html("div", { class: "outcome" });
   const onward = html("section", { class: "onward" });
   const peek = html("div", { class: "peek", hidden: "hidden" });
-  const name = { id: "here", "data-item": card.id, tabindex: -1, lang: card.language };
+  const name = { id: "here", "data-item": card.id, "data-number": number, tabindex: -1, lang: card.language };
   const element = html("article", { class: "view item" },
     html("div", { class: "exhibit" },
       picture(app, card),

@@ -1,0 +1,97 @@
+"""The guide in WebKit, the engine of every browser on an iPhone."""
+
+import os
+import shutil
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver.support.wait import WebDriverWait
+
+from tests.support.guide import AXE, AXE_FINDINGS, OVERFLOW
+
+PATIENCE_S = 60
+
+
+@pytest.fixture(scope="module")
+def display(require):
+    require(shutil.which("WebKitWebDriver") and shutil.which("Xvfb"), "webkit2gtk-driver and xvfb")
+    with subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp"], stdout=subprocess.PIPE, text=True) as server:
+        yield f":{server.stdout.readline().strip()}"
+        server.terminate()
+
+
+class Phone:
+    def __init__(self, driver, url):
+        self.driver, self.url = driver, url
+
+    def value(self, expression):
+        return self.driver.execute_script(f"return {expression}")
+
+    def wait_for(self, selector):
+        WebDriverWait(self.driver, PATIENCE_S, 0.05).until(lambda driver: driver.find_elements("css selector", selector))
+
+    def press(self, selector):
+        self.wait_for(selector)
+        self.value(f"document.querySelector({selector!r}).click()")
+
+    def touch_tag(self, number):
+        self.driver.get(f"{self.url}#{number}")
+        self.wait_for(f'.item:has(#here[data-number="{number}"]) #next li')
+
+    def stops(self):
+        self.press("[data-view=visit]")
+        self.wait_for("#stops")
+        return self.value("[...document.querySelectorAll('#stops > li')].map(row => row.dataset.item)")
+
+
+@contextmanager
+def webkit(display, url, home, theme="Adwaita"):
+    environment = os.environ | {"DISPLAY": display, "GTK_THEME": theme, "HOME": str(home)}
+    options = webdriver.WebKitGTKOptions()
+    service = webdriver.WebKitGTKService(shutil.which("WebKitWebDriver"), env=environment)
+    with webdriver.WebKitGTK(options=options, service=service) as driver:
+        driver.set_script_timeout(PATIENCE_S)
+        yield Phone(driver, url)
+
+
+def test_a_visit_across_tabs_back_and_reload_and_then_offline(display, host, tmp_path):
+    with webkit(display, host.url, tmp_path) as phone:
+        phone.touch_tag(0)
+        phone.touch_tag(1)
+        phone.press("#next button")
+        phone.wait_for(".plan-goal")
+        phone.driver.back()
+        phone.driver.refresh()
+        phone.wait_for("body[data-saved] #here[data-item=M2]")
+        host.is_up = False
+        phone.driver.switch_to.new_window("tab")
+        phone.touch_tag(2)
+        assert phone.stops() == ["L1", "M2", "S3"]
+        phone.wait_for("#stops img")
+
+
+@pytest.mark.parametrize(("width", "theme"), [(320, "Adwaita"), (430, "Adwaita:dark")])
+def test_screens_fit_and_pass_axe(display, host, tmp_path, width, theme):
+    # The browser's window can't be made as narrow as a phone, but a frame can.
+    frame = f'<iframe src="./#7" style="width: {width}px; height: 600px; border: 0"></iframe>'.encode()
+    site = host.read
+    host.read = lambda path: frame if path == "frame.html" else site(path)
+    with webkit(display, host.url, tmp_path, theme) as phone:
+        phone.driver.get(f"{host.url}frame.html")
+        phone.driver.switch_to.frame(0)
+        phone.wait_for("#next li")
+        assert phone.value("[innerWidth, matchMedia('(prefers-color-scheme: dark)').matches]") == [width, "dark" in theme]
+        phone.driver.execute_script(AXE)
+        steps = {
+            "#next button": ".plan-ground",
+            "[data-view=search]": "#matches",
+            "#matches button": ".player",
+            "[data-view=visit]": "#stops",
+            "#language": "dialog",
+        }
+        for button, sign in steps.items():
+            phone.press(button)
+            phone.wait_for(sign)
+            assert (sign, phone.value(OVERFLOW), phone.value(AXE_FINDINGS)) == (sign, 0, [])

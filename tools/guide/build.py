@@ -1,0 +1,40 @@
+"""Building a venue's guide, and telling whether a built one is out of date."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from reader.storage.backup import Backup
+from reader.storage.folder import reserve_numbers
+from reader.venue import Venue
+from tools.guide.folder import Changes, check_folder, differing_files, write_site
+from tools.guide.site import GuideSite, site_files
+from tools.latest_counts import has_visits, latest_counts
+
+
+class Guide(NamedTuple):
+    site: GuideSite
+    counts: Backup | None
+    """What its lists rest on. None if no tag has a visit yet."""
+
+
+def make_guide(folder: Path, backup: Path | None = None) -> Guide:
+    """In memory, as for a preview. Without a `backup`, it takes the best counts that the folder knows."""
+    return _guide_of(Venue.load(folder), folder, backup)
+
+
+def build_guide(folder: Path, out: Path, backup: Path | None = None) -> tuple[Guide, Changes]:
+    check_folder(out, Venue.load(folder).id)
+    # Visitors' phones will know the items by number, so no number may be given to another item after this.
+    guide = _guide_of(reserve_numbers(folder), folder, backup)
+    return guide, write_site(guide.site, out)
+
+
+def is_out_of_date(folder: Path, out: Path, backup: Path | None = None) -> bool:
+    """Whether building now would change any file in `out`."""
+    return bool(differing_files(make_guide(folder, backup).site, out))
+
+
+def _guide_of(venue: Venue, folder: Path, backup: Path | None) -> Guide:
+    counts = latest_counts(folder, venue, backup)
+    site = site_files(venue, folder, counts.totals, title=folder.resolve().name)
+    return Guide(site, counts.backup if has_visits(counts.backup) else None)
