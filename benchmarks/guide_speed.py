@@ -50,7 +50,9 @@ window.listOf = (id, start) => new Promise((resolve) => {
 });
 window.firstList = listOf(`item-${location.hash.slice(1)}`, 0);
 """
-CHANGE_ADDRESS = "(n) => { const list = listOf(`item-${n}`, performance.now()); location.hash = n; return list; }"
+CHANGE_ADDRESS = (
+    "(n) => { const list = listOf(`item-${n}`, performance.now()); location.hash = n; return list; }"
+)
 
 
 class SlowHost(Host):
@@ -80,7 +82,9 @@ def invent_site(count, folder, rng):
         picture = blotches.resize((PICTURE_PIXELS, PICTURE_PIXELS * 3 // 4), Image.Resampling.BICUBIC)
         name = f"{number:016x}.webp"
         picture.save(media / name, method=0)
-        picture.resize((THUMBNAIL_PIXELS,) * 2, box=(0, 0, 500, 500)).save(media / thumbnail_name(name), method=0)
+        picture.resize((THUMBNAIL_PIXELS,) * 2, box=(0, 0, 500, 500)).save(
+            media / thumbnail_name(name), method=0
+        )
 
     def words(length):
         return " ".join(rng.choices(WORDS, k=length)).capitalize()
@@ -92,10 +96,15 @@ def invent_site(count, folder, rng):
 
     venue = Venue.create([*map(item, range(count))], CHIPS["ntag216"], Settings(title="Town Museum"))
     rows = [
-        [Score(other, rng.randrange(999), rng.randrange(999), Reason.NEXT) for other in rng.sample(range(count), ROW_LENGTH)]
+        [
+            Score(other, rng.randrange(999), rng.randrange(999), Reason.NEXT)
+            for other in rng.sample(range(count), ROW_LENGTH)
+        ]
         for _ in range(count)
     ]
-    return GuideSite(venue, folder, guide_rows(venue.catalogue, venue.settings, Totals(count))._replace(rows=rows))
+    return GuideSite(
+        venue, folder, guide_rows(venue.catalogue, venue.settings, Totals(count))._replace(rows=rows)
+    )
 
 
 def new_tab(context, url):
@@ -140,7 +149,10 @@ def main():
                         one_visit(browser, host, rng.sample(range(count), 3), chosen.language)
                         for _ in range(chosen.runs)
                     ]
-            cells = [f"{statistics.median(ms):.0f} ({min(ms):.0f} to {max(ms):.0f})" for ms in zip(*visits, strict=True)]
+            cells = [
+                f"{statistics.median(ms):.0f} ({min(ms):.0f} to {max(ms):.0f})"
+                for ms in zip(*visits, strict=True)
+            ]
             print(f"| {count:,} | {' | '.join(cells)} |", flush=True)
         browser.close()
 

@@ -26,7 +26,9 @@ def host_log(site: GuideSite) -> list[str]:
     early += [pictures] * (site.has_pictures and site.kept == Kept.EVERYTHING)
     sentences = ["The host's log will show when a phone opens the guide, but not the item in the link."]
     if site.kept_bytes:
-        sentences.insert(0, f"A phone downloads {max(0.1, site.kept_bytes / 1e6):.1f} MB of it, to keep for use offline.")
+        sentences.insert(
+            0, f"A phone downloads {max(0.1, site.kept_bytes / 1e6):.1f} MB of it, to keep for use offline."
+        )
     if site.part_count > 1:
         sentences.append("This venue is too large for a phone to fetch whole before its first list.")
     if early:

@@ -130,12 +130,12 @@ class GuideSite(Mapping[str, bytes]):
         return kept, sizes[kept]
 
     def _add_page(self, guide: dict[str, Any]) -> str:
-        script = self._add(f'"use strict";{{\n{bundle(_OWN_STATIC / "guide.js")}}}\n'.encode(), ".js")
+        early, script = (self._add(_script(name), ".js") for name in ("early.js", "guide.js"))
         styles = self._add(bundle(STATIC / "screens.css").encode(), ".css")
         languages, is_whole = self._content.languages, self.part_count == 1
         rows = self._paths("rows") if is_whole else []
         # The files that a first list needs: under "" for everybody, and under each language for its readers.
-        first = {"": [script, styles, *rows]} | {
+        first = {"": [early, script, styles, *rows]} | {
             language.code: self._paths(f"words/{language.code}", *[f"cards/{language.content}"] * is_whole)
             for language in languages
         }
@@ -155,7 +155,7 @@ class GuideSite(Mapping[str, bytes]):
             language=languages[0],
             script=script,
             styles=styles,
-            preloaded=[*rows, *first[languages[0].code]],
+            early=early,
         )
         self._files[WORKER_FILE] = (_OWN_STATIC / WORKER_FILE).read_bytes()
         self._files[PAGE_FILE] = page.encode()
@@ -195,6 +195,10 @@ def _split(
         if is_quick or count <= PART_SIZE:
             return content, data
     return in_parts_of(PART_SIZE)
+
+
+def _script(name: str) -> bytes:
+    return f'(() => {{\n"use strict";\n{bundle(_OWN_STATIC / name)}}})();\n'.encode()
 
 
 def _group_of(name: str) -> str:

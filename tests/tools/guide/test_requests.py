@@ -13,8 +13,8 @@ from tools.guide import site as site_module
 from tools.guide.site import site_files
 
 SAME_FOR_EVERY_TAP = {"edition.json", "worker.js"}
-# A first list needs the page, its script and styles, words, cards and rows, which are fetched side by side.
-FIRST_FILES = 6
+# A first list needs the page, two scripts, styles, words, cards and rows. They are fetched side by side.
+FIRST_FILES = 7
 
 
 def wait_until_saved(page):
@@ -26,7 +26,9 @@ def test_the_download_is_the_same_for_every_route(chromium, host):
         host.log.clear()
         with phone(chromium) as browser:
             elsewhere = []
-            browser.on("request", lambda request: request.url.startswith(host.url) or elsewhere.append(request.url))
+            browser.on(
+                "request", lambda request: request.url.startswith(host.url) or elsewhere.append(request.url)
+            )
             page = browser.new_page()
             for number in route:
                 touch_tag(page, host, number)
@@ -48,7 +50,8 @@ def test_once_downloaded_a_tap_asks_nothing_about_the_item_and_needs_no_host(bro
     page = touch_tag(browser.new_page(), host, 3)
     wait_until_saved(page)
     host.log.clear()
-    touch_tag(touch_tag(browser.new_page(), host, 1), host, 2).wait_for_selector("#next [data-item=L1] img")
+    touch_tag(touch_tag(browser.new_page(), host, 1), host, 2).click("[data-view=search]")
+    browser.pages[-1].wait_for_selector("#matches [data-item=L1] img")
     assert set(host.log) <= SAME_FOR_EVERY_TAP
     host.is_up = False
     page = touch_tag(browser.new_page(), host, 0)
@@ -95,7 +98,9 @@ def test_a_half_published_edition_does_not_replace_one_that_works(browser, host,
 
 def test_a_large_venue_comes_in_parts_and_says_when_one_is_missing(chromium, host, monkeypatch):
     monkeypatch.setattr(site_module, "_MOST_FIRST_BYTES", 0)
-    site = site_files(Venue.create([Item(f"i{n}", f"Item {n}") for n in range(600)], CHIPS["ntag216"]), None, None)
+    site = site_files(
+        Venue.create([Item(f"i{n}", f"Item {n}") for n in range(600)], CHIPS["ntag216"]), None, None
+    )
     assert site.part_count == 3
     host.read = site.get
     with phone(chromium, service_workers="block") as browser:

@@ -70,11 +70,11 @@ def test_with_storage_blocked_the_visit_lasts_as_long_as_the_tab(chromium, host)
     with phone(chromium, service_workers="block") as browser:
         browser.add_init_script(BLOCK_STORAGE)
         page = touch_tag(touch_tag(browser.new_page(), host, 0), host, 2)
-        page.wait_for_selector("#next [data-item=M2] img")
         page.go_back()
         expect(page.locator("#here")).to_have_text("Loom")
         page.reload()
         assert stops(page) == ["L1", "S3"]
+        page.wait_for_selector("#stops img")
         forget(page)
         page.go_back()
         expect(page.locator("#here")).to_have_text("Loom")
@@ -82,10 +82,13 @@ def test_with_storage_blocked_the_visit_lasts_as_long_as_the_tab(chromium, host)
         assert stops(page) == []
 
 
-@pytest.mark.parametrize("stored", ["[", "null", '{"version": 1, "stops": [-1, "x"]}', '{"version": 9, "stops": [3]}'])
+@pytest.mark.parametrize(
+    "stored", ["[", "null", '{"version": 1, "stops": [-1, "x"]}', '{"version": 9, "stops": [3]}']
+)
 def test_a_stored_visit_that_makes_no_sense_is_dropped(browser, host, venue, stored):
-    browser.add_init_script(f"localStorage.setItem('tagtrail-visit-{venue.id}', {stored!r})")
-    assert stops(touch_tag(browser.new_page(), host, 1)) == ["M2"]
+    page = touch_tag(browser.new_page(), host, 0)
+    page.evaluate(f"localStorage.setItem('tagtrail-visit-{venue.id}', {stored!r})")
+    assert stops(touch_tag(page, host, 1)) == ["M2"]
 
 
 def test_no_link_breaks(browser, host):

@@ -11,13 +11,16 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.support.guide import AXE, AXE_FINDINGS, OVERFLOW
 
-PATIENCE_S = 60
+PATIENCE_S = 30
+pytestmark = pytest.mark.filterwarnings("ignore:setting remote_server_addr")
 
 
 @pytest.fixture(scope="module")
 def display(require):
     require(shutil.which("WebKitWebDriver") and shutil.which("Xvfb"), "webkit2gtk-driver and xvfb")
-    with subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp"], stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        ["Xvfb", "-displayfd", "1", "-nolisten", "tcp"], stdout=subprocess.PIPE, text=True
+    ) as server:
         yield f":{server.stdout.readline().strip()}"
         server.terminate()
 
@@ -30,11 +33,15 @@ class Phone:
         return self.driver.execute_script(f"return {expression}")
 
     def wait_for(self, selector):
-        WebDriverWait(self.driver, PATIENCE_S, 0.05).until(lambda driver: driver.find_elements("css selector", selector))
+        WebDriverWait(self.driver, PATIENCE_S, 0.05).until(
+            lambda driver: driver.find_elements("css selector", selector)
+        )
 
     def press(self, selector):
         self.wait_for(selector)
-        self.value(f"document.querySelector({selector!r}).click()")
+        element = self.driver.find_element("css selector", selector)
+        self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
+        element.click()
 
     def touch_tag(self, number):
         self.driver.get(f"{self.url}#{number}")
@@ -82,7 +89,10 @@ def test_screens_fit_and_pass_axe(display, host, tmp_path, width, theme):
         phone.driver.get(f"{host.url}frame.html")
         phone.driver.switch_to.frame(0)
         phone.wait_for("#next li")
-        assert phone.value("[innerWidth, matchMedia('(prefers-color-scheme: dark)').matches]") == [width, "dark" in theme]
+        assert phone.value("[innerWidth, matchMedia('(prefers-color-scheme: dark)').matches]") == [
+            width,
+            "dark" in theme,
+        ]
         phone.driver.execute_script(AXE)
         steps = {
             "#next button": ".plan-ground",

@@ -4,10 +4,10 @@
 // an order that the builder fixed, and a thumbnail waits for its turn. worker.js answers from what is kept.
 
 import { remembering } from "../../../reader/screens/static/js/catalogue.js";
+import { dataPath, fetchFile, fetchOnce, requests } from "./fetching.js";
 
 const PAGE = "./";
 const absolute = (path) => new URL(path, location.href).href;
-const dataPath = (hash) => `data/${hash}.json`;
 
 /** The browser's store for this guide. There is none without https, or where storage is blocked. */
 async function openStore() {
@@ -18,25 +18,13 @@ async function openStore() {
   }
 }
 
-/** A file's name is a hash of its content, so any copy that the browser has is good. */
-async function fetchFile(path) {
-  // Some hosts answer for a missing file with a page of their own, and so does a Wi-Fi login.
-  const isTheFile = ({ ok, headers }) => ok && !headers.get("Content-Type")?.startsWith("text/html");
-  for (const cache of ["force-cache", "reload"]) {
-    const response = await fetch(path, { cache });
-    if (isTheFile(response)) return new Response(await response.blob(), { headers: { "Content-Type": response.headers.get("Content-Type") } });
-  }
-  throw new Error(`${path} is missing`);
-}
-
 export class GuideFiles {
   #guide;
   #store = openStore();
   #downloading = null;
   #turns = new Map();
   #kept = async (path) => (await this.#store)?.match(path);
-  #data = remembering(async (path) => (await this.#kept(path)) ?? fetchFile(path));
-  #json = remembering(async (path) => (await this.#data(path)).clone().json());
+  #json = remembering(async (path) => ((!requests.has(path) && (await this.#kept(path))) || (await fetchOnce(path))).json());
 
   constructor(guide) {
     this.#guide = guide;
@@ -81,7 +69,7 @@ export class GuideFiles {
     // A guide that has its thumbnails in bundles is in one part, so these do not depend on the item.
     const onScreen = files.thumbnails ? [...files[`stories/${language.content}`], ...files.plans, ...files.thumbnails] : [];
     for (const path of onScreen.map(dataPath)) {
-      if (!(await this.#kept(path))) await this.#data(path);
+      if (!(await this.#kept(path))) await fetchOnce(path);
       this.#turn(path).give();
     }
     if (!(await this.#store) || !navigator.serviceWorker) return false;
@@ -104,7 +92,7 @@ export class GuideFiles {
     for (const path of paths) {
       // Another tab may have fetched it in the meantime.
       if (have.has(absolute(path)) || (await this.#kept(path))) continue;
-      await store.put(path, this.#turns.has(path) ? (await this.#data(path)).clone() : await fetchFile(path));
+      await store.put(path, await (requests.has(path) ? fetchOnce : fetchFile)(path));
     }
   }
 

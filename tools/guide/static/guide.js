@@ -2,6 +2,7 @@
 
 import { sound } from "../../../reader/screens/static/js/player.js";
 import { startScreens } from "../../../reader/screens/static/js/screens.js";
+import { readDescription } from "./fetching.js";
 import { GuideFiles } from "./files.js";
 import { AddressNavigation } from "./navigation.js";
 import { placesToStart, whereToGo } from "./rows.js";
@@ -10,7 +11,7 @@ import { IDLE_SECONDS, StoredVisit } from "./visit.js";
 const IDLE_CHECK_MS = 60_000;
 
 async function startGuide() {
-  const guide = JSON.parse(document.getElementById("guide").textContent);
+  const guide = readDescription();
   const files = new GuideFiles(guide);
   const visit = new StoredVisit(guide.id);
   let screens = null;
@@ -61,7 +62,7 @@ async function startGuide() {
     ownPhone: true,
     leavesApp: true,
     idleSeconds: IDLE_SECONDS,
-    languages: [visit.read().language ?? [], navigator.languages].flat(),
+    languages: visit.wantedLanguages(),
     usualLanguages: navigator.languages,
     actions: {
       used: () => visit.markUsed(),

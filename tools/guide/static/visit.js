@@ -31,6 +31,11 @@ export class StoredVisit {
     if (visit.stops.length) this.#save({ ...visit, usedAt: Date.now() });
   }
 
+  /** The visitor's choice, and then the phone's. */
+  wantedLanguages() {
+    return [this.#load().language ?? [], navigator.languages].flat();
+  }
+
   setLanguage(language) {
     this.#save({ ...this.read(), language });
   }

@@ -8,6 +8,7 @@ import { Catalogue, servedFiles } from "./catalogue.js";
 import { closeDialogs, openAlert, openLanguages, startNewVisit } from "./dialogs.js";
 import { html, redraw } from "./dom.js";
 import { icon } from "./icons.js";
+import { pickLanguage } from "./language.js";
 import { button, heading, message } from "./parts.js";
 import { sound, stopSound } from "./player.js";
 import { itemView } from "./views/item.js";
@@ -155,11 +156,8 @@ class Screens {
     document.addEventListener("click", check, { capture: true });
   }
 
-  /** The first of the `wanted` codes that the venue offers, or else the venue's own language. */
-  #useLanguage(wanted = []) {
-    const { languages } = this.venue;
-    const codes = wanted.flatMap((code) => [code.toLowerCase(), code.toLowerCase().split("-")[0]]);
-    const language = codes.map((code) => languages.find((one) => one.code === code)).find(Boolean) ?? languages[0];
+  #useLanguage(wanted) {
+    const language = pickLanguage(this.venue, wanted);
     if (language !== this.catalogue?.language) this.catalogue = new Catalogue(this.source, this.venue, language);
   }
 
