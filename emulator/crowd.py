@@ -11,8 +11,9 @@ from emulator.replay import replay
 from emulator.store import Tags
 from emulator.user_model import UserModel
 from reader.core.catalogue import Catalogue
-from reader.core.ranking.ranker import NONE
-from reader.core.ranking.site import Site
+from reader.core.ranking.item_table import ItemTable
+from reader.core.ranking.recommendation import NONE
+from reader.core.ranking.totals import Totals
 
 Visits = Callable[[int, int], list[list[int]]]
 """From a number of visitors and a seed to the item numbers of each visit. No visit has a return."""
@@ -31,7 +32,7 @@ class Wanderers:
     """Invented habits. The next stop is likelier if it is near, in the same cluster, popular, or to taste."""
 
     def __init__(self, catalogue: Catalogue) -> None:
-        self._site, self._active = Site(catalogue), catalogue.active
+        self._table, self._active = ItemTable(catalogue), catalogue.active
         weights = UserModel(len(self._active)).weights
         self._entry_odds = weights.cumsum().tolist()
         self._appeal = dict(zip(self._active, weights.tolist(), strict=True))
@@ -59,7 +60,7 @@ class Wanderers:
 
     def _view_from(self, here: int) -> dict[int, float]:
         if here not in self._views:
-            cluster = self._site.cluster
+            cluster = self._table.cluster
             self._views[here] = {
                 item: self._appeal[item]
                 * (_SAME_CLUSTER_ODDS if cluster[item] == cluster[here] else 1)
@@ -70,8 +71,8 @@ class Wanderers:
 
     def _in_sight(self, here: int) -> list[int]:
         """Nearest first. Without coordinates, the catalogue's order is an aisle that runs both ways."""
-        if self._site.placed[here]:
-            return list(self._site.by_nearness(here, _IN_SIGHT).tolist())
+        if self._table.placed[here]:
+            return list(self._table.by_nearness(here, _IN_SIGHT).tolist())
         place = self._active.index(here)
         aisle = self._active[max(0, place - _IN_SIGHT) : place + _IN_SIGHT + 1]
         return sorted(aisle, key=lambda item: abs(item - here))[1 : _IN_SIGHT + 1]
@@ -86,8 +87,11 @@ class Point(NamedTuple):
 class Crowd:
     """Walks through some tags, on their real bytes. It goes where it likes, whatever is recommended."""
 
-    def __init__(self, tags: Tags, visits: Visits, avoid: Collection[int] = ()) -> None:
-        """`avoid` names the items whose tags cannot be read."""
+    def __init__(
+        self, tags: Tags, visits: Visits, avoid: Collection[int] = (), totals: Totals | None = None
+    ) -> None:
+        """`avoid` names the items whose tags cannot be read. All share one reader with these `totals`."""
+        self._snapshots = [totals] if totals else []
         self._tags, self._visits, self._avoid = tags, visits, avoid
         # Running totals, after each visitor.
         self._hits, self._scored = [0], [0]
@@ -101,7 +105,7 @@ class Crowd:
         numbers = self._tags.venue.catalogue.numbers
         drawn = self._visits(count, self.visitors)
         walks = [[number for number in walk if number not in self._avoid] for walk in drawn]
-        for walk, taps in zip(walks, replay(self._tags, walks, TOP), strict=True):
+        for walk, taps in zip(walks, replay(self._tags, walks, TOP, self._snapshots), strict=True):
             lists = np.full((len(taps[:-1]), TOP), NONE, np.intp)
             for row, tap in zip(lists, taps, strict=False):
                 row[: len(tap.recommendations)] = [numbers[found.item] for found in tap.recommendations]

@@ -2,18 +2,19 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import cycle
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from emulator.field import touch
 from emulator.measures import mark, warm_up
+from emulator.readers import Turn, in_turn, rank_turns
 from emulator.store import Tags
 from reader.contact import Contact
 from reader.core.catalogue import Catalogue
-from reader.core.ranking.ranker import NONE, Ranker
-from reader.core.ranking.recommendation import describe
+from reader.core.ranking.ranker import Ranker
+from reader.core.ranking.recommendation import NONE, in_words
+from reader.core.ranking.tap_batch import Walk
 from reader.core.ranking.totals import Totals
 from reader.core.stop import Stop
 from reader.counting import count_visit
@@ -23,42 +24,57 @@ from reader.tap import Tap
 _BATCH_TAPS = 256
 
 
+class _Played(NamedTuple):
+    """A visit, or a piece of a long one, whose taps have no lists yet."""
+
+    turn: Turn
+    taps: list[Tap]
+    ends_visit: bool
+
+
 def replay(
     tags: Tags, visits: Iterable[Sequence[int]], top: int = 3, snapshots: Sequence[Totals] = ()
 ) -> Iterator[list[Tap]]:
     """The taps of each visit, as `Reader.tap` would give them.
 
-    Lists do not affect counts, so they are worked out for many taps at once, which is quicker.
+    Visitors take readers with these `snapshots` in turn. With none, no reader remembers anything.
     """
+    catalogue = tags.venue.catalogue
+    ranker = Ranker(catalogue, tags.venue.settings)
+    visit: list[Tap] = []
+    for batch in _batches(_play(tags, visits, snapshots)):
+        lists = rank_turns(ranker, (played.turn for played in batch), top)
+        rows = zip(*(column.tolist() for column in lists), strict=True)
+        for _, taps, ends_visit in batch:
+            visit += (tap._replace(recommendations=in_words(catalogue, *next(rows))) for tap in taps)
+            if ends_visit:
+                yield visit
+                visit = []
+
+
+def _play(tags: Tags, visits: Iterable[Sequence[int]], snapshots: Sequence[Totals]) -> Iterator[_Played]:
     venue = tags.venue
-    ranker, catalogue = Ranker(venue.catalogue, venue.settings), venue.catalogue
-    turns = cycle(snapshots)
-    for batch in _batches(visits):
-        walks: list[list[Stop]] = [[] for _ in batch]
-        contacts = []
-        for visit, walk in zip(batch, walks, strict=True):
-            history, totals = History(), next(turns, None)
-            for number in visit:
+    for seed, (visit, totals) in enumerate(zip(visits, in_turn(snapshots), strict=False)):
+        history = History(seed=seed)
+        for start in range(0, len(visit) or 1, _BATCH_TAPS):
+            stops, left, taps = list(history.stops), [], []
+            for number in visit[start : start + _BATCH_TAPS]:
                 tag = touch(tags[number])
                 contact = Contact(tag, venue.id)
-                first_ms = tag.meter.elapsed_ms
-                walk.append(Stop(contact.layout.label.item, contact.head))
-                contacts.append((count_visit(contact, history, venue), first_ms, tag.meter))
-                if totals:
-                    totals.put(number, contact.head)
-        rows = zip(*(column.tolist() for column in ranker.rank(walks, top)), contacts, strict=True)
-        for walk in walks:
-            yield [
-                Tap.of(catalogue.item(stop.item).id, describe(catalogue, stop.item, *lists), *contact)
-                for stop, (*lists, contact) in zip(walk, rows, strict=False)
-            ]
+                first_ms, item = tag.meter.elapsed_ms, contact.layout.label.item
+                stops.append(Stop(item, contact.head))
+                outcome = count_visit(contact, history, venue)
+                left.append(outcome.head)
+                taps.append(Tap.of(venue.catalogue.item(item).id, [], outcome, first_ms, tag.meter))
+            walk = Walk(stops, range(len(stops) - len(taps), len(stops)), totals)
+            yield _Played(Turn(walk, left), taps, start + _BATCH_TAPS >= len(visit))
 
 
-def _batches(visits: Iterable[Sequence[int]]) -> Iterator[list[Sequence[int]]]:
+def _batches(pieces: Iterable[_Played]) -> Iterator[list[_Played]]:
     batch, taps = [], 0
-    for visit in visits:
-        batch.append(visit)
-        taps += len(visit)
+    for piece in pieces:
+        batch.append(piece)
+        taps += len(piece.taps)
         if taps >= _BATCH_TAPS:
             yield batch
             batch, taps = [], 0

@@ -1,18 +1,15 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from reader.core.settings import ALGORITHMS
 from tagformat.chips import CHIPS
 from tools import options
 from tools.studies import running
-from tools.tables.options import TableOptions, table_options
-
-if TYPE_CHECKING:
-    from reader.core.catalogue import Item
+from tools.tables.options import TableOptions, log_options
 
 DEFAULT_CHIP = "ntag216"
-_SYNTHETIC_VISITORS = 5_000
 
 
 @click.command()
@@ -24,11 +21,16 @@ _SYNTHETIC_VISITORS = 5_000
 )  # fmt: skip
 @click.option("--out", type=running.out_folder, metavar="DIR", help="Write JSON, CSV and plots here.")
 @options.top_option
+@options.readers_option
 @options.ranking_options
+@click.option(
+    "--slow-rival", "slow_rivals", multiple=True, type=click.Choice(["ease", "stan"]),
+    help="Repeatable. Run this rival even on a log so large that it is otherwise left out.",
+)  # fmt: skip
 @click.option("--url", metavar="TEMPLATE", help="The link on tags. It takes room from counts.")
 @click.option("--seed", type=click.IntRange(0), default=0, help="For the synthetic log.")
 @running.jobs_option
-@table_options
+@log_options
 @options.json_option
 def command(
     visits: Path | None,
@@ -36,6 +38,9 @@ def command(
     chips: tuple[str, ...],
     out: Path | None,
     top: int,
+    readers: int,
+    algorithm: str | None,
+    slow_rivals: tuple[str, ...],
     seed: int,
     jobs: int | None,
     table: TableOptions,
@@ -46,64 +51,36 @@ def command(
 
     VISITS is a visit log, or a folder with visits.csv and items.csv. Without it, the log is synthetic.
     """
-    from reader.core.settings import Settings, revised_settings
+    from reader.core.settings import Settings
     from reader.venue import Venue
-    from tools.studies.evaluation.comparison import compare
-    from tools.studies.evaluation.words import in_words
-    from tools.venues import url_template
+    from tools.studies.evaluation.comparison import Plan, compare
+    from tools.studies.evaluation.logs import read_log, synthetic_log
+    from tools.studies.evaluation.own_ranking import load_ranking
+    from tools.studies.evaluation.summary import in_words
+    from tools.venues import checked_settings
 
-    settings = revised_settings(Settings(), options.chosen_settings(given))
-    settings = settings._replace(url=url_template(settings.url))
-    catalogue, log, summary = _read(visits, items, table) if visits else _synthetic(items, seed, table)
+    own_ranking = None if algorithm is None or algorithm in ALGORITHMS else algorithm
+    if own_ranking:
+        load_ranking(own_ranking)
+    chosen = options.chosen_settings(given | {"algorithm": None if own_ranking else algorithm})
+    settings = checked_settings(Settings(), chosen)
+    log = read_log(visits, items, table) if visits else synthetic_log(items, seed, table)
     if out:
         running.prepare(out)
     first, *others = (CHIPS[name] for name in chips or (DEFAULT_CHIP, *CHIPS))
+    venue, plan = (
+        Venue.create(log.items, first, settings),
+        Plan(others, top, readers, own_ranking, slow_rivals),
+    )
     with running.progress("Evaluating") as advance:
-        report = compare(Venue.create(catalogue, first, settings), log, others, top, jobs, advance)
-    report = {"log": visits.resolve().name if visits else "synthetic", **report}
+        report, results = compare(venue, log.visits, plan, jobs, advance)
+    report = {"log": log.name, "baskets": bool(table.baskets), **report}
     if as_json:
         options.echo_json(report)
     else:
-        click.echo(f"{summary}.\n\n{in_words(report)}")
+        click.echo(f"{log.summary}.\n\n{in_words(report)}")
     if out:
         from tools.studies.evaluation.files import write
 
-        names = ", ".join(path.name for path in write(report, out))
+        names = ", ".join(path.name for path in write(report, results, log.visitors, out))
         click.echo(f"\nWrote {names} in {out}.", err=as_json)
-
-
-def _read(visits: Path, items: Path | None, table: TableOptions) -> tuple[list["Item"], list[list[int]], str]:
-    from reader.core.catalogue import Item
-    from tools.tables.catalogue import read_catalogue
-    from tools.tables.visits import read_visits
-
-    if visits.is_dir():
-        folder, visits = visits, visits / "visits.csv"
-        if not visits.is_file():
-            raise click.UsageError(f"{folder} has no visits.csv. Name the log itself.")
-        if not items and (folder / "items.csv").is_file():
-            items = folder / "items.csv"
-    log = read_visits(visits, table)
-    catalogue = read_catalogue(items, table) if items else [Item(id_, id_) for id_ in _in_order(log.items)]
-    numbers = {item.id: number for number, item in enumerate(catalogue)}
-    log.require_known(numbers)
-    return catalogue, [[numbers[item] for item in visit.items] for visit in log.visits], log.summary()
-
-
-def _in_order(ids: list[str]) -> list[str]:
-    """Not in order of first appearance: a reader falls back on the catalogue's order, and would see ahead."""
-    return sorted(ids, key=lambda id_: (len(id_), id_))
-
-
-def _synthetic(
-    items: Path | None, seed: int, table: TableOptions
-) -> tuple[list["Item"], list[list[int]], str]:
-    from emulator.user_model import UserModel
-    from reader.core.catalogue import Catalogue
-    from tools.tables.catalogue import read_catalogue
-
-    model = (
-        UserModel.of(Catalogue(read_catalogue(items, table)), seed) if items else UserModel(100, 4, seed=seed)
-    )
-    summary = f"A synthetic log: {_SYNTHETIC_VISITORS:,} visitors, {len(model.items):,} items"
-    return model.items, model.visits(_SYNTHETIC_VISITORS), summary

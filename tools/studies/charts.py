@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,18 +11,27 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 from numpy.typing import ArrayLike
 
+from reader.storage.files import drafting
+
 # Okabe and Ito's colours, which most people with colour blindness can tell apart.
 OURS = "#D55E00"
 BLUE, GREEN, GREY = "#0072B2", "#009E73", "#888888"
 _STYLES = {
     "alg": (BLUE, "o"), "alg-tags": ("#9DC3DD", "."), "prob": ("#56B4E9", "v"), "rnd": (GREY, "x"),
     "popularity": ("#E69F00", "+"), "deshp": (GREEN, "s"), "markov": ("#CC79A7", "^"),
+    "ease": ("#5B5B00", "<"), "stan": ("#000000", ">"),
+    "tags-alone": ("#F0A070", "d"), "guide": ("#8C3D00", "p"),
 }  # fmt: skip
 
 
 def style(algorithm: str) -> dict[str, Any]:
     colour, marker = _STYLES.get(algorithm, (OURS, "D"))
     return {"color": colour, "marker": marker, "markersize": 4}
+
+
+def save(figure: Figure, path: Path) -> None:
+    with drafting(path, public=True) as draft:
+        figure.savefig(draft)
 
 
 def panels(

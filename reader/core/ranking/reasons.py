@@ -2,8 +2,6 @@
 
 from enum import StrEnum, auto
 
-NO_COUNTS_YET = "No counts yet"
-
 
 class Reason(StrEnum):
     NEXT = auto()

@@ -28,9 +28,3 @@ def in_words(
             item, why = catalogue.items[number], REASONS[code]
             found.append(Recommendation(item.id, item.name, score, why.in_english(item.cluster), why))
     return found
-
-
-def describe(
-    catalogue: Catalogue, here: int, items: list[int], scores: list[float], reasons: list[int]
-) -> list[Recommendation]:
-    return in_words(catalogue, items, scores, reasons)

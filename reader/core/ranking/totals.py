@@ -1,9 +1,22 @@
-"""The snapshot in memory: the latest totals known for each tag."""
+"""The snapshot in memory: the latest totals known for each tag.
+
+A tag counts where its visitors came *from*. So the rows of all the other tags say where an item's visitors
+went *to*, and `Totals` keeps them in arrays that can be searched for that in a moment.
+"""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+import numpy as np
+
+from reader.core.ranking.item_table import Floats, Ints
+from tagformat import head_arrays
 from tagformat.head import Head
+from tagformat.head_arrays import EMPTY, Words
+from tagformat.scales import RATIOS
+
+_HEADS_AT_ONCE = 2_000
+_RATIOS = np.array(RATIOS)
 
 
 class Row(NamedTuple):
@@ -14,6 +27,22 @@ class Row(NamedTuple):
     """About how many ordinary phones have touched the tag."""
 
 
+class Facts(NamedTuple):
+    """Arrays of what rows say about their own tags. All is zero for a tag that has no row."""
+
+    visits: Floats
+    writers: Floats
+    phones: Floats
+    pace: Floats
+    epoch: Floats
+    buckets: Floats
+    before: Floats
+    """The sum of `before` over the tag's entries."""
+    just_before: Floats
+    repeats: Floats
+    """Large if the tag's visitors come straight from a few items that are not themselves popular."""
+
+
 class Totals:
     """It takes what it is given: which reading is newer, and which to trust, is for its caller to say."""
 
@@ -21,6 +50,9 @@ class Totals:
         """`items` is the length of the catalogue."""
         self.rows: dict[int, Row] = dict(rows)
         """By item number. Change it only through `put`."""
+        self._ledgers: Ledgers | None
+        self._start_arrays(items)
+        self.prepare(items)
 
     def put(
         self, item: int, head: Head, ledger: Mapping[int, int] | None = None, phones: int | None = None
@@ -30,3 +62,95 @@ class Totals:
         self.rows[item] = Row(
             head, old.ledger if ledger is None else ledger, old.phones if phones is None else phones
         )
+        self._changed.add(item)
+        if ledger is not None and ledger is not old.ledger and (ledger or old.ledger):
+            self._ledgers = None
+
+    def _start_arrays(self, items: int) -> None:
+        self._size, self._changed = items, set(self.rows)
+        self.facts: Floats = np.zeros((len(Facts._fields), items + 1))
+        """By field of `Facts` and item number, with a last column of zeros."""
+        # By slot and then tag, because a search looks at the same few slots of every tag.
+        self._items, self._counts = np.zeros((0, items), np.uint16), np.zeros((0, items), np.uint32)
+        self._geometries: set[tuple[int, int]] = set()
+        self._ledgers = None
+
+    def prepare(self, items: int) -> None:
+        """Bring the arrays up to date with the rows, for a catalogue of this length."""
+        if items != self._size:
+            self._start_arrays(items)
+        changed, self._changed = sorted(item for item in self._changed if item < items), set()
+        for start in range(0, len(changed), _HEADS_AT_ONCE):
+            self._decode(changed[start : start + _HEADS_AT_ONCE])
+        if self._ledgers is None:
+            self._ledgers = Ledgers({tag: row.ledger for tag, row in self.rows.items() if row.ledger}, items)
+
+    def _decode(self, tags: list[int]) -> None:
+        rows = [self.rows[tag] for tag in tags]
+        heads, columns = [row.head for row in rows], np.array(tags)
+        items, counts, ratio_codes = head_arrays.decode_slots(heads)
+        width = items.shape[1]
+        if (more := width - len(self._items)) > 0:
+            self._items = np.pad(self._items, ((0, more), (0, 0)), constant_values=EMPTY)
+            self._counts = np.pad(self._counts, ((0, more), (0, 0)))
+        self._items[:width, columns], self._counts[:width, columns] = items.T, counts.T
+        self._items[width:, columns] = EMPTY
+        self._geometries.update({head.shape[:2] for head in heads})
+        own = [
+            (head.visits, head.writers, phones, head.pace, head.epoch, head.shape.buckets)
+            for head, _, phones in rows
+        ]
+        steps = head_arrays.just_before(counts)
+        # Pairs of visitors who took the same step, each over how much busier the other item is.
+        repeats = (steps * (steps - 1) / _RATIOS.take(ratio_codes)).sum(1) / (steps.sum(1) + 1)
+        sums = (
+            head_arrays.before(counts).sum(1),
+            steps.sum(1),
+            repeats / np.maximum([head.visits for head in heads], 1),
+        )
+        self.facts[:, columns] = np.concatenate([np.array(own).T, sums])
+
+    def mentions(self, items: Ints) -> tuple[Ints, Ints, Words]:
+        """Every slot about any of these items: the place in `items`, the tag, and the slot's counts."""
+        # An item can be only in its own bucket, which is at other slots on tags of another geometry.
+        buckets = [items[:, None] % count * ways + np.arange(ways) for count, ways in self._geometries]
+        slots = np.concatenate(buckets or [np.zeros((len(items), 0), np.intp)], 1)
+        found = np.flatnonzero(self._items[slots] == items.astype(np.uint16)[:, None, None])
+        searched, tags = np.divmod(found, self._size)
+        return searched // max(1, slots.shape[1]), tags, self._counts[slots.take(searched), tags]
+
+    @property
+    def ledgers(self) -> "Ledgers":
+        assert self._ledgers is not None, "call prepare() first"
+        return self._ledgers
+
+
+class Ledgers:
+    """The counts of all ledgers, sorted once by tag and once by item."""
+
+    def __init__(self, ledgers: Mapping[int, Mapping[int, int]], size: int) -> None:
+        tags = np.repeat(np.fromiter(ledgers, np.int32), [len(ledger) for ledger in ledgers.values()])
+        items = np.array([item for ledger in ledgers.values() for item in ledger], np.int32)
+        counts = np.array([count for ledger in ledgers.values() for count in ledger.values()], np.int32)
+        cells = np.stack([tags, items, counts])[:, np.maximum(tags, items) < size]
+        self._by_tag = cells.take(np.argsort(cells[0].astype(np.uint16), stable=True), 1)
+        self._by_item = cells[[1, 0, 2]].take(np.argsort(cells[1].astype(np.uint16), stable=True), 1)
+
+    def __bool__(self) -> bool:
+        return bool(self._by_tag.size)
+
+    def came_from(self, tags: Ints) -> tuple[Ints, Ints, Ints]:
+        """The place in `tags`, an item i, and N_ir."""
+        return _runs(self._by_tag, tags)
+
+    def went_to(self, items: Ints) -> tuple[Ints, Ints, Ints]:
+        """The place in `items`, a tag r, and N_ir."""
+        return _runs(self._by_item, items)
+
+
+def _runs(cells: Ints, wanted: Ints) -> tuple[Ints, Ints, Ints]:
+    keys = cells[0]
+    starts, ends = (keys.searchsorted(wanted.astype(keys.dtype), side) for side in ("left", "right"))
+    places = np.arange(len(wanted)).repeat(ends - starts)
+    found = np.arange(len(places)) + (ends - (ends - starts).cumsum())[places]
+    return places, cells[1, found].astype(np.intp), cells[2, found].astype(np.intp)

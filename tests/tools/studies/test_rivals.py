@@ -5,10 +5,9 @@ import pytest
 
 from emulator.user_model import UserModel
 from reader.core.catalogue import Catalogue
-from tools.studies.evaluation import rival
-from tools.studies.evaluation.comparison import paper_run
-from tools.studies.evaluation.contenders import tuned
-from tools.studies.evaluation.rivals import RIVALS
+from tools.studies.evaluation.contenders import the_papers, tuned
+from tools.studies.evaluation.rivals import RIVALS, base
+from tools.studies.evaluation.rivals.baselines import Paper
 from tools.studies.evaluation.scores import per_tap
 from tools.studies.evaluation.trial import Trial
 from tools.tables.catalogue import read_catalogue
@@ -22,6 +21,13 @@ REFERENCE = {
     "park-epcot": [(0.709, 0.342, 0.470), (0.720, 0.364, 0.457), (0.683, 0.325, 0.533)],
     "park-magic-kingdom": [(0.593, 0.276, 0.291), (0.595, 0.278, 0.290), (0.536, 0.242, 0.355)],
 }
+EASE_AND_STAN = {
+    "museum-hecht": [(0.819, 0.541, 0.348), (0.871, 0.597, 0.654)],
+    "city-edinburgh": [(0.623, 0.270, 0.492), (0.649, 0.280, 0.534)],
+    "city-melbourne": [(0.404, 0.165, 0.279), (0.425, 0.174, 0.311)],
+    "park-epcot": [(0.716, 0.349, 0.484), (0.727, 0.359, 0.508)],
+    "park-magic-kingdom": [(0.586, 0.265, 0.300), (0.596, 0.272, 0.332)],
+}
 
 
 @pytest.mark.parametrize("log", REFERENCE)
@@ -29,8 +35,11 @@ def test_baselines_agree_with_the_reference(data_dir, log):
     catalogue = Catalogue(read_catalogue(data_dir / log / "items.csv"))
     visits = read_visits(data_dir / log / "visits.csv").visits
     trial = Trial(catalogue, (map(catalogue.number, visit.items) for visit in visits))
-    results = [paper_run(trial)()[0], *(tuned(trial, RIVALS[n])[0] for n in ("alg", "deshp", "markov"))]
-    for (card, _), expected in zip(results, [REFERENCE[log][0], *REFERENCE[log]], strict=True):
+    results = [
+        the_papers(trial)["alg"],
+        *(tuned(trial, n, RIVALS[n])[n] for n in ("deshp", "markov", "ease", "stan")),
+    ]
+    for (card, _), expected in zip(results, [*REFERENCE[log], *EASE_AND_STAN[log]], strict=True):
         found = [card.estimate(measure).value for measure in ("hit", "precision", "next_stop")]
         assert found == pytest.approx(expected, rel=0.02)
 
@@ -64,14 +73,16 @@ def plain_rows(name, setting, visits, items):
 @pytest.mark.parametrize("same_cluster", [False, True])
 @pytest.mark.parametrize("name", ["alg", "popularity", "deshp", "markov"])
 def test_lists_have_the_best_scores_of_a_dense_model(name, same_cluster, monkeypatch):
-    monkeypatch.setattr(rival, "_PIECE_CELLS", 500)
+    monkeypatch.setattr(base, "_PIECE_CELLS", 500)
     model = UserModel(150, 3, straying=1)
     visits = model.visits(70)
     trial = Trial(Catalogue(model.items), visits, 4, same_cluster)
-    contender = RIVALS[name](trial)
+    contender = (RIVALS | {"alg": Paper})[name](trial)
     for index, visit in enumerate(visits):
         if index % 16 == 3 and len(visit) > 1:
             for setting, lists in zip(contender.SETTINGS, contender.lists(trial[index]), strict=True):
+                if name == "alg" and setting.name != "alg":
+                    continue
                 if name == "deshp" and all(setting):
                     continue  # Products of roots tie at the cut, and rounding picks which entry stays.
                 (rows, kept), scores = plain_rows(name, setting, visits[:index], 150), 0

@@ -1,29 +1,30 @@
-"""A venue's algorithm on each chip, beside the paper's algorithms and the central rivals."""
+"""A venue's ranking on each chip, beside the guide, the paper's algorithms and the central rivals."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from copy import copy
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from emulator.playback import roomy_shape
-from reader.core.catalogue import Catalogue
-from reader.core.settings import default_settings
+from emulator.bare_heads import BareHeads, trust_in
+from reader.core.stop import Trust
 from reader.venue import Venue
 from tagformat.chips import Chip
 from tagformat.errors import TagtrailError
 from tagformat.layout import NoRoomError, Shape
-from tools.studies.evaluation.contenders import Result, on_tags, tuned
-from tools.studies.evaluation.rivals import RIVALS, Deshp
+from tagformat.sampling import is_sampled
+from tools.studies.evaluation.contenders import Lent, OwnPhones, Result, on_tags, the_papers, tuned
+from tools.studies.evaluation.own_ranking import load_ranking
+from tools.studies.evaluation.rivals import RIVALS
+from tools.studies.evaluation.rivals.baselines import Paper
 from tools.studies.evaluation.scores import CONFIDENCE, MEASURES, Estimate
 from tools.studies.evaluation.trial import Trial
 from tools.studies.parallel import Advance, run_all, unwatched
 
-Run = Callable[[Advance], list[Result]]
-Shapes = tuple[Shape, ...]
+TAGS_ALONE, GUIDE = "tags-alone", "guide"
+Run = Callable[[Advance], dict[str, Result]]
 # Below this, starting processes takes longer than the work.
 _STOPS_WORTH_PROCESSES = 3_000
 _LEAST_VISITS_IN_A_SPAN = 15
@@ -33,55 +34,73 @@ class NothingToScoreError(TagtrailError):
     """The log is too short, or nobody in it made two stops."""
 
 
-def paper_run(trial: Trial) -> Run:
-    """`alg` and `prob`, which count alike, on tags that are as good as unlimited."""
-    # A reader fills a short list with what is close by. The paper knows no places.
-    trial = copy(trial)
-    trial.catalogue = Catalogue(item._replace(lat=None, lon=None) for item in trial.catalogue.items)
-    rankings = [default_settings(name)._replace(same_cluster=trial.same_cluster) for name in ("alg", "prob")]
-    return partial(on_tags, trial, [roomy_shape(trial.items)] * trial.items, rankings)
+class Plan(NamedTuple):
+    other_chips: Sequence[Chip] = ()
+    top: int = 3
+    readers: int = 10
+    own_ranking: str | None = None
+    """`module:Name`, to run in place of the venue's algorithm."""
+    slow_rivals: Collection[str] = ()
+    """Rivals to run even if they are slow on this log."""
+
+
+class Comparison(NamedTuple):
+    report: dict[str, Any]
+    """What `tagtrail evaluate --json` prints."""
+    results: dict[str, Result]
+
+
+class _Tags(NamedTuple):
+    """All that decides the counts on a chip. Chips that agree in it give the same lists."""
+
+    shapes: tuple[Shape, ...]
+    trust: Trust
+    endurance: int
 
 
 def compare(
     venue: Venue,
     visits: Iterable[Iterable[int]],
-    other_chips: Sequence[Chip] = (),
-    top: int = 3,
+    plan: Plan,
     jobs: int | None = None,
     advance: Advance = unwatched,
-) -> dict[str, Any]:
-    """The report that `tagtrail evaluate --json` prints. Visits are item numbers, in order of play."""
+) -> Comparison:
+    """Visits are item numbers, in order of play."""
     settings = venue.settings
-    trial = Trial(venue.catalogue, visits, top, settings.same_cluster)
+    trial = Trial(venue.catalogue, visits, plan.top, settings.same_cluster)
     if not trial.scored_taps:
         raise NothingToScoreError(
             "No tap can be scored: that takes a visit with two stops, after the first fifth of the visitors. "
             f"Visitors in this log: {len(trial):,}. With two stops or more: {np.count_nonzero(trial.taps):,}."
         )
-    chips = list(dict.fromkeys([venue.chip, *other_chips]))
-    alike, too_small = _by_shape(venue, chips)
-    runs: dict[str | Shapes, Run] = {"deshp": partial(tuned, trial, Deshp), "paper": paper_run(trial)}
-    runs |= {shapes: partial(on_tags, trial, shapes, [settings]) for shapes in alike}
-    runs |= {name: partial(tuned, trial, kind) for name, kind in RIVALS.items()}
+    chips = list(dict.fromkeys([venue.chip, *plan.other_chips]))
+    alike, too_small = _group_chips(venue, chips, int(np.bincount(trial.stops).max()))
+    left_out = [
+        name for name, kind in RIVALS.items() if name not in plan.slow_rivals and kind.is_slow_on(trial)
+    ]
+    # The longest runs go first.
+    runs: list[Run] = [
+        partial(_on_chip, trial, venue, tags, plan, place == 0) for place, tags in enumerate(alike)
+    ]
+    runs += [partial(the_papers, trial)]
+    runs += [partial(tuned, trial, name, kind) for name, kind in RIVALS.items() if name not in left_out]
     jobs = jobs or (None if len(trial.stops) >= _STOPS_WORTH_PROCESSES else 1)
-    results = dict(zip(runs, run_all(list(runs.values()), jobs, advance), strict=True))
+    found = run_all(runs, jobs, advance)
 
-    ours = "trail" if settings.algorithm == "trail" else f"{settings.algorithm} on {venue.chip.name}"
-    named = {ours: results[next(iter(alike))][0], "alg": results["alg"][0]}
-    named["alg-tags"], named["prob"] = results["paper"]
-    named |= {name: results[name][0] for name in RIVALS}
+    named = {name: result for results in (found[0], *found[len(alike) :]) for name, result in results.items()}
+    ours = next(iter(named))
     by_chip: dict[str, Any] = {name: {"fits": False, "reason": reason} for name, reason in too_small.items()}
-    for shapes, names in alike.items():
-        figures = _plain(results[shapes][0].card.figures())
-        row = {"fits": True, "slots": min(shape.slots for shape in shapes), **figures}
-        by_chip |= dict.fromkeys(names, row)
-    return {
+    for (tags, names), results in zip(alike.items(), found, strict=False):
+        row = {"fits": True, "slots": min(shape.slots for shape in tags.shapes)}
+        by_chip |= dict.fromkeys(names, row | _plain(results[ours].card.figures()))
+    report = {
         "visitors": len(trial),
         "items": trial.items,
         "warm_up": trial.warm,
         "scored": trial.scored_taps,
         "scored_visits": int(np.count_nonzero(trial.taps[trial.warm :])),
-        "top": top,
+        "top": plan.top,
+        "readers": plan.readers,
         "same_cluster": settings.same_cluster,
         "confidence": CONFIDENCE,
         "algorithm": ours,
@@ -95,13 +114,38 @@ def compare(
             for name, (card, _) in named.items()
             if name != ours
         },
+        "left_out": left_out,
         "chips": {chip.name: by_chip[chip.name] for chip in chips},
         "learning": [_learning(named, span) for span in _spans(trial)],
     }
+    return Comparison(report, named)
 
 
-def _by_shape(venue: Venue, chips: Sequence[Chip]) -> tuple[dict[Shapes, list[str]], dict[str, str]]:
-    """Chips that get the same heads give the same lists. Also why any other chip is too small."""
+def _on_chip(
+    trial: Trial, venue: Venue, tags: _Tags, plan: Plan, is_first: bool, advance: Advance
+) -> dict[str, Result]:
+    # The paper's algorithms also have rows of their own, on tags with no limit.
+    algorithm = venue.settings.algorithm
+    name = (
+        f"{algorithm} on {venue.chip.name}"
+        if algorithm in (row.name for row in Paper.SETTINGS)
+        else algorithm
+    )
+    ranking = load_ranking(plan.own_ranking) if plan.own_ranking else None
+    contenders: dict[str, Lent | OwnPhones] = {plan.own_ranking or name: Lent(plan.readers, ranking)}
+    if is_first:
+        # A ranking may keep things between taps, so each row gets its own.
+        alone = Lent(0, load_ranking(plan.own_ranking) if plan.own_ranking else None)
+        contenders |= {TAGS_ALONE: alone, GUIDE: OwnPhones()}
+        contenders.setdefault(name, Lent(plan.readers))
+    heads = BareHeads(venue.settings, tags.shapes.__getitem__, tags.trust, tags.endurance)
+    return on_tags(trial, heads, contenders, advance)
+
+
+def _group_chips(
+    venue: Venue, chips: Sequence[Chip], most_visits: int
+) -> tuple[dict[_Tags, list[str]], dict[str, str]]:
+    """The names of the chips that give the same lists. Also why any other chip is too small."""
     alike, too_small = defaultdict(list), {}
     for chip in chips:
         try:
@@ -111,7 +155,9 @@ def _by_shape(venue: Venue, chips: Sequence[Chip]) -> tuple[dict[Shapes, list[st
                 raise
             too_small[chip.name] = str(error)
         else:
-            alike[tuple(shape._replace(segments=0, segment_bytes=0) for shape in shapes)].append(chip.name)
+            heads = tuple(shape._replace(segments=0, segment_bytes=0) for shape in shapes)
+            endurance = chip.endurance if is_sampled(most_visits, chip.endurance) else 0
+            alike[_Tags(heads, trust_in(chip, venue.settings), endurance)].append(chip.name)
     return alike, too_small
 
 

@@ -1,41 +1,56 @@
 """The report of `tagtrail evaluate`, as JSON, a spreadsheet and plots."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 
+from reader.storage.files import write_atomically
 from tools.studies import charts
+from tools.studies.evaluation.comparison import GUIDE, TAGS_ALONE
+from tools.studies.evaluation.contenders import Result
 from tools.studies.evaluation.scores import MEASURES
-from tools.studies.evaluation.words import LABELS, Report, chip_groups
+from tools.studies.evaluation.summary import LABELS, Report, chip_groups, lent
 from tools.tables.writing import write_csv
 
 _COLUMNS = ("table", "algorithm", "chip", "first_visitor", "last_visitor", "measure", "value", "low", "high")
 
 
-def write(report: Report, folder: Path) -> list[Path]:
+def write(report: Report, results: Mapping[str, Result], visitors: Sequence[str], folder: Path) -> list[Path]:
+    """`visitors` names each visit, in order of play."""
     ours, scope = report["algorithm"], f"{report['log']}: the top {report['top']}, with 95% intervals"
     algorithms = [(name, charts.style(name)["color"], row) for name, row in report["algorithms"].items()]
     chips = [
         (f"{', '.join(names)}\n{row['slots']} slots", charts.OURS, row) for names, row in chip_groups(report)
     ]
     plots = {
-        "algorithms.png": _bars(f"{scope}. {ours} runs on {report['chip']}.", algorithms),
-        "chips.png": _bars(f"{scope}. {ours} on each chip.", chips),
+        "algorithms.png": _bars(f"{scope}. {ours} runs on {report['chip']}, {lent(report)}.", algorithms),
+        "chips.png": _bars(f"{scope}. {ours} on each chip, {lent(report)}.", chips),
         "learning.png": _learning(f"{scope}, as visitors come.", report),
     }
-    (folder / "evaluation.json").write_text(json.dumps(report, indent=1) + "\n", "utf-8")
+    write_atomically(folder / "evaluation.json", f"{json.dumps(report, indent=1)}\n".encode(), public=True)
     write_csv(folder / "evaluation.csv", _COLUMNS, _rows(report))
     for name, figure in plots.items():
-        figure.savefig(folder / name)
-    return [folder / name for name in ("evaluation.json", "evaluation.csv", *plots)]
+        charts.save(figure, folder / name)
+    write_csv(
+        folder / "per-visit.csv", ("visitor", "algorithm", "taps", *MEASURES), _per_visit(results, visitors)
+    )
+    return [folder / name for name in ("evaluation.json", "evaluation.csv", "per-visit.csv", *plots)]
+
+
+def _per_visit(results: Mapping[str, Result], visitors: Sequence[str]) -> Iterator[tuple[object, ...]]:
+    """Each measure is summed over the visit's scored taps."""
+    for name, (card, _) in results.items():
+        taps, sums = card.taps.tolist(), card.sums.T.round(6).tolist()
+        scored = (visit for visit in range(card.warm, len(taps)) if taps[visit])
+        yield from ((visitors[visit], name, taps[visit], *sums[visit]) for visit in scored)
 
 
 def _rows(report: Report) -> Iterator[tuple[object, ...]]:
     ours, scored = report["algorithm"], (report["warm_up"] + 1, report["visitors"])
-    chip_of = {ours: report["chip"]}
+    chip_of = dict.fromkeys((ours, TAGS_ALONE, GUIDE), report["chip"])
     tables = [
         ("algorithms", name, chip_of.get(name), *scored, row) for name, row in report["algorithms"].items()
     ]

@@ -39,10 +39,11 @@ class Trial:
     def scored_taps(self) -> int:
         return int(self.taps[self.warm :].sum())
 
-    def batches(self, stops: int) -> Iterator[range]:
+    def batches(self, stops: int, visits: range | None = None) -> Iterator[range]:
         """Runs of whole visits, with about so many stops in each."""
-        starts = np.flatnonzero(np.diff(self.bounds[:-1] // stops, prepend=-1))
-        return (range(*span) for span in pairwise([*starts.tolist(), len(self)]))
+        first, end = (0, len(self)) if visits is None else (visits.start, visits.stop)
+        starts = first + np.flatnonzero(np.diff(self.bounds[first:end] // stops, prepend=-1))
+        return (range(*span) for span in pairwise([*starts.tolist(), end]))
 
     def pairs(self) -> sparse.csr_array:
         """True for every two items that share a visit, and for a visited item with itself."""

@@ -8,10 +8,12 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from emulator.playback import Playback, roomy_shape
+from emulator.bare_heads import BareHeads, roomy_shape
 from emulator.user_model import Floats
 from reader.core.catalogue import Catalogue
-from reader.core.ranking.ranker import NONE, Ranker
+from reader.core.ranking.ranker import Ranker
+from reader.core.ranking.recommendation import NONE
+from reader.core.ranking.tap_batch import Walk
 from reader.core.settings import default_settings
 from reader.core.stop import Stop
 from tagformat.head import Head
@@ -22,8 +24,8 @@ ESTIMATORS = ("exact", "tags")
 class Estimators:
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue, self._items = catalogue, range(len(catalogue))
-        self._shape = roomy_shape(len(catalogue))
-        self._playback = Playback(default_settings("alg"), lambda number: self._shape)
+        shape = roomy_shape(len(catalogue))
+        self._tags = BareHeads(default_settings("alg"), lambda number: shape)
         self._visitors = [0] * len(catalogue)
         self._before = [[0] * len(catalogue) for _ in self._items]
         self._exact = [[0.0] * len(catalogue) for _ in self._items]
@@ -31,7 +33,7 @@ class Estimators:
     def learn(self, visits: Iterable[Sequence[int]]) -> None:
         visitors = self._visitors
         for visit in visits:
-            self._playback.walk(visit)
+            self._tags.walk(visit)
             for place, here in enumerate(visit):
                 visitors[here] += 1
                 before, exact = self._before[here], self._exact[here]
@@ -40,7 +42,7 @@ class Estimators:
                     exact[item] = (1 + visitors[item] / visitors[here]) * before[item]
 
     def head(self, item: int) -> Head:
-        return self._playback.heads.get(item) or Head(self._shape)
+        return self._tags.head(item)
 
     def exact(self) -> Floats:
         """R_i(r), with a row for each tag r. Zero where nobody came from i."""
@@ -48,8 +50,8 @@ class Estimators:
 
     def from_tags(self) -> Floats:
         """The same, as the scores of the reader's own ranking."""
-        walks = [[Stop(item, self.head(item))] for item in self._items]
-        lists = Ranker(self._catalogue, self._playback.settings).rank(walks, len(walks) - 1)
+        walks = [Walk.at_end([Stop(item, self.head(item))]) for item in self._items]
+        lists = Ranker(self._catalogue, self._tags.settings).rank(walks, len(walks) - 1)
         estimates = np.zeros((len(walks), len(walks)))
         tags, places = np.nonzero(lists.items != NONE)
         estimates[tags, lists.items[tags, places]] = lists.scores[tags, places]

@@ -9,11 +9,13 @@ from scipy.optimize import minimize_scalar
 
 from emulator.measures import Ints, mark_each_length
 from emulator.user_model import Floats
-from reader.core.ranking.ranker import NONE, Ranker
+from reader.core.ranking.ranker import Ranker
+from reader.core.ranking.recommendation import NONE
+from reader.core.ranking.tap_batch import Walk
 from reader.core.settings import default_settings
 from reader.core.stop import Stop
-from tools.studies.evaluation.rival import best_columns
-from tools.studies.evaluation.rivals import Deshp
+from tools.studies.evaluation.rivals.base import best_columns
+from tools.studies.evaluation.rivals.deshp import Deshp
 from tools.studies.evaluation.trial import Trial
 from tools.studies.first_paper.estimator import Estimators, mean_tau
 from tools.studies.first_paper.samples import Sample
@@ -101,9 +103,12 @@ def quality(sample: Sample, phases: Sequence[int], seed: int) -> Floats:
     for phase in phases:
         estimators, training = Estimators(catalogue), Trial(catalogue, sample.visits[:phase])
         estimators.learn(sample.visits[:phase])
-        walks = [[_stop(estimators, item, turn) for item in visit] for turn, visit in enumerate(visits)]
+        walks = [
+            Walk.before_end([_stop(estimators, item, turn) for item in visit])
+            for turn, visit in enumerate(visits)
+        ]
         from_tags, prob = (
-            marked(Ranker(catalogue, default_settings(name)).rank(walks, TOPS[-1], "all but last").items)
+            marked(Ranker(catalogue, default_settings(name)).rank(walks, TOPS[-1]).items)
             for name in ("alg", "prob")
         )
         central = Deshp(training)

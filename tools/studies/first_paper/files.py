@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from emulator.user_model import Floats
+from reader.storage.files import write_atomically
 from tools.studies import charts
 from tools.studies.evaluation.scores import per_tap
 from tools.studies.first_paper.claims import claims
@@ -76,9 +77,9 @@ def write(study: Study, folder: Path) -> list[Path]:
     plots["figure-8.png"] = _quality(study.synthetic, f"Figure 8: synthetic data ({runs})")
     plots["theorems.png"] = _theorems(study)
     for name, text in texts.items():
-        (folder / name).write_text(text, "utf-8")
+        write_atomically(folder / name, text.encode(), public=True)
     for name, figure in plots.items():
-        figure.savefig(folder / name)
+        charts.save(figure, folder / name)
     return [folder / name for name in (*texts, *plots)]
 
 

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from tools.studies.evaluation.contenders import GUIDE_REBUILDS
+from tools.studies.evaluation.rivals import CENTRAL
 from tools.studies.evaluation.scores import MEASURES
 
 LABELS = {name: name.replace("_", " ") for name in (*MEASURES, "coverage")}
-CENTRAL = ("deshp", "markov", "popularity")
 _GOOD_ENOUGH = 0.98
 _FEW_VISITS = 30
 Report = dict[str, Any]
@@ -20,14 +21,32 @@ def in_words(report: Report) -> str:
         f"The top {report['top']}{within} at {report['scored']:,} taps, after {report['warm_up']:,} visitors "
         "to warm up, with 95% intervals:",
         *_table(list(report["algorithms"].items())),
-        f"{ours} runs on {report['chip']}. deshp, markov and popularity need a server.",
+        f"{ours} runs on {report['chip']}, {lent(report)}. With tags-alone, readers remember nothing.",
+        f"guide is on visitors' own phones, rebuilt {GUIDE_REBUILDS} times along the log.",
+        f"These need a server: {', '.join(_central(report))}.",
     ]
+    if left_out := report["left_out"]:
+        options = " ".join(f"--slow-rival {name}" for name in left_out)
+        lines.append(
+            f"Left out as too slow for a log of this size: {', '.join(left_out)}. To wait, add {options}."
+        )
+    if report.get("baskets"):
+        lines.append("The lines of each basket were shuffled, so next stop means little.")
     if report["scored_visits"] < _FEW_VISITS:
         lines.append(f"Visits scored: only {report['scored_visits']}. Trust neither figures nor intervals.")
-    lines += ["", f"{ours} against the best of those three, on the same taps:", *_leads(report)]
+    lines += ["", f"{ours} against the best of those that need a server, on the same taps:", *_leads(report)]
     if len(report["chips"]) > 1:
         lines += ["", f"{ours} by chip:", *_chips(report)]
     return "\n".join([*lines, "", "Precision by the number of visitors so far:", *_learning(report)])
+
+
+def lent(report: Report) -> str:
+    readers = report["readers"]
+    return f"with {readers} lent reader{'s' * (readers != 1)}" if readers else "with no snapshot"
+
+
+def _central(report: Report) -> list[str]:
+    return [name for name in CENTRAL if name in report["algorithms"]]
 
 
 def _table(rows: Sequence[tuple[str, Report]]) -> list[str]:
@@ -45,8 +64,8 @@ def _cell(estimate: dict[str, float]) -> str:
 
 def _leads(report: Report) -> list[str]:
     lines = []
-    for measure in report["lead"][CENTRAL[0]]:
-        _, rival = min((report["lead"][name][measure]["value"], name) for name in CENTRAL)
+    for measure in MEASURES:
+        _, rival = min((report["lead"][name][measure]["value"], name) for name in _central(report))
         value, low, high = report["lead"][rival][measure].values()
         verdict = "ahead of" if low > 0 else "behind" if high < 0 else "too close to call with"
         lines.append(f"  {LABELS[measure]:<11}{value:+.3f} ({low:+.3f} to {high:+.3f})  {verdict} {rival}")

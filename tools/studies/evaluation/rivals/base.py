@@ -4,15 +4,16 @@ A rival scores all the taps of one visit in one go, under several settings at on
 visit. Its scores have a column for each candidate, most popular first, so the first best breaks a tie.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from emulator.measures import Ints
-from reader.core.ranking.ranker import NONE
-from reader.core.ranking.site import Site
-from tools.studies.evaluation.pairs import PairCounts, Scores
+from reader.core.ranking.item_table import ItemTable
+from reader.core.ranking.recommendation import NONE
+from tools.studies.evaluation.rivals.pairs import PairCounts, Scores
 from tools.studies.evaluation.trial import Trial
 
 # Scores are worked out in pieces that stay in the processor's cache.
@@ -34,18 +35,24 @@ class NoSetting(NamedTuple):
     pass
 
 
-class Rival:
-    """On its own this is popularity: every score is a tie."""
-
+class Rival(ABC):
     SETTINGS: ClassVar[Sequence[Any]] = (NoSetting(),)
     TUNED_FOR: ClassVar[str] = "precision"
+    MAY_TUNE_ON_SAMPLE: ClassVar[bool] = False
+    """Whether its time goes on scoring under many settings, so that choosing one first is quicker."""
 
-    def __init__(self, trial: Trial) -> None:
-        self.trial = trial
+    def __init__(self, trial: Trial, settings: Sequence[Any] | None = None) -> None:
+        """`settings` are some of SETTINGS, or else all."""
+        self.trial, self.settings = trial, settings or self.SETTINGS
         self.visitors = np.zeros(trial.items, np.intp)
         """F, by item."""
-        self._by_popularity, self._column_of = np.arange(trial.items), np.zeros(trial.items, np.intp)
-        self._clusters = Site(trial.catalogue).cluster if trial.same_cluster else None
+        self._by_popularity, self.column_of = np.arange(trial.items), np.zeros(trial.items, np.intp)
+        self._clusters = ItemTable(trial.catalogue).cluster if trial.same_cluster else None
+
+    @classmethod
+    def is_slow_on(cls, trial: Trial) -> bool:
+        """Whether it would take far longer than everything else on this log."""
+        return False
 
     def learn(self, visit: Ints) -> None:
         self.visitors[visit] += 1
@@ -53,8 +60,8 @@ class Rival:
     def lists(self, visit: Ints) -> Ints:
         """By setting, tap and place, for all but the last stop."""
         columns, lists = self._columns(visit), []
-        self._column_of[columns] = np.arange(len(columns))
-        seen, start = self._column_of[visit], 0
+        self.column_of[columns] = np.arange(len(columns))
+        seen, start = self.column_of[visit], 0
         for scores in self.scores(visit[:-1], columns):
             stop = start + len(scores)
             taps, earlier = np.nonzero(np.tri(len(scores), stop, start, bool))
@@ -84,12 +91,12 @@ class Rival:
         """The items that may get a score, or None for all. Popular ones are added to fill a list."""
         return visit
 
+    @abstractmethod
     def scores(self, stops: Ints, columns: Ints) -> Iterator[Scores]:
         """Pieces by tap, setting and column."""
-        return (np.zeros((len(piece), 1, len(columns)), np.float32) for piece in self.pieces(stops, columns))
 
     def pieces(self, stops: Ints, columns: Ints) -> Iterator[Ints]:
-        step = max(1, _PIECE_CELLS // (len(columns) * len(self.SETTINGS)))
+        step = max(1, _PIECE_CELLS // (len(columns) * len(self.settings)))
         return (stops[start : start + step] for start in range(0, len(stops), step))
 
 
@@ -101,18 +108,18 @@ class RowSums(Rival):
     """That fraction, for each setting, as a column. None keeps it all."""
 
     def candidates(self, visit: Ints) -> Ints | None:
-        return None if self.counts.sizes[visit].sum() > 2 * self.trial.items else self.counts.others(visit)
+        return self.counts.candidates(visit)
 
     def scores(self, stops: Ints, columns: Ints) -> Iterator[Scores]:
-        previous = np.zeros((len(self.SETTINGS), len(columns)), np.float32)
+        previous = np.zeros((len(self.settings), len(columns)), np.float32)
         for piece in self.pieces(stops, columns):
-            rows = self.rows(self.counts.rows(piece, self._column_of, len(columns)), columns)
+            rows = self.rows(self.counts.rows(piece, self.column_of, len(columns)), columns)
             for row in rows:
                 row += previous if self.kept is None else previous * self.kept
                 previous = row
             previous = previous.copy()
             yield rows
 
+    @abstractmethod
     def rows(self, counts: Scores, columns: Ints) -> Scores:
         """From counts by item, channel and column, to rows by item, setting and column."""
-        raise NotImplementedError

@@ -1,0 +1,193 @@
+"""Invented venues of the kinds that no public log covers, for fitting the default ranking.
+
+Each function draws a whole venue from its generator: its size, its habits, and which columns its catalogue
+has. It gives the items, and the visits as lists of item numbers.
+"""
+
+import numpy as np
+
+from emulator.user_model import UserModel
+from reader.core.catalogue import Item
+
+
+def _catalogue(rng, columns, visits, in_order):
+    """Items from a dict of columns. Unless `in_order`, the catalogue's order says nothing."""
+    count = len(next(iter(columns.values())))
+    order = np.arange(count) if in_order else rng.permutation(count)
+    items = [
+        Item(str(number), "", **{name: values[old] for name, values in columns.items()})
+        for number, old in enumerate(order)
+    ]
+    number_of = np.argsort(order)
+    return items, [number_of[visit].tolist() for visit in visits if len(visit)]
+
+
+def _zipf(rng, count, exponent):
+    return rng.permutation(np.arange(1.0, count + 1) ** -exponent)
+
+
+def _draw(rng, odds, count):
+    """In order, without replacement."""
+    return np.argsort(rng.exponential(size=len(odds)) / odds)[:count]
+
+
+def one_way(rng, in_order, with_route):
+    """A corridor. People stop at some things, leave when tired, and in some venues a few turn back."""
+    count, tastes = rng.integers(15, 90), rng.integers(1, 4)
+    usual = rng.uniform(0.15, 0.6)
+    appeal = rng.beta(3 * usual, 3 * (1 - usual), count) * rng.uniform(0.5, 1.3, (tastes, count))
+    stamina, contrary = rng.uniform(0.6, 4) * count, rng.choice([0, 0, 0.03, 0.1]) * with_route
+    visits = []
+    for _ in range(rng.integers(200, 700)):
+        stops = np.flatnonzero(rng.random(count) < appeal[rng.integers(tastes)] * rng.uniform(0.5, 1.3))
+        stops = stops[stops < rng.exponential(stamina) + 4]
+        visits.append(stops[::-1] if rng.random() < contrary else stops)
+    room = rng.choice([8, count])
+    columns = {"cluster": [str(place // room) for place in range(count)]}
+    if with_route:
+        columns["route"] = list(map(float, range(count)))
+    return _catalogue(rng, columns, visits, in_order)
+
+
+def timetable(rng, in_order):
+    """Sessions in parallel, one hour after another. People have a favourite stream, and come and go."""
+    hours, streams = rng.integers(5, 16), rng.integers(2, 7)
+    appeal, loyalty = rng.lognormal(0, 0.7, (hours, streams)), rng.choice([1, 3, 8])
+    busy = rng.uniform(0.25, 0.8) * rng.uniform(0.6, 1.2, hours)
+    visits = []
+    for _ in range(rng.integers(120, 900)):
+        odds = appeal * np.where(np.arange(streams) == rng.integers(streams), loyalty, 1)
+        chosen = (rng.exponential(size=odds.shape) / odds).argmin(1) + np.arange(hours) * streams
+        visits.append(chosen[rng.random(hours) < busy * rng.uniform(0.4, 1.2)])
+    named = rng.random() < 0.3
+    columns = {"cluster": [str(place % streams * named) for place in range(hours * streams)]}
+    return _catalogue(rng, columns, visits, in_order)
+
+
+def library(rng, in_order):
+    """Many books and few loans. In some, people keep to a subject, or take the next book on the shelf."""
+    count, subjects = rng.integers(400, 3000), rng.integers(5, 40)
+    appeal, subject = _zipf(rng, count, rng.uniform(0.7, 1.15)), np.arange(count) * subjects // count
+    loyalty, browsing = rng.choice([1, 1, 10, 40]), rng.choice([0, 0.1, 0.3]) * in_order
+    length, visits = rng.uniform(1, 3.5), []
+    for _ in range(rng.integers(700, 2500)):
+        odds = appeal * np.where(subject == rng.integers(subjects), loyalty, 1)
+        books = _draw(rng, odds, 1 + rng.poisson(length))
+        for place in np.flatnonzero(rng.random(len(books) - 1) < browsing):
+            books[place + 1] = (books[place] + rng.choice([-2, -1, 1, 1, 2])) % count
+        visits.append(books)
+    named = rng.random() < 0.5
+    return _catalogue(rng, {"cluster": [str(each * named) for each in subject]}, visits, in_order)
+
+
+def building(rng, with_plan, with_floors):
+    """Rooms on a few floors. People drift to what is near and appealing, and seldom take the stairs."""
+    floors, rooms, size = rng.integers(1, 4) + with_floors, rng.integers(2, 6), rng.integers(4, 10)
+    count = floors * rooms * size
+    room = np.arange(count) // size
+    floor = room // rooms
+    points = (rng.uniform(0.1, 0.9, (floors * rooms, 2))[room] + rng.normal(0, 0.06, (count, 2))).clip(0, 1)
+    distance = np.linalg.norm(points[:, None] - points, axis=2) + 0.03
+    appeal = _zipf(rng, count, rng.uniform(0.3, 0.9)) * rng.lognormal(0, 0.5, (3, count))
+    pull = distance ** -rng.uniform(1, 3) * np.where(room[:, None] == room, rng.uniform(1, 4), 1)
+    pull = np.where(floor[:, None] == floor, pull, rng.uniform(0.05, 0.4))
+    length, visits = rng.uniform(4, 22), []
+    for _ in range(rng.integers(100, 500)):
+        odds = appeal[rng.integers(3)].copy()
+        stops = _draw(rng, odds * np.where(room == 0, 10, 1), 1).tolist()
+        for _ in range(min(count - 1, int(rng.gamma(3, length / 3)))):
+            odds[stops[-1]] = 1e-12
+            stops += _draw(rng, odds * pull[stops[-1]], 1).tolist()
+        visits.append(stops)
+    columns = {"cluster": list(map(str, room))}
+    if with_floors:
+        columns["floor"] = list(map(str, floor))
+    if with_plan:
+        columns |= {"x": points[:, 0].tolist(), "y": points[:, 1].tolist()}
+    return _catalogue(rng, columns, visits, rng.random() < 0.4)
+
+
+def baskets(rng):
+    """A shop whose lines have no order, with products that go together."""
+    count, needs = rng.integers(80, 900), rng.integers(8, 60)
+    appeal, need = _zipf(rng, count, rng.uniform(0.6, 1.1)), rng.integers(needs, size=count)
+    length, loyalty, visits = rng.uniform(2, 9), rng.choice([3, 15, 60]), []
+    for _ in range(rng.integers(600, 1800)):
+        odds = appeal * np.where(np.isin(need, rng.integers(needs, size=rng.integers(1, 3))), loyalty, 1)
+        visits.append(rng.permutation(_draw(rng, odds, 1 + rng.poisson(length))))
+    return _catalogue(rng, {"cluster": [""] * count}, visits, False)
+
+
+def _between(rng, low, high):
+    """Evenly on a logarithmic scale."""
+    return np.exp(rng.uniform(np.log(low), np.log(high)))
+
+
+def anywhere(rng):
+    """From a dozen sights to thousands of products, and from aimless visitors to ones who follow a path.
+
+    Items lie in groups along a winding way. Each step is either a move to something near, or a jump to
+    something that is popular and to the visitor's taste.
+    """
+    count, size = int(_between(rng, 12, 2500)), _between(rng, 2, 12)
+    group = np.cumsum(rng.random(count) < 1 / size)
+    turns = rng.normal(0, rng.uniform(0.4, 2), group[-1] + 1).cumsum()
+    centres = np.exp(1j * turns).cumsum()
+    points = centres[group] + rng.normal(0, rng.uniform(0.1, 0.6), (count, 2)) @ [1, 1j]
+    appeal = rng.lognormal(0, rng.uniform(0.3, 1.1), count) * rng.lognormal(0, 0.6, group[-1] + 1)[group]
+    topic = rng.integers(rng.integers(2, 3 + count**0.5), size=group[-1] + 1)[group]
+    ahead = np.arange(count) - np.arange(count)[:, None]
+    quirks = rng.normal(0, rng.uniform(0.1, 0.9), (count, count))
+    near = (np.abs(points[:, None] - points) + 0.15) ** -rng.uniform(1.5, 4) * appeal ** rng.uniform(0.3, 1)
+    near *= np.exp(quirks + rng.random() * quirks.T + rng.choice([0, 0.3, 1]) * np.sign(ahead))
+    near *= np.where(ahead == 0, 0, 1 + rng.choice([0, 3, 10]) / np.maximum(np.abs(ahead), 1) ** 2)
+    near /= near.sum(1, keepdims=True)
+    jumping, loyalty, noticed = rng.uniform(0.02, 0.85), _between(rng, 1, 20), min(1, rng.uniform(0.4, 1.5))
+    length, evenness = _between(rng, 1.2, min(28, count / 2)), _between(rng, 0.5, 6)
+    entrance = np.where(group == 0, rng.choice([1, 1, 5, 50]), 1)
+    fashion = rng.normal(0, rng.choice([0, 0.5, 1.5]), count)
+    visitors = int(np.clip(count * _between(rng, 8, 600), 2500, 30_000) / (length + 1))
+    visits = []
+    for visitor in range(visitors):
+        liked = (
+            appeal * np.where(topic == rng.choice(topic), loyalty, 1) * np.exp(fashion * visitor / visitors)
+        )
+        liked /= liked.sum()
+        stops, unseen = _draw(rng, liked * entrance, 1).tolist(), np.ones(count)
+        jumps = rng.beta(4 * jumping, 4 * (1 - jumping)) + 1e-6
+        for _ in range(min(count - 1, int(rng.gamma(evenness, length / evenness / noticed)))):
+            unseen[stops[-1]] = 0
+            odds = ((jumps * liked + (1 - jumps + 1e-6) * near[stops[-1]]) * unseen).cumsum()
+            stops.append(int(odds.searchsorted(rng.random() * odds[-1])))
+        visits.append(np.array(stops)[rng.random(len(stops)) < noticed])
+    clusters = (group // rng.integers(1, 4), topic, rng.integers(6, size=count), 0 * group)[rng.integers(4)]
+    columns = {"cluster": list(map(str, clusters))}
+    if count < 300 and rng.random() < 0.5:
+        columns |= {"lat": (points.real / 1000).tolist(), "lon": (points.imag / 1000).tolist()}
+    return _catalogue(rng, columns, visits, rng.random() < 0.5)
+
+
+def changing_fashion(rng):
+    """The paper's user model, with its popularity dealt out afresh part of the way through."""
+    model = UserModel(int(rng.integers(40, 160)), int(rng.integers(1, 6)), seed=int(rng.integers(2**32)))
+    visits = model.visits(int(rng.integers(1000, 2500)))
+    model.reshuffle()
+    return model.items, visits + model.visits(int(rng.integers(800, 2000)))
+
+
+def invented_venues(seed=0):
+    """By name. Another seed gives other venues of the same kinds."""
+    yes_no = (True, False)
+    recipes = [
+        *((one_way, in_order, route) for in_order in yes_no for route in (True, False, False)),
+        *((timetable, in_order) for in_order in yes_no * 3),
+        *((library, in_order) for in_order in yes_no * 3),
+        *((building, plan, floors) for plan in yes_no for floors in (True, True, False)),
+        *[(baskets,)] * 3,
+        *[(changing_fashion,)] * 2,
+        *[(anywhere,)] * 70,
+    ]
+    return {
+        f"{kind.__name__}-{number}": kind(np.random.default_rng([seed, number]), *options)
+        for number, (kind, *options) in enumerate(recipes)
+    }

@@ -1,0 +1,127 @@
+"""What the catalogue tells the ranking, as arrays by item number."""
+
+from collections.abc import Hashable, Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reader.core.catalogue import Catalogue, Item
+from reader.core.ranking.reasons import Reason
+
+Ints = NDArray[np.intp]
+Floats = NDArray[np.float64]
+Bools = NDArray[np.bool_]
+NEIGHBOURS = 16
+UNKNOWN = -1
+_CLOSE_BY = 8
+"""Only so many of the nearest items are said to be close by."""
+
+
+class ItemTable:
+    """Each array has one more place than the catalogue, `no_item`: an empty slot, or an unknown item."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self.catalogue, self.no_item = catalogue, len(catalogue)
+        self.numbers = np.arange(self.no_item + 1)
+        column = dict(
+            zip(Item._fields, zip(*catalogue.items, Item("", "", closed=True), strict=True), strict=True)
+        )
+        self.open: Bools = ~np.array(column["closed"], bool)
+        self.open[list(catalogue.retired)] = False
+        self.cluster = _first_alike(column["cluster"])
+        self.cluster[-1] = UNKNOWN
+        self._unnamed_cluster = column["cluster"].index("")
+        self.has_clusters = bool(self.open.any() and np.ptp(self.cluster[self.open]))
+        self.floor = np.where(np.array(column["floor"], bool), _first_alike(column["floor"]), UNKNOWN)
+        self.has_floors = len(set(column["floor"]) - {""}) > 1
+
+        self.work = np.where(np.array(column["work"], bool), _first_alike(column["work"]), self.numbers)
+        """The first copy of the same work, or else the item itself."""
+        self.has_copies = bool((self.work != self.numbers).any())
+        self.open_work: Ints = np.where(self.open, self.work, self.no_item)
+        first_open = np.full(len(self.numbers), self.no_item)
+        np.minimum.at(first_open, self.work[self.open], self.numbers[self.open])
+        self.shown_as: Ints = first_open[self.work]
+        """The copy that stands for an item in a list. `no_item` if no copy is open."""
+        self.listed: Bools = self.open & (self.shown_as == self.numbers)
+        self.promoted: Ints = np.unique(self.shown_as[np.array(column["promoted"], bool) & self.open])
+        new = np.array(sorted(catalogue.new), np.intp)
+        self.new: Ints = new[self.listed[new] & (self.work[new] == new)]
+
+        places = np.array(column["route"], float)
+        self.route: Floats = np.where(np.isnan(places), np.nan, np.unique(places, return_inverse=True)[1])
+        """Places on the route, renumbered 0, 1, 2 and so on. NaN for an item that is not on it."""
+        self._set_points(*(np.array(column[name], float) for name in ("x", "y", "lat", "lon")))
+        self._neighbours = np.full((len(self.numbers), NEIGHBOURS), UNKNOWN, np.int32)
+
+    def _set_points(self, x: Floats, y: Floats, lat: Floats, lon: Floats) -> None:
+        """A place on a floor's plan is taken before a place on the globe."""
+        on_plan, on_globe = ~np.isnan(x + y), ~np.isnan(lat + lon)
+        lat, lon = np.radians(lat), np.radians(lon)
+        globe = [np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)]
+        self._points = np.where(on_plan, [x, y, 0 * x], globe)
+        self.placed: Bools = on_plan | on_globe
+        # Distances mean something only within one map: a floor's plan, or the globe at one floor.
+        self._map = 2 * self.floor + on_plan
+
+    def distances(self, here: Ints | int, there: Ints | slice) -> Floats:
+        """In the units of their map, and NaN for items that share none."""
+        squares = sum((axis[here] - axis[there]) ** 2 for axis in self._points)
+        return np.where(self._map[here] == self._map[there], np.sqrt(squares), np.nan)
+
+    def on_other_floor(self, here: Ints | int, there: Ints | slice) -> Bools:
+        ours, theirs = self.floor[here], self.floor[there]
+        other: Bools = (ours != theirs) & (ours != UNKNOWN) & (theirs != UNKNOWN)
+        return other
+
+    def by_nearness(self, here: int, count: int, allowed: Bools | None = None) -> Ints:
+        """Where to go with nothing but the catalogue to go by, best first.
+
+        Items fall into tiers: onward on the route; placed on the same map; in the same cluster; on the same
+        floor; on another floor; behind on the route. A fraction below 1 orders each tier, by steps along the
+        route, by distance, or else by how soon the item follows in the catalogue.
+        """
+        size, every = len(self.numbers), slice(None)
+        keys = np.concatenate([self.numbers[size - here :], self.numbers[: size - here]]) / size + 2
+        if self.has_clusters:
+            keys += self.cluster != self.cluster[here]
+        if self.placed[here]:
+            distances = self.distances(here, every)
+            np.fmin(keys, 1 + distances / (1 + distances), out=keys)
+        if self.has_floors:
+            keys += 2 * self.on_other_floor(here, every)
+        if not np.isnan(self.route[here]):
+            steps = (self.route - self.route[here]) / size
+            keys = np.where(steps > 0, steps, np.where(steps < 0, 6 - steps, keys))
+        keys[~(self.listed if allowed is None else self.listed & allowed)] = np.inf
+        keys[self.shown_as[here]] = np.inf
+        last = min(count, size) - 1
+        nearest = np.flatnonzero(keys <= min(np.partition(keys, last)[last], 7))
+        return nearest[np.argsort(keys[nearest], stable=True)][:count]
+
+    def neighbours(self, items: Ints) -> Ints:
+        """For each item, the first NEIGHBOURS of `by_nearness`, filled up with `no_item`."""
+        for item in set(items[self._neighbours[items, 0] == UNKNOWN].tolist()):
+            nearest = self.by_nearness(item, NEIGHBOURS).tolist()
+            self._neighbours[item] = nearest + [self.no_item] * (NEIGHBOURS - len(nearest))
+        return self._neighbours[items].astype(np.intp)
+
+    def reasons(self, here: Ints, there: Ints) -> Ints:
+        """The codes of what the catalogue can say for some items, a row of them for each item `here`."""
+        nearest, here = self.neighbours(here)[:, None, :_CLOSE_BY], here[:, None]
+        same_cluster = (self.cluster[there] == self.cluster[here]) & self.has_clusters
+        facts = {
+            Reason.ONWARD: self.route[there] > self.route[here],
+            Reason.CLOSE_BY: (there[..., None] == nearest).any(2) & ~np.isnan(self.distances(here, there)),
+            Reason.SAME_CLUSTER: same_cluster & (self.cluster[here] != self._unnamed_cluster),
+            Reason.SAME_FLOOR: (self.floor[there] == self.floor[here])
+            & (self.floor[here] != UNKNOWN)
+            & self.has_floors,
+        }
+        return np.select(list(facts.values()), [why.code for why in facts], Reason.NOT_SEEN.code)
+
+
+def _first_alike(values: Iterable[Hashable]) -> Ints:
+    """For each value, the place of the first one that equals it."""
+    first: dict[Hashable, int] = {}
+    return np.array([first.setdefault(value, place) for place, value in enumerate(values)], np.intp)

@@ -1,0 +1,176 @@
+"""A batch of taps to rank for, and the heads that their visitors have read, as arrays.
+
+Ranking never changes a count, so any number of taps, of any number of visits, can be ranked in one go.
+A reader ranks a batch of one.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from reader.core.ranking.item_table import UNKNOWN, Bools, Floats, Ints, ItemTable
+from reader.core.ranking.totals import Facts, Totals
+from reader.core.settings import Settings
+from reader.core.stop import Stop
+from tagformat.head_arrays import Slots, decode_slots
+
+_NEVER = np.iinfo(np.int32).max
+# Batches that stay in the processor's cache, with tables by item that stay small in any catalogue.
+_BATCH_TAPS = 300
+_BATCH_CELLS = 2_000_000
+
+
+class Walk(NamedTuple):
+    """One visit, or its beginning."""
+
+    stops: Sequence[Stop]
+    """In order, returns included."""
+    asked: range
+    """The places in `stops` that want a list."""
+    totals: Totals | None = None
+    """The snapshot of the visitor's reader."""
+
+    @classmethod
+    def at_end(cls, stops: Sequence[Stop], totals: Totals | None = None) -> "Walk":
+        return cls(stops, range(len(stops) - 1, len(stops)), totals)
+
+    @classmethod
+    def before_end(cls, stops: Sequence[Stop], totals: Totals | None = None) -> "Walk":
+        """With the taps that can be scored: those that have a later stop."""
+        return cls(stops, range(len(stops) - 1), totals)
+
+
+class Group(NamedTuple):
+    """Walks in a row that share a snapshot."""
+
+    totals: Totals
+    taps: slice
+    readings: slice
+    stops: slice
+
+
+class TapBatch:
+    """A *reading* is one head as one visitor found it. A tap is ranked from up to `lags` of them."""
+
+    def __init__(self, table: ItemTable, settings: Settings, walks: Sequence[Walk], lags: int) -> None:
+        self.table, self.settings, self.walks = table, settings, walks
+        stops = list(chain.from_iterable(walk.stops for walk in walks))
+        numbers = np.array([stop.item for stop in stops], np.intp)
+        items, every = np.minimum(numbers, table.no_item), np.arange(len(stops))
+        lengths = np.array([len(walk.stops) for walk in walks])
+        starts = lengths.cumsum() - lengths
+        asked = np.concatenate(
+            [
+                np.arange(walk.asked.start, walk.asked.stop) + start
+                for walk, start in zip(walks, starts, strict=True)
+            ]
+        )
+        # A row for each walk, flattened: the place in `stops` at which it first met each work.
+        offsets = (np.arange(len(walks)) * len(table.numbers)).repeat(lengths)
+        met = np.full((len(walks), len(table.numbers)), _NEVER, np.int32)
+        self._met = met.ravel()
+        np.minimum.at(self._met, offsets + table.work[items], every.astype(np.int32))
+        firsts = np.flatnonzero(self._met[offsets + table.work[items]] == every)
+        met[:, table.no_item] = -1
+
+        self.here = items[asked]
+        self._tap_times, self._tap_offsets = asked[:, None], offsets[asked, None]
+        firsts_before = firsts.searchsorted(asked)
+        self.depth = firsts_before - firsts.searchsorted(starts.repeat(lengths)[asked])
+        """How many items the visitor saw before this tap."""
+        lag = np.arange(lags)
+        self.is_read = lag <= self.depth[:, None]
+        """By tap and lag: False where the visit was not yet that long."""
+        earlier = firsts.take(firsts_before[:, None] - lag, mode="clip")
+        times = np.where(self.is_read & (lag > 0), earlier, self._tap_times)
+        is_used = np.zeros(len(stops), bool)
+        is_used[times] = True
+        self.readings = (is_used.cumsum() - 1)[times]
+        """By tap and lag: its own reading, then those of the visitor's earlier stops, latest first."""
+        used = np.flatnonzero(is_used)
+        self._reading_times, self._reading_offsets = used, offsets[used]
+        self.tags = items[used]
+        """The item of each reading."""
+        self.heads = [stops[time].head for time in used.tolist()]
+        self.visits = np.array([head.visits for head in self.heads], np.intp)
+        self._stop_items, self._stop_offsets = items, offsets
+        self.groups = list(self._groups(starts + lengths, asked, used))
+
+    def _groups(self, ends: Ints, asked: Ints, used: Ints) -> Iterator[Group]:
+        all_bounds = [
+            [0, *places.tolist()] for places in (asked.searchsorted(ends), used.searchsorted(ends), ends)
+        ]
+        first = 0
+        for totals, walks in groupby(walk.totals for walk in self.walks):
+            last = first + len(list(walks))
+            if totals and totals.rows:
+                totals.prepare(self.table.no_item)
+                yield Group(totals, *(slice(bounds[first], bounds[last]) for bounds in all_bounds))
+            first = last
+
+    @cached_property
+    def slots(self) -> Slots:
+        """By reading and slot."""
+        return decode_slots(self.heads)
+
+    def facts(self, items: Ints, taps: slice | Ints = slice(None)) -> Facts:
+        """What the snapshots say of some items, a row of them for each tap."""
+        numbers = np.arange(len(self.here))[taps]
+        items = np.broadcast_to(items, (len(numbers), items.shape[1]))
+        found: Floats = np.zeros((len(Facts._fields), *items.shape))
+        bounds = numbers.searchsorted([(span.start, span.stop) for _, span, *_ in self.groups]).tolist()
+        for group, (start, stop) in zip(self.groups, bounds, strict=True):
+            found[:, start:stop] = group.totals.facts.take(items[start:stop], 1)
+        return Facts(*found)
+
+    def facts_of_the_rest(self) -> Facts:
+        """For each tap, as a column: the snapshot's facts, summed over the items that are not yet seen."""
+        items, offsets = self._stop_items, self._stop_offsets
+        whole, seen = (np.zeros((len(Facts._fields), size)) for size in (len(self.here), len(items) + 1))
+        for totals, taps, _, stops in self.groups:
+            whole[:, taps] = totals.facts.sum(1, keepdims=True)
+            seen[:, 1:][:, stops] = totals.facts.take(items[stops], 1)
+        is_first = np.zeros(len(items) + 1, bool)
+        is_first[np.unique(offsets + items, return_index=True)[1] + 1] = True
+        running = (seen * is_first).cumsum(1)
+        starts = offsets.searchsorted(self._tap_offsets)
+        return Facts(
+            *np.maximum(whole[..., None] - (running[:, self._tap_times + 1] - running[:, starts]), 0)
+        )
+
+    def allowed(self, items: Ints, taps: slice | Ints = slice(None)) -> Bools:
+        """Which of some items, a row of them for each tap, may be recommended."""
+        table = self.table
+        unseen = self._met.take(self._tap_offsets[taps] + table.open_work.take(items)) > self._tap_times[taps]
+        if self.settings.same_cluster:
+            cluster = table.cluster[self.here[taps], None]
+            unseen &= (table.cluster[items] == cluster) | (cluster == UNKNOWN)
+        return unseen
+
+    def allowed_when_read(self, readings: Ints, items: Ints) -> Bools:
+        """Whether each item was open and still unseen at the time of its reading."""
+        met = self._met.take(self._reading_offsets.take(readings) + self.table.open_work.take(items))
+        unseen: Bools = met > self._reading_times.take(readings)
+        if self.settings.same_cluster:
+            cluster = self.table.cluster[self.tags[readings]]
+            unseen &= (self.table.cluster[items] == cluster) | (cluster == UNKNOWN)
+        return unseen
+
+
+def batches(table: ItemTable, settings: Settings, walks: Iterable[Walk], lags: int) -> Iterator[TapBatch]:
+    """The taps that are asked about, in order. A long walk is spread over several batches."""
+    limit = min(_BATCH_TAPS, _BATCH_CELLS // len(table.numbers))
+    batch, size = [], 0
+    for stops, asked, totals in walks:
+        for start in range(0, len(asked), limit):
+            piece = asked[start : start + limit]
+            batch.append(Walk(stops[: piece.stop], piece, totals))
+            size += len(piece)
+            if size >= limit:
+                yield TapBatch(table, settings, batch, lags)
+                batch, size = [], 0
+    if batch:
+        yield TapBatch(table, settings, batch, lags)
