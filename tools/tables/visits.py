@@ -3,8 +3,8 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from os import PathLike
@@ -43,7 +43,6 @@ class VisitLog:
     rows: int
     items: list[str]
     """The distinct items, in order of first appearance in the file."""
-    _table: Table = field(repr=False, compare=False)
 
     def summary(self) -> str:
         returns = self.rows - sum(len(set(visit.items)) for visit in self.visits)
@@ -51,10 +50,6 @@ class VisitLog:
             f"{self.rows:,} rows: {len(self.visits):,} visitors, {len(self.items):,} items, "
             f"{returns:,} returns to an item"
         )
-
-    def require_known(self, known: Iterable[str]) -> None:
-        for item in set(self.items).difference(known):
-            raise self._table.error("item", item, "is not in the catalogue.")
 
 
 def read_visits(
@@ -88,7 +83,7 @@ def read_visits(
         Visit(visitors.texts[code], stops[start:stop])
         for code, (start, stop) in zip(played[starts].tolist(), spans, strict=True)
     ]
-    return VisitLog(visits, len(stops), items.texts, table)
+    return VisitLog(visits, len(stops), items.texts)
 
 
 def _read_stops(path: Path, options: TableOptions, known: Collection[str] | None) -> Table:
