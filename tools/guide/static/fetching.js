@@ -6,6 +6,8 @@ export const readDescription = () => JSON.parse(document.getElementById("guide")
 
 export const dataPath = (hash) => `data/${hash}.json`;
 
+export class MissingFile extends Error {}
+
 /** A file's name is a hash of its content, so any copy that the browser has is good. */
 export async function fetchFile(path) {
   for (const cache of ["force-cache", "reload"]) {
@@ -14,7 +16,7 @@ export async function fetchFile(path) {
     // Some hosts answer for a missing file with a page of their own, and so does a Wi-Fi login.
     if (response.ok && !type.startsWith("text/html")) return new Response(await response.blob(), { headers: { "Content-Type": type } });
   }
-  throw new Error(`${path} is missing`);
+  throw new MissingFile(path);
 }
 
 export async function fetchOnce(path) {

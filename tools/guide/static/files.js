@@ -4,7 +4,7 @@
 // an order that the builder fixed, and a thumbnail waits for its turn. worker.js answers from what is kept.
 
 import { remembering } from "../../../reader/screens/static/js/catalogue.js";
-import { dataPath, fetchFile, fetchOnce, requests } from "./fetching.js";
+import { dataPath, fetchFile, fetchOnce, MissingFile, requests } from "./fetching.js";
 
 const PAGE = "./";
 const absolute = (path) => new URL(path, location.href).href;
@@ -76,7 +76,7 @@ export class GuideFiles {
     const list = this.#pathOf("download.json");
     const essentials = [...first[""], ...first[language.code], ...onScreen.map(dataPath), list];
     await this.#keep(essentials);
-    if (!(await this.#kept(PAGE))) await this.#keepPage(edition, "default");
+    if (!(await this.#kept(PAGE)) && !(await this.#keepPage(edition, "default"))) throw new Error("The host has moved on");
     await navigator.serviceWorker.register("worker.js");
     const { data, pictures } = await this.#json(list);
     await this.#dropAllBut([PAGE, ...essentials, ...data, ...pictures]);
@@ -85,21 +85,38 @@ export class GuideFiles {
     return kept !== "nothing";
   }
 
+  /** A file that the host lacks does not hold up the rest, but makes this fail in the end. */
   async #keep(paths) {
     const store = await this.#store;
     if (!store) return;
     const have = new Set((await store.keys()).map((request) => request.url));
+    let missing = null;
     for (const path of paths) {
       // Another tab may have fetched it in the meantime.
       if (have.has(absolute(path)) || (await this.#kept(path))) continue;
-      await store.put(path, await (requests.has(path) ? fetchOnce : fetchFile)(path));
+      try {
+        await this.#put(path, await (requests.has(path) ? fetchOnce : fetchFile)(path));
+      } catch (error) {
+        if (!(error instanceof MissingFile)) throw error;
+        missing = error;
+      }
     }
+    if (missing) throw missing;
+  }
+
+  async #put(path, response) {
+    const store = await this.#store;
+    if (!store) return;
+    // In private mode, WebKit can lose a file over a reload but keep its entry, and then ignores a new copy.
+    if (!(await store.match(path))) await store.delete(path);
+    await store.put(path, response);
+    if (!(await store.match(path))) throw new Error(`${path} was not kept`);
   }
 
   async #keepPage(edition, cache) {
     const page = await (await fetch(location.pathname + location.search, { cache })).text();
     if (!page.includes(edition)) return false;
-    await (await this.#store)?.put(PAGE, new Response(page, { headers: { "Content-Type": "text/html; charset=utf-8" } }));
+    await this.#put(PAGE, new Response(page, { headers: { "Content-Type": "text/html; charset=utf-8" } }));
     return true;
   }
 
