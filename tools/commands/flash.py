@@ -43,4 +43,5 @@ def command(folder: Path, reader_path: str, count: int | None, as_json: bool, **
     with terminal.control(reader_path, count) as control:
         summary = flash(folder, FlashRequest(**asked), control)
     terminal.report(summary, {"left": summary.left})
+    terminal.advise_new_packs(summary)
     terminal.exit_if_unfinished(summary)

@@ -54,6 +54,7 @@ def command(
     from tools.staff.restoring import RestoreRequest, restore
     from tools.staff.terminal import Terminal
     from tools.tables.catalogue import read_catalogue
+    from tools.tables.remembering import options_after
 
     takes_no_file = latest or asked["warm_up"]
     if takes_no_file and item is None:
@@ -63,7 +64,10 @@ def command(
     if asked["key"] and not file:
         raise click.UsageError("--key needs the backup FILE to make the folder from.")
     terminal, backup = Terminal(as_json), load_backup(Path(file)) if file else None
-    request = RestoreRequest(backup, item, listed=read_catalogue(items, table) if items else [], **asked)
+    listed = (
+        read_catalogue(items, options_after(backup.venue.table if backup else None, table)) if items else []
+    )
+    request = RestoreRequest(backup, item, listed=listed, **asked)
     with terminal.control(reader_path, count) as control:
         summary, recovering, rows = restore(folder, request, control)
     unheard = [row.id for row in rows]
@@ -75,4 +79,5 @@ def command(
             "The folder has yet to hear from every real tag, in case of a later rekey or new items. "
             "Run this with --reader, and with --finish if the tags that are left don't exist."
         )
+    terminal.advise_new_packs(summary)
     terminal.exit_if_unfinished(summary)

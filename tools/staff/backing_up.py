@@ -1,6 +1,7 @@
 """The round of `backup`. Each reading is in the register at once, so a killed round resumes."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -82,8 +83,6 @@ def _backup_at(out: Path, venue: Venue, *, emulated: bool) -> Backup | None:
 
 
 class BackupRound(Job):
-    CHANGES_TAGS = False
-
     def __init__(self, tags: VenueTags, *, restart: bool = False) -> None:
         if restart or tags.emulated:
             tags.register.end_round()
@@ -114,6 +113,10 @@ class BackupRound(Job):
             tags.register.add_to_round(number, record)
         self._records[number] = record
         return result
+
+    def serve_unused(self, number: int, record: Callable[[], Record]) -> Result:
+        self._records[number] = record()
+        return Result(Outcome.READ, number, "0 visits.")
 
     def _check_link(self, tag: Tag, found: Reading, number: int) -> list[Problem]:
         if found.registered and is_same_message(tag.chip, found.frame, found.registered.frame):

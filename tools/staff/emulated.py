@@ -1,14 +1,15 @@
 """The staff's one way to a venue's emulated tags."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from emulator.chips import Firmware, new_tag
 from emulator.field import touch
-from emulator.store import Tags, flashed_tag, open_tags, spare_tag
+from emulator.store import Tags, open_tags, spare_tag
 from reader.contact import unlock
 from reader.storage.backup import Backup, carry_forward, new_backup
 from reader.storage.kept_backups import latest_backup
@@ -37,39 +38,41 @@ class EmulatedTags(VenueTags):
         super().__init__(folder, store.venue, register)
         self._store = store
         self._new_tags: dict[int, Firmware] = {}
-
-    def in_use(self) -> list[int]:
+        self.in_use = set(store.in_use())
         """The items whose tags have been flashed or tapped."""
-        return self._store.in_use()
+        self._first_uid = _first_uids(self.venue)
 
     def bring_new_tag(self, number: int, chip: Chip) -> None:
         """It comes to the reader in place of the item's own, and stays unless it is refused."""
         self._new_tags[number] = spare_tag(chip)
 
     def go_round(self, job: Job, control: Control, chip: Chip | None = None) -> Iterator[Served]:
-        store, in_use = self._store, set(self.in_use())
         for number in list(job.todo):
             if control.stop.is_set():
                 return
-            own = store[number]
-            row = self.register.tag_of(number)
-            if not row or row.uid != own.uid or number not in in_use:
-                row = self._enter(number, own)
-            if number in self._new_tags and (old := self._read(number)).counts:
-                self.remember(number, with_register_facts(old, row))
-            firmware = self._new_tags.get(number, own)
-            served = self.serve(job, touch(firmware))
-            if served.outcome is Outcome.REFUSED:
-                served = served._replace(item=self.venue.catalogue.item(number))
-            elif job.CHANGES_TAGS or number in in_use:
-                store[number] = firmware
+            if number not in self.in_use and (
+                result := job.serve_unused(number, partial(self._read, number))
+            ):
+                yield self._served(job, self._first_uid(number), self.venue.chip, result)
             else:
-                del store[number]
-                self.register.remove(number)
-            if len(store) >= _TAGS_IN_MEMORY:
-                store.save()
-                store.clear()
-            yield served
+                yield self._bring_and_serve(job, number)
+            if len(self._store) >= _TAGS_IN_MEMORY:
+                self._store.save()
+                self._store.clear()
+
+    def _bring_and_serve(self, job: Job, number: int) -> Served:
+        own, row = self._store[number], self.register.tag_of(number)
+        if not row or row.uid != own.uid or number not in self.in_use:
+            row = self._enter(number, own)
+        self.in_use.add(number)
+        if number in self._new_tags and (old := self._read(number)).counts:
+            self.remember(number, with_register_facts(old, row))
+        firmware = self._new_tags.get(number, own)
+        served = self.serve(job, touch(firmware))
+        if served.outcome is Outcome.REFUSED:
+            return served._replace(item=self.venue.catalogue.item(number))
+        self._store[number] = firmware
+        return served
 
     def _enter(self, number: int, firmware: Firmware) -> RegisteredTag:
         frame = b""
@@ -80,6 +83,10 @@ class EmulatedTags(VenueTags):
 
     def _read(self, number: int) -> Record:
         """A look into a tag's memory, which the tag does not notice."""
+        if number not in self.in_use:
+            blank = self.venue.blank_tag(number)[1]
+            touches = 0 if self.venue.chip.has_touch_counter else None
+            return Record.of(self._first_uid(number), self.venue.chip, blank, inherited=0, touches=touches)
         firmware = self._store.peek(number)
         uid, chip = firmware.uid, firmware.chip
         try:
@@ -99,11 +106,17 @@ class EmulatedTags(VenueTags):
         return records
 
     def latest_records(self) -> dict[int, Record]:
-        return {number: record for number, record in self.records(self.in_use()).items() if record.counts}
+        return {number: record for number, record in self.records(self.in_use).items() if record.counts}
 
     def retired_records(self) -> dict[int, Record]:
-        records = self.records(self.venue.catalogue.retired.intersection(self.in_use()))
+        records = self.records(self.venue.catalogue.retired.intersection(self.in_use))
         return {number: record for number, record in records.items() if record.counts}
+
+
+def _first_uids(venue: Venue) -> Callable[[int], str]:
+    """The UID that each item's emulated tag has until it is replaced. It ends in the item's number."""
+    opening = new_tag(venue.chip, serial=(venue.id & 0xFFFF) << 16).uid[:-4]
+    return lambda number: f"{opening}{number:04X}"
 
 
 @contextmanager
@@ -138,12 +151,10 @@ def change_emulated_passwords(folder: Path, old: Venue, new: Venue) -> None:
 def with_own_emulated_tags(venue: Venue, recorded: RecordedTags) -> RecordedTags:
     """For a device. Where the master has replaced an emulated tag, the device still has the first one."""
     found, has_password = dict(recorded), venue.chip.has_password and not venue.settings.open
+    first_uid = _first_uids(venue)
     for number, tags in recorded.items():
-        # The UID of an item's first emulated tag ends in its number.
-        if number < len(venue.catalogue) and any(
-            tag.emulated and not tag.uid.endswith(f"{number:04X}") for tag in tags
-        ):
-            found[number] = (*tags, RecordedTag(flashed_tag(venue, number).uid, has_password, emulated=True))
+        if any(tag.emulated and tag.uid != first_uid(number) for tag in tags):
+            found[number] = (*tags, RecordedTag(first_uid(number), has_password, emulated=True))
     return found
 
 

@@ -8,7 +8,7 @@ from reader.storage.folder import require_not_a_venues_file, reserve_numbers
 from reader.venue import Venue
 from tagformat.chips import Chip
 from tagformat.errors import TagtrailError
-from tools.dumps import write_dump
+from tools.dumps import encode_dump, write_dump
 from tools.staff.emulated import TagImage, emulated_image, fresh_images
 from tools.tables.writing import write_csv
 from tools.venues import check_fit
@@ -42,7 +42,7 @@ def write_all_images(
         for number, image in fresh_images(venue, chip):
             item = venue.catalogue.items[number]
             name = f"{number:05}-{re.sub(r'[^A-Za-z0-9-]+', '_', item.id)[:_LONGEST_ID_IN_A_NAME]}{suffix}"
-            write_dump(draft / name, *image)
+            (draft / name).write_bytes(encode_dump(suffix, *image))
             rows.append((name, item.id, item.name, item.cluster, chip.name, venue.link(number)))
         write_csv(draft / LIST_FILE, ("file", "item", "name", "cluster", "chip", "link"), rows)
         if out.exists():

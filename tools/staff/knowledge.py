@@ -27,7 +27,7 @@ def read_register(folder: Path, venue: Venue, *, emulated: bool) -> Iterator[Reg
 def numbers_on_tags(folder: Path, venue: Venue) -> set[int]:
     """Every item number that is or was on a tag, real or emulated, as far as this folder knows."""
     with open_emulated_tags(folder, venue, write=False) as tags:
-        numbers = set(tags.in_use())
+        numbers = tags.in_use
     for emulated in (False, True):
         with read_register(folder, venue, emulated=emulated) as register:
             numbers.update(write.item for write in register.pending() if write.item is not None)

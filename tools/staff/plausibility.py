@@ -83,17 +83,11 @@ class CrossCheck:
             if entry.after > _EXACT_CARRIED_SPARE and (due := self._due(here, head, entry)):
                 theirs, growth = self._records[entry.item].head, self._growth(here, head, entry.item)
                 # A figure may date from when the other tag was far busier, so its faded counts matter too.
-                ever = (
-                    (theirs.get(here) or Entry(here)).before
-                    * theirs.visits
-                    / max(1, basis(theirs, here, self._half_life))
-                )
-                factor, spare = (
-                    (_EXACT_CARRIED_FACTOR, _EXACT_CARRIED_SPARE)
-                    if theirs.exact
-                    else (_CARRIED_FACTOR, _CARRIED_SPARE)
-                )
-                if entry.after > max(factor * due.after, ever * growth) + spare * growth:
+                unfaded = theirs.visits / max(1, basis(theirs, here, self._half_life))
+                ever = (theirs.get(here) or Entry(here)).before * unfaded * growth
+                factor = _EXACT_CARRIED_FACTOR if theirs.exact else _CARRIED_FACTOR
+                spare = _EXACT_CARRIED_SPARE if theirs.exact else _CARRIED_SPARE
+                if entry.after > max(factor * due.after, ever) + spare * growth:
                     self._suspects.add(entry.item)
 
     def _corrections(self, here: int, head: Head) -> list[Entry]:

@@ -108,12 +108,12 @@ class Recover(Restore):
             raise LeftAloneError(
                 f"{found.description(tags.venue)} New tags have to wait until this round is over."
             )
+        generation = tags.unlock(tag)
         if found.counters:
             self._learn_numbers(tag, found, found.item)
         row = tags.register.tag_of(found.item)
         if not found.registered and not found.pending and (not row or row.generation == UNKNOWN):
-            tags.register.enter(tags.adopted(tag, found, found.item))
-        tags.unlock(tag)
+            tags.register.enter(tags.adopted(tag, found, found.item)._replace(generation=generation))
         if tags.venue.catalogue.items[found.item] == _placeholder(found.item):
             return Result(Outcome.RESERVED, found.item, "Its number is safe. --items gives it back its item.")
         if found.item in tags.venue.catalogue.retired:

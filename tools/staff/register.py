@@ -119,9 +119,6 @@ class Register:
         row = (tag.item, tag.uid, tag.chip.name, *tag[3:-1], *(tag.flashed_for or (None,) * 3))
         self._run(f"REPLACE INTO holders VALUES ({', '.join('?' * len(row))})", *row)
 
-    def remove(self, item: int) -> None:
-        self._run("DELETE FROM holders WHERE item = ?", item)
-
     def amend(self, uid: str, **fields: Any) -> None:
         """Change some fields of a tag, if it is registered."""
         if (tag := self.tag_with(uid)) and (amended := tag._replace(**fields)) != tag:

@@ -47,7 +47,7 @@ def rekey(folder: Path, control: Control, *, again: bool = False, finish: bool =
         with open_venue_tags(folder, venue, emulated=True) as tags:
             assert isinstance(tags, EmulatedTags)
             done = {n for n, row in tags.register.tags().items() if row.generation == venue.generations[0]}
-            run(Rekey(tags, (number for number in tags.in_use() if number not in done)), Control())
+            run(Rekey(tags, (number for number in sorted(tags.in_use) if number not in done)), Control())
         end_rekey(folder, venue.generations[0])
     return RekeyResult(summary._replace(left=real if finish else sorted({*job.todo, *real})), finished)
 

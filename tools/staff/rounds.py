@@ -22,9 +22,15 @@ def open_venue_tags(folder: Path, venue: Venue, *, emulated: bool) -> Iterator[V
     """One round has each kind of tag at a time."""
     tags: VenueTags
     if emulated:
-        with open_emulated_tags(folder, venue) as tags:
-            yield tags
-            share_with_readers(tags)
+        try:
+            with open_emulated_tags(folder, venue) as tags:
+                yield tags
+                share_with_readers(tags)
+        except KeyboardInterrupt:
+            # A long round has saved some tags by now, and readers must know what became of them.
+            with open_emulated_tags(folder, venue, write=False) as tags:
+                share_with_readers(tags)
+            raise
         return
     try:
         lock = FileLock(folder / ROUND_LOCK_FILE, timeout=1).acquire()
@@ -32,8 +38,10 @@ def open_venue_tags(folder: Path, venue: Venue, *, emulated: bool) -> Iterator[V
         raise BusyError("Another command is at work on this venue's real tags. Let it finish.") from None
     with lock, open_register(folder) as register:
         tags = RealTags(folder, venue, register)
-        yield tags
-        share_with_readers(tags)
+        try:
+            yield tags
+        finally:
+            share_with_readers(tags)
 
 
 def run(job: Job, control: Control, chip: Chip | None = None) -> Summary:

@@ -9,7 +9,17 @@ import click
 
 from tagformat.text import printable
 from tools import options
-from tools.staff.progress import EMULATOR, Control, Event, RequestError, Served, Summary, Waiting, name_of
+from tools.staff.progress import (
+    EMULATOR,
+    Control,
+    Event,
+    Outcome,
+    RequestError,
+    Served,
+    Summary,
+    Waiting,
+    name_of,
+)
 
 _LISTED = 12
 
@@ -68,6 +78,13 @@ class Terminal:
                 rest = f" and {len(ids) - _LISTED:,} more, which --json lists" if len(ids) > _LISTED else ""
                 listed = f"{name.capitalize()} ({len(ids):,}): {', '.join(ids[:_LISTED])}{rest}."
                 self.say(f"{listed} {(advice or {}).get(name, '')}".strip())
+
+    def advise_new_packs(self, summary: Summary) -> None:
+        """Readers go by their pack's list of the venue's tags."""
+        if not summary.emulated and {Outcome.FLASHED, Outcome.RESTORED} & {
+            each.outcome for each in summary.served
+        }:
+            self.say("If you lend readers, refresh them with `tagtrail pack` and `tagtrail join`.")
 
     def exit_if_unfinished(self, summary: Summary) -> None:
         if summary.unfinished:

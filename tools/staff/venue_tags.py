@@ -43,9 +43,6 @@ class Result(NamedTuple):
 class Job(ABC):
     """One kind of round. `todo` holds the items whose tags it still waits for, in order."""
 
-    CHANGES_TAGS = True
-    """Emulated tags come into being when they are first used. Being read by a round is no use."""
-
     def __init__(self, tags: "VenueTags", todo: Iterable[int], total: int | None = None) -> None:
         self.tags = tags
         self.todo = dict.fromkeys(todo)
@@ -58,6 +55,10 @@ class Job(ABC):
     @abstractmethod
     def serve(self, tag: Tag, found: Reading) -> Result:
         """Do the work on one tag. Its item leaves `todo` unless this raises."""
+
+    def serve_unused(self, number: int, record: Callable[[], Record]) -> Result | None:
+        """An emulated tag is made when it is first used. A job that only reads takes its record instead."""
+        return None
 
     def prompt(self) -> Waiting:
         number = next(iter(self.todo), None)
@@ -98,18 +99,19 @@ class VenueTags(ABC):
     def serve(self, job: Job, tag: Tag) -> Served:
         try:
             result = self._serve_and_count_touches(job, tag)
-            if result.item is not None:
-                job.todo.pop(result.item, None)
         except (TagLostError, ReaderError):
             note = "The contact broke off before the tag was done. Present this tag again."
             result = Result(Outcome.CUT, note=note)
         except (LeftAloneError, RefusedError, WriteFailedError, NoRoomError) as error:
             result = Result(Outcome.REFUSED, note=str(error))
+        return self._served(job, tag.uid, tag.chip, result)
+
+    def _served(self, job: Job, uid: str, chip: Chip, result: Result) -> Served:
         outcome, number, note, attention = result
+        if number is not None:
+            job.todo.pop(number, None)
         item, done = None if number is None else self.venue.catalogue.item(number), job.total - job.left
-        return Served(
-            tag.uid, tag.chip, outcome, item, note, attention or outcome in _UNWELCOME, done, job.total
-        )
+        return Served(uid, chip, outcome, item, note, attention or outcome in _UNWELCOME, done, job.total)
 
     def _serve_and_count_touches(self, job: Job, tag: Tag) -> Result:
         """Staff touch a tag at least once, and again with each wrong password. None of that is a phone."""

@@ -117,3 +117,14 @@ def test_a_lost_register_does_not_double_restored_visits(tmp_path):
     assert back_up(folder, new).lifetime_visits(0) == 5
     restore(folder, backup, new)
     assert counts(new)[1] == 5
+
+
+@pytest.mark.parametrize("chip", ["ntag216", "st25ta64k", "slix2"])
+def test_an_unused_emulated_tag_is_backed_up_as_it_will_be_when_it_is_made(chip, tmp_path):
+    venue = make_venue(folder := tmp_path / "v", chip)
+    unused = emulated_backup(folder, venue).records
+    run("flash", folder)
+    made = emulated_backup(folder, venue).records
+    assert [(each.uid, each.counts) for each in unused.values()] == [
+        (each.uid, each.counts) for each in made.values()
+    ]
