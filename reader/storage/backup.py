@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from enum import StrEnum
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -19,6 +20,17 @@ VERSION = 2
 KIND = "backup"
 
 
+class Survey(StrEnum):
+    """How much a backup can say about the state of the tags."""
+
+    READERS = "readers"
+    """It comes from snapshots or merges: nobody looked at the tags."""
+    READ = "read"
+    """Each tag was looked for and read, with no test of writing."""
+    TESTED = "tested"
+    """A staff round, which also tried each tag's password and a write."""
+
+
 class Backup(NamedTuple):
     venue: Venue
     """Without its keys."""
@@ -28,6 +40,7 @@ class Backup(NamedTuple):
     emulated: bool = False
     earlier: Mapping[int, Record] = MappingProxyType({})
     """The last good reading of each item that has none in `records`: missed, damaged, unproven or retired."""
+    survey: Survey = Survey.READERS
 
     @property
     def missed(self) -> list[int]:
@@ -119,11 +132,14 @@ class _File(msgspec.Struct):
     emulated: bool
     tags: dict[int, Any]
     earlier: dict[int, Any]
+    survey: Survey = Survey.READERS
 
 
 def encode_backup(backup: Backup) -> bytes:
     tags, earlier = (dict(sorted(part.items())) for part in (backup.records, backup.earlier))
-    file = _File(backup.venue.describe(), backup.made.isoformat(), backup.emulated, tags, earlier)
+    file = _File(
+        backup.venue.describe(), backup.made.isoformat(), backup.emulated, tags, earlier, backup.survey
+    )
     return envelope.wrap(KIND, VERSION, file)
 
 
@@ -145,8 +161,8 @@ def _decode(version: int, values: Any) -> Backup:
         records, earlier = (
             {n: upgrade_record(old) for n, old in part.items()} for part in (file.tags, file.earlier)
         )
-        return carry_forward(Backup(venue, made, records, file.emulated), earlier)
+        return carry_forward(Backup(venue, made, records, file.emulated, survey=Survey.READ), earlier)
     records, earlier = msgspec.convert((file.tags, file.earlier), tuple[dict[int, Record], dict[int, Record]])
     for name in {record.chip_name for record in (*records.values(), *earlier.values())}:
         chip_named(name)
-    return Backup(venue, made, records, file.emulated, earlier)
+    return Backup(venue, made, records, file.emulated, earlier, file.survey)

@@ -62,7 +62,7 @@ def test_the_emulated_tags_hold_their_counts_and_the_saved_visit_goes_on(expecte
 def test_backups_hold_their_counts(expected, kind):
     backup = load_backup(Path(f"{kind}.backup"))
     assert [item.id for item in backup.venue.catalogue.items] == expected["ids"]
-    assert backup.emulated == (kind == "emulated")
+    assert (backup.emulated, backup.survey) == (kind == "emulated", "read")
     assert [as_recorded(record.uid, record.counters) for record in backup.records.values()] == expected[kind][
         :4
     ]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from reader.contact import WriteFailedError
 from reader.links.tag import RefusedError, Tag
 from reader.storage import envelope
-from reader.storage.backup import KIND, Backup, carry_forward, load_backup, new_backup, save_backup
+from reader.storage.backup import KIND, Backup, Survey, carry_forward, load_backup, new_backup, save_backup
 from reader.storage.kept_backups import Source, keep_backup, latest_backup
 from reader.storage.record import WORN, Problem, Record
 from reader.venue import Venue
@@ -188,7 +188,7 @@ class BackupRound(Job):
             records[number] = records[number].with_problems(Problem.MISLED)
         for number in silent_tags(backup, previous):
             records[number] = records[number].with_problems(Problem.SILENT)
-        return backup._replace(records=records)
+        return backup._replace(records=records, survey=Survey.TESTED)
 
 
 def advice_for(record: Record) -> list[str]:

@@ -11,7 +11,7 @@ from emulator.chips import Firmware, new_tag
 from emulator.field import touch
 from emulator.store import Tags, open_tags, spare_tag
 from reader.contact import unlock
-from reader.storage.backup import Backup, carry_forward, new_backup
+from reader.storage.backup import Backup, Survey, carry_forward, new_backup
 from reader.storage.kept_backups import latest_backup
 from reader.storage.record import Record, follow
 from reader.storage.recorded_tags import RecordedTag, RecordedTags
@@ -132,7 +132,9 @@ def open_emulated_tags(folder: Path, venue: Venue, *, write: bool = True) -> Ite
 def emulated_backup(folder: Path, venue: Venue) -> Backup:
     """The counts that a round of the venue's emulated tags would find now. Changes nothing."""
     with open_emulated_tags(folder, venue, write=False) as tags:
-        backup = new_backup(venue, tags.records(venue.catalogue.active), emulated=True)
+        backup = new_backup(venue, tags.records(venue.catalogue.active), emulated=True)._replace(
+            survey=Survey.READ
+        )
         histories = [tags.retired_records(), tags.register.all_last_sound()]
     kept = latest_backup(folder, emulated=True)
     seen = readers_histories(folder, venue, emulated=True)

@@ -38,7 +38,7 @@ def test_flash_tap_backup_restore_inspect(rig_name, chip, spare_chip, request, t
     tags = [new_tag(CHIPS[chip], serial=serial) for serial in (1, 2)]
     assert "Keep a copy" in go_round(rig, tags, "flash", venue)
     taps = go_round(rig, tags, "tap", venue, "--count", 2, "--json", done='"counted": true')
-    assert [json.loads(line)["item"] for line in taps.splitlines()[1:]] == ["000", "001"]
+    assert [json.loads(line)["item"] for line in taps.splitlines() if line.startswith("{")] == ["000", "001"]
     go_round(rig, tags, "backup", venue, "--out", backup)
     go_round(rig, [spare := new_tag(CHIPS[spare_chip], serial=3)], "restore", venue, backup, "001")
     assert counts(spare) == counts(tags[1]) == (1, 1, {0: 1})
