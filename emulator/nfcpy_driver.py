@@ -13,7 +13,7 @@ from reader.links.nfcpy_link import NfcpyLink, sense
 _BUFFER_BYTES = 262  # A PN532's.
 
 
-class Field(Protocol):
+class TagInField(Protocol):
     """As much of `emulator.field.Field` as a driver needs."""
 
     firmware: Firmware
@@ -26,7 +26,7 @@ class _Driver(nfc.clf.device.Device):  # type: ignore[misc]
     _path = "emulator"
     _chipset_name = "emulator"
 
-    def __init__(self, field: Field) -> None:
+    def __init__(self, field: TagInField) -> None:
         self._field = field
 
     def close(self) -> None:
@@ -56,15 +56,15 @@ class _Driver(nfc.clf.device.Device):  # type: ignore[misc]
     get_max_recv_data_size = get_max_send_data_size
 
 
-def _activate(field: Field) -> tuple[Any, Any]:
+def _activate(field: TagInField) -> tuple[Any, Any]:
     frontend = nfc.clf.ContactlessFrontend()
     frontend.device = _Driver(field)
     return frontend, sense(frontend)
 
 
-def link_to(field: Field) -> NfcpyLink:
+def link_to(field: TagInField) -> NfcpyLink:
     return NfcpyLink(*_activate(field))
 
 
-def stock_tag(field: Field) -> Any:
+def stock_tag(field: TagInField) -> Any:
     return nfc.tag.activate(*_activate(field))

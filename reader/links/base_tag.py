@@ -136,8 +136,11 @@ class BaseTag(ABC):
         raise NotImplementedError
 
     def _candidates(self, secret: bytes) -> list[bytes]:
-        """The secrets that the chip may hold, likeliest first. All but NTAGs come with zeros."""
-        known = (self._accepted, bytes(16), secret, *self._offered)
+        """The secrets that the chip may hold, likeliest first. It leaves the factory with zeros.
+
+        A cut that only erased an ST chip's password has left ones.
+        """
+        known = (self._accepted, bytes(16), secret, *self._offered, b"\xff" * 16)
         return list(dict.fromkeys(each for each in known if each))
 
     def _offer(self, present: Callable[[], bool]) -> bool:

@@ -71,7 +71,8 @@ class Device:
         """The reader's own name, once it has been open."""
         self.tag_types: tuple[int, ...] = ()
         self._stop = Event()
-        self._unplugged = False
+        self._fault = ""
+        """Why the reader can't be used, as it was last reported."""
         # Tags that have had their turn, each with the time since when polls have missed it.
         self._served: dict[bytes, float | None] = {}
         self._last_contact: tuple[bytes, Recorder] | None = None
@@ -96,7 +97,7 @@ class Device:
         """
         if self._driver:
             self._require_chip(hint)
-        trouble = None
+        last_loss = None
         while not self._stop.is_set() and not (stop and stop.is_set()):
             tag = None
             try:
@@ -104,17 +105,17 @@ class Device:
                 driver, uid = self._poll(notify, hint)
                 if self._is_arrival(uid, absence_s) and uid is not None:
                     tag = self._connect(driver, uid, started_s, hint)
-                trouble = None
+                last_loss = None
             except (UnsupportedTagError, RefusedError) as error:
                 notify(Notice("unsupported", str(error)))
             except TagLostError as error:
-                if trouble != str(error):
-                    notify(Notice("lost", trouble := str(error)))
+                if last_loss != str(error):
+                    notify(Notice("lost", last_loss := str(error)))
             except ReaderError as error:
                 self.close()
-                if not self._unplugged:
-                    self._unplugged = True
-                    notify(Notice("unplugged", str(error)))
+                if self._fault != str(error):
+                    self._fault = str(error)
+                    notify(Notice("unplugged", self._fault))
             if tag:
                 yield tag
             else:
@@ -150,13 +151,14 @@ class Device:
         driver = self.open()
         self._require_chip(hint)
         uid = driver.poll()
-        if self._unplugged:
-            self._unplugged = False
+        if self._fault:
+            self._fault = ""
             # Time without a reader is no evidence that a tag has left.
             self._served = dict.fromkeys(self._served)
             notify(
                 Notice("plugged-in", f"The reader {driver.name} is {'back' if was_ever_open else 'ready'}.")
             )
+        # Every phone counts as the same one, so that its new UID at each poll is not a new arrival.
         return driver, uid[:1] if uid and is_random_uid(uid) else uid
 
     def _connect(self, driver: Driver, uid: bytes, started_s: float, hint: Chip | None) -> Tag:
@@ -170,6 +172,7 @@ class Device:
         return tag
 
     def _is_arrival(self, uid: bytes | None, absence_s: float) -> bool:
+        """Note what this poll saw. A served tag is forgotten once polls have missed it for `absence_s`."""
         now = monotonic()
         self._served = {
             other: now if missed is None else missed

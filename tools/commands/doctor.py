@@ -38,7 +38,7 @@ def command(path: str | None, as_json: bool) -> None:
         options.echo_json({"readers": readers, "problems": problems, "notes": diagnosis.notes})
     else:
         for reader in readers:
-            click.echo(f"{reader['name']}\n  --reader {_quoted(reader['path'])}")
+            click.echo(f"{reader['name']}\n  --reader {_quoted(str(reader['path']))}")
             click.echo(f"  talks to {', '.join(reader['chips'])}")
         if readers:
             click.echo("--reader auto finds a reader by itself. Name one only to choose among several.")

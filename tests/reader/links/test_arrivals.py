@@ -83,6 +83,11 @@ def test_a_tag_that_rests_through_an_unplugging_does_not_come_again(watch):
     assert watch(A, None, *[UNPLUGGED] * 20, A, B) == [A, "unplugged", "plugged-in", B]
 
 
+def test_a_new_reason_why_the_reader_does_not_work_is_reported(watch):
+    forbidden = ReaderError("no permission")
+    assert watch(*[UNPLUGGED] * 3, *[forbidden] * 3, A) == ["unplugged", "unplugged", "plugged-in", A]
+
+
 def test_a_phone_is_reported_once_and_never_becomes_a_tag(watch):
     assert watch(*(bytes([8, 1, 2, n]) for n in range(9)), A) == ["unsupported", A]
 
