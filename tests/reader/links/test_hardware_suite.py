@@ -24,8 +24,8 @@ def test_it_passes_on_the_emulator(chip):
 
 def test_it_writes_only_when_allowed_and_prints_both_times(pn532, tmp_path):
     field = pn532.place(new_tag(CHIPS["ntag216"]))
-    assert "1 passed, 3 skipped" in suite(f"--reader={pn532.path}")
+    assert "1 passed, 4 skipped" in suite(f"--reader={pn532.path}")
     assert not field.writes
     printed = suite(f"--reader={pn532.path}", "--overwrite", f"--record={tmp_path / 'trace'}")
-    assert "4 passed" in printed and "ms measured" in printed and "the model has" in printed
+    assert "5 passed" in printed and "ms measured" in printed and "the model has" in printed
     assert "PWD_AUTH" in (tmp_path / "trace").read_text()
