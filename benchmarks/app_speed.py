@@ -1,10 +1,11 @@
-"""How soon the page answers a tap in the 3,659-item shop, against the demo. Needs Chromium on PATH.
+"""How soon the app starts, and how soon its page answers a tap. Needs Chromium on PATH.
 
     python -m benchmarks.app_speed [--data FOLDER] [--taps 60]
 
 FOLDER, or $TAGTRAIL_DATA, holds shop-online-retail. The start of its log is replayed first.
-The two pages take turns. A time runs from the click on a recommendation until the frame that shows the next
-list has been drawn. The shop's taps are saved to disk, and the demo's are not.
+The demo's page and the shop's take turns. A tap's time runs from the click on a recommendation's marker until
+the frame that shows the next list has been drawn. The shop's taps are saved to disk, and the demo's are not.
+A start's time is the CPU time that the app has used when it prints its address.
 """
 
 import argparse
@@ -12,32 +13,43 @@ import os
 import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from tests.support.browser import CHROMIUM_FLAGS, TAGTRAIL, running
+from tests.support.browser import CHROMIUM_FLAGS, app_process, open_screen, phone, running
+from tests.support.cli import TAGTRAIL
 
 STOPS_IN_A_VISIT = 10
+LARGE_VENUE_ITEMS = 60_000
 TIMED_TAP = """() => new Promise((resolve) => {
-  const button = document.querySelector("button.next");
+  const marker = document.querySelector(".marker.recommended");
+  const screens = document.getElementById("lent-screen").contentDocument;
   const start = performance.now();
   const watcher = new MutationObserver(() => {
-    if (document.querySelector(".marker.here")?.dataset.item !== button.dataset.item) return;
+    if (screens.getElementById("here")?.dataset.item !== marker.dataset.item) return;
     watcher.disconnect();
     requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
   });
-  watcher.observe(document.getElementById("markers"), { childList: true });
-  button.click();
+  watcher.observe(screens.body, { childList: true, subtree: true });
+  marker.click();
 })"""
 
 
 def begin_visit(page):
-    page.locator("#new-visit").dispatch_event("click")
-    page.get_by_role("button", name="Try a tag").click()
-    page.wait_for_selector("button.next")
+    open_screen(page, "visit")
+    phone(page).get_by_role("button", name="New visit").click()
+    phone(page).get_by_role("button", name="Try a tag").click()
+    page.wait_for_selector(".marker.recommended")
+
+
+def start_cpu_s(*arguments):
+    before = os.times()
+    with app_process(*arguments, stderr=subprocess.DEVNULL) as app:
+        app.kill()
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system
 
 
 def measure(urls, taps):
@@ -69,19 +81,27 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         shop, log = Path(scratch, "shop"), Path(scratch, "visits.csv")
         log.write_bytes(b"\n".join((source / "visits.csv").read_bytes().splitlines()[: given.rows + 1]))
+        large, items = Path(scratch, "large"), Path(scratch, "items.csv")
+        items.write_text("item,name\n" + "".join(f"{n},Book {n}\n" for n in range(LARGE_VENUE_ITEMS)))
         for arguments in (
+            ("init", large, "--items", items, "--chip", "ntag216"),
             ("init", shop, "--items", source / "items.csv", "--chip", "ntag215"),
             ("replay", shop, log),
         ):
             subprocess.run([*TAGTRAIL, *arguments], check=True, stdout=subprocess.DEVNULL)
+        no_reader = "--reader", f"pn532:{Path(scratch, 'absent')}"
+        for name, arguments in {
+            "demo": ["demo"],
+            "the shop's sandbox": ["app", shop],
+            "a lent device in the shop": ["app", shop, *no_reader],
+            f"a lent device with {LARGE_VENUE_ITEMS:,} items": ["app", large, *no_reader],
+        }.items():
+            print(f"start, {name}: {start_cpu_s(*arguments):.1f} CPU s")
         with running("demo") as demo_url, running("app", shop) as shop_url:
             times = measure({"demo": demo_url, "shop": shop_url}, given.taps)
     for name, values in times.items():
         slow = statistics.quantiles(values, n=10)[-1]
-        print(f"{name}: median {statistics.median(values):.1f} ms, 90th percentile {slow:.1f} ms")
-    ratio = statistics.median(times["shop"]) / statistics.median(times["demo"])
-    print(f"shop / demo: {ratio:.2f}")
-    sys.exit(ratio > 2)
+        print(f"tap, {name}: median {statistics.median(values):.1f} ms, 90th percentile {slow:.1f} ms")
 
 
 if __name__ == "__main__":

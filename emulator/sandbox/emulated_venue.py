@@ -18,14 +18,16 @@ from emulator.sandbox.inside import Probe
 from emulator.sandbox.map_data import distinct_titles
 from emulator.sandbox.trails import Trails
 from emulator.sandbox.unusable_tags import UNUSABLE_TAGS
+from emulator.saved_taps import note_taps, save_snapshot_if_due
 from emulator.store import Tags, open_tags
 from reader.app.context import AppContext
 from reader.app.server import BadRequestError, Json
 from reader.app.visitor import Visitor, revisions
 from reader.core.ranking.totals import Row, Totals
+from reader.snapshot import Snapshot
 from reader.storage.folder import STORE_FILE
 from reader.storage.visit_files import drop_ended_visits
-from reader.tap import Reader
+from reader.tap import Reader, Tap
 
 _WALKS_DRAWN = 6
 _BUSY_S = 1.0
@@ -83,22 +85,26 @@ class EmulatedVenue:
 
     def tap(self, visitor: Visitor, item: str, pull_after: int | None = None) -> Json:
         """Gives the inside of the tag."""
-        with visitor.all_or_nothing(), self._tag(item) as firmware:
-            return self._tap(visitor, firmware, pull_after)
+        number, folder = self.context.venue.catalogue.number(item), self.context.folder
+        with visitor.all_or_nothing(), self._changing_tag(number) as tags:
+            is_new_visit = not visitor.has_stops
+            tap, inside = self._tap(visitor, tags[number], pull_after)
+            if tap and folder and not self._sandbox:
+                note_taps(tags, {number: tap.is_return}, is_new_visit)
+                save_snapshot_if_due(tags, folder)
+            return inside
 
     def tap_unusable(self, visitor: Visitor, kind: str) -> Json:
         with self.context.lock:
-            return self._tap(visitor, self._unusable(kind), None)
+            return self._tap(visitor, self._unusable(kind), None)[1]
 
     def read_with_ordinary_phone(self, *, item: str = "", unusable: str = "") -> Json:
         """Gives the inside of the tag, with the links that the phone found."""
-        with self._tag(item) if item else nullcontext(self._unusable(unusable)) as firmware:
-            probe = Probe(firmware)
-            found = read_as_phone(firmware, probe.trace)
-            return probe.report(self.context.venue, self._titles) | {
-                "links": found.links,
-                "texts": found.texts,
-            }
+        if not item:
+            return self._read(self._unusable(unusable))
+        number = self.context.venue.catalogue.number(item)
+        with self._changing_tag(number) as tags:
+            return self._read(tags[number])
 
     def look_inside(self, item: str) -> Json:
         """The tag as it is now. It is not touched."""
@@ -161,10 +167,15 @@ class EmulatedVenue:
         finally:
             self.context.lock.release()
 
-    def _tap(self, visitor: Visitor, firmware: Firmware, pull_after: int | None) -> Json:
+    def _tap(self, visitor: Visitor, firmware: Firmware, pull_after: int | None) -> tuple[Tap | None, Json]:
         probe = Probe(firmware)
         tap = visitor.tap(touch(firmware, pull_after=pull_after, trace=probe.trace))
-        return probe.report(self.context.venue, self._titles, tap)
+        return tap, probe.report(self.context.venue, self._titles, tap)
+
+    def _read(self, firmware: Firmware) -> Json:
+        probe = Probe(firmware)
+        found = read_as_phone(firmware, probe.trace)
+        return probe.report(self.context.venue, self._titles) | {"links": found.links, "texts": found.texts}
 
     def _unusable(self, kind: str) -> Firmware:
         if kind not in UNUSABLE_TAGS:
@@ -172,13 +183,12 @@ class EmulatedVenue:
         return UNUSABLE_TAGS[kind](self.context.venue)
 
     @contextmanager
-    def _tag(self, item: str) -> Iterator[Firmware]:
-        """An item's tag, which is stored as the block ends."""
-        number = self.context.venue.catalogue.number(item)
+    def _changing_tag(self, number: int) -> Iterator[Tags]:
+        """As the block ends, that item's tag is stored and its trails are read again."""
         with self.context.lock:
             trails_are_current = self._store_stamp == self._stamp()
             with self._open(write=True) as tags:
-                yield tags[number]
+                yield tags
             self._trails.read(number, tags[number])
             self._revision = next(revisions)
             if trails_are_current:
@@ -192,8 +202,11 @@ class EmulatedVenue:
 
     def _enter(self, tags: Tags, change: Change) -> _Sandbox:
         self._visits = self._visits or Wanderers(self.context.venue.catalogue).visits
-        self._sandbox = _Sandbox(tags, Crowd(tags, self._visits, self._trails.unreadable))
-        self.context.reader, self.context.rehearsing = Reader(self.context.venue), True
+        # The crowd and the visitors share one reader's snapshot, which is dropped with the sandbox.
+        venue, folder = self.context.venue, self.context.folder if change is Change.ENTERED else None
+        snapshot = Snapshot(venue, folder, emulated=True, save=False)
+        self._sandbox = _Sandbox(tags, Crowd(tags, self._visits, self._trails.unreadable, snapshot.totals))
+        self.context.reader, self.context.rehearsing = Reader(venue, snapshot=snapshot), True
         self._announce(change)
         return self._sandbox
 

@@ -27,7 +27,8 @@ _BROWSER_OPTIONS = (
     "--disable-background-networking",
     "--disable-features=Translate,OverscrollHistoryNavigation,TouchpadOverscrollHistoryNavigation",
     "--password-store=basic",
-    "--ozone-platform=wayland",
+    # Through Xwayland, since Chromium with --app crashes as a Wayland client of cage 0.1.
+    "--ozone-platform=x11",
 )
 
 _APP = """\
@@ -73,8 +74,10 @@ RestartSec=2
 def install_services(root: Path, user: str, app_arguments: Sequence[str], url: str) -> list[Path]:
     """Start `tagtrail app` and the browser at every boot of the system under `root`. Gives the files."""
     cage, browser = _find(root, "cage"), _find(root, "chromium", "chromium-browser")
+    _find(root, "Xwayland")
     app = [sys.executable, "-m", "tools", "app", *app_arguments]
-    screen = [cage, "--", browser, *_BROWSER_OPTIONS, "--user-data-dir=/run/tagtrail-screen", url]
+    # Only with --app can Chromium's window be narrower than 500 pixels, as a small display is.
+    screen = [cage, "--", browser, *_BROWSER_OPTIONS, "--user-data-dir=/run/tagtrail-screen", f"--app={url}"]
     services = {
         APP_SERVICE: _APP.format(user=user, command=_command_line(app)),
         SCREEN_SERVICE: _SCREEN.format(user=user, app=APP_SERVICE, command=_command_line(screen)),
@@ -121,7 +124,9 @@ def _find(root: Path, *names: str) -> str:
         for folder in ("usr/bin", "usr/local/bin"):
             if os.path.lexists(root / folder / name):
                 return f"/{folder}/{name}"
-    raise TagtrailError(f"A lent device needs {names[0]}. Install it with `sudo apt install {names[0]}`.")
+    raise TagtrailError(
+        f"A lent device needs {names[0]}. Install it with `sudo apt install cage chromium xwayland`."
+    )
 
 
 def _command_line(words: Sequence[str]) -> str:

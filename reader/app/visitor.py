@@ -76,6 +76,10 @@ class _SavingHistory(History):
 
 
 class Visitor:
+    _visit: Visit
+    _display: _Display
+    _history: History
+
     def __init__(
         self,
         context: AppContext,
@@ -106,6 +110,10 @@ class Visitor:
     def is_abandoned(self) -> bool:
         """Whether there is no visit, and no page has asked for the screen for as long as one would last."""
         return self._used_at is None and abs(self._clock() - self._watched_at) >= self._idle_s
+
+    @property
+    def has_stops(self) -> bool:
+        return bool(self._history.stops)
 
     @property
     def nfc_is_on(self) -> bool:

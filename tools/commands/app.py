@@ -76,6 +76,7 @@ def command(
     """
     from reader.app.context import AppContext
     from reader.app.server import listen
+    from reader.snapshot import Snapshot
     from reader.tap import Reader
     from reader.venue import Venue
 
@@ -83,12 +84,15 @@ def command(
     venue = Venue.load(folder)
     with ExitStack() as stack:
         listener = stack.enter_context(listen(port))
-        context = AppContext(Reader(venue), folder, warn=_warn)
+        # Taps of emulated tags reach the saved snapshot through the tags' own store.
+        is_emulated = reader_path == "emulator"
+        snapshot = Snapshot(venue, folder, emulated=is_emulated, save=not is_emulated)
+        context = AppContext(Reader(venue, snapshot=snapshot), folder, warn=_warn)
         if repository:
             from tools.ratings_outbox import open_ratings
 
             context.ratings = stack.enter_context(open_ratings(repository, certificates, folder, _warn))
-        if reader_path == "emulator":
+        if is_emulated:
             from emulator.sandbox.emulated_venue import EmulatedVenue
 
             return show_sandbox(EmulatedVenue(context), folder, listener, no_browser)

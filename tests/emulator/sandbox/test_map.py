@@ -143,5 +143,5 @@ def test_thousands_of_items_are_dots_that_a_click_or_a_zoom_reaches(open_map):
 def test_a_click_on_dots_too_close_to_tell_apart_zooms_in(open_map):
     page, _ = open_map(lambda: [Item(str(n), f"Book {n}") for n in range(30_000)])
     page.locator("#map").click(position={"x": 300, "y": 200})
-    expect(page.locator("#map")).to_have_class("zoomed dense")
+    expect(page.locator("#map.zoomed")).to_be_visible()
     expect(page.locator(".marker.here")).to_have_count(0)

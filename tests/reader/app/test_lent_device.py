@@ -3,11 +3,11 @@ import time
 from urllib.request import Request, urlopen
 
 from playwright.sync_api import expect
-from reader.storage.snapshot import SavedSnapshot
 
 from emulator.chips import new_tag
 from emulator.store import Tags
 from reader.core.catalogue import Item
+from reader.storage.snapshot import SavedSnapshot
 from tagformat.image import decode_image
 from tests.support.browser import open_screen
 from tests.support.rigs import wait_until
@@ -90,4 +90,4 @@ def test_the_device_keeps_a_snapshot_of_the_tags(start, make_venue, pn532):
         pn532.place(tags[number])
         wait_until(lambda number=number: counters(tags[number]).head.visits)
         urlopen(Request(f"{url}api/new-visit", method="POST")).close()
-    wait_until(lambda: len(SavedSnapshot(folder, venue).backup().counters) >= 5)
+    wait_until(lambda: len(SavedSnapshot(folder, venue, emulated=False).backup().counters) >= 5)

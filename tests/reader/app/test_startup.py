@@ -1,5 +1,6 @@
 """`tagtrail autostart`, on a scratch root, and the commands that it installs."""
 
+import json
 import os
 import shlex
 import shutil
@@ -8,6 +9,7 @@ import subprocess
 import sys
 from configparser import ConfigParser
 from pathlib import Path
+from urllib.request import urlopen
 
 import pytest
 from playwright.sync_api import expect
@@ -25,14 +27,14 @@ from tests.support.cli import run
 from tests.support.rigs import wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="autostart is for Linux")
-NOBODY = 65534
+NOT_ROOT = 1
 
 
 @pytest.fixture
 def root(tmp_path):
     programs = tmp_path / "root/usr/bin"
     programs.mkdir(parents=True)
-    for name in ("cage", "chromium"):
+    for name in ("cage", "chromium", "Xwayland"):
         (programs / name).touch()
     return tmp_path / "root"
 
@@ -44,7 +46,7 @@ def museum(tmp_path):
     shutil.copytree(demo_venue.MEDIA, folder / "media")
     venue.save(folder)
     if not os.getuid():
-        os.chown(folder, NOBODY, NOBODY)
+        os.chown(folder, NOT_ROOT, NOT_ROOT)
     return folder, venue
 
 
@@ -70,7 +72,7 @@ def test_the_services_are_installed_replaced_and_removed(root, museum):
         "--desk",
         "--no-browser",
     ]
-    assert command_of(root, "screen")[-1] == "http://127.0.0.1:9000/"
+    assert command_of(root, "screen")[-1] == "--app=http://127.0.0.1:9000/"
     assert service(root, "app")["User"] == service(root, "screen")["User"] == folder.owner()
     links = sorted(root.glob("etc/systemd/system/multi-user.target.wants/*"))
     assert [str(link.readlink()) for link in links] == [f"/etc/systemd/system/{link.name}" for link in links]
@@ -133,19 +135,26 @@ def start_kiosk(stack, root, tmp_path, playwright_browser):
         stdout=subprocess.PIPE,
         text=True,
     )
-    *options, url = command_of(root, "screen")[3:]
+    options = command_of(root, "screen")[3:]
     profile = tmp_path / "profile"
-    here = ["--ozone-platform=x11", "--window-size=480,320", "--window-position=0,0", "--no-sandbox",
+    here = ["--window-size=480,320", "--window-position=0,0", "--no-sandbox",
             f"--user-data-dir={profile}", "--remote-debugging-port=0", *CHROMIUM_FLAGS]  # fmt: skip
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     environment = os.environ | {"DISPLAY": f":{display.stdout.readline().strip()}"}
-    spawn(stack, [program, *options, *here, url], env=environment, stderr=subprocess.DEVNULL)
+    spawn(stack, [program, *options, *here], env=environment, stderr=subprocess.DEVNULL)
     port_file = profile / "DevToolsActivePort"
     port = wait_until(lambda: port_file.exists() and port_file.read_text().split()[:1])[0]
-    browser = playwright_browser.browser_type.connect_over_cdp(f"http://127.0.0.1:{port}")
+    debugger = f"http://127.0.0.1:{port}"
+
+    def has_loaded():
+        with urlopen(f"{debugger}/json") as tabs:
+            return any(tab["title"] == demo_venue.NAME for tab in json.load(tabs))
+
+    # Playwright can hang if it attaches while the first page is loading.
+    wait_until(has_loaded)
+    browser = playwright_browser.browser_type.connect_over_cdp(debugger)
     stack.callback(browser.close)
-    context = browser.contexts[0]
-    return context.pages[0] if context.pages else context.wait_for_event("page")
+    return browser.contexts[0].pages[0]
 
 
 def test_a_day_in_a_real_kiosk(root, museum, tmp_path, stack, chromium, require):
@@ -163,8 +172,8 @@ def test_a_day_in_a_real_kiosk(root, museum, tmp_path, stack, chromium, require)
     expect(trouble).to_contain_text("The reader is not connected")
     stack.enter_context(reader).place(tags[7])
     expect(page.locator("#status")).to_have_text("Visit counted")
-    assert page.evaluate("[screen.width, screen.height]") == [480, 320]
-    assert page.evaluate("innerWidth") <= 480
+    width, height = page.evaluate("[document.documentElement.scrollWidth, innerHeight]")
+    assert width <= 480 and 300 < height <= 320
     expect(here).to_be_in_viewport(ratio=1)
     expect(page.locator("#next .row-name").first).to_be_in_viewport(ratio=1)
 

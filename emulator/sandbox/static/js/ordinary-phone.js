@@ -45,7 +45,9 @@ export class OrdinaryPhone {
     const { guide } = this.#venue;
     const [link] = inside.links;
     if (guide && link?.startsWith(`${guide}#`)) {
+      if (!this.#built) this.#say("Building the guide…", "From what the tags hold now, as tagtrail guide does.");
       if (await (this.#built ?? this.publish())) this.#open(link.slice(guide.length));
+      else this.#say("The guide could not be built", "Touch a tag to try again.");
     } else {
       const cure = tag.item && !guide && "For tags that open the guide, give the venue an address with --guide.";
       if (link) this.#say("This tag opens another page", link, cure);
