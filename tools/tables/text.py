@@ -28,7 +28,10 @@ def decode_text(path: Path, data: bytes, options: TableOptions) -> str:
     ).best()
     if match is not None and not options.encoding and "\0" not in str(match):
         return str(match)
-    named = options.encoding or options.earlier.encoding
+    as_utf8 = data.decode("utf-8", "replace")
+    # Other encodings form a valid UTF-8 character only by chance, so a stray byte is outnumbered by those.
+    has_stray_byte = len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) > 4 * as_utf8.count("\ufffd") > 0
+    named = options.encoding or ("utf-8" if has_stray_byte else options.earlier.encoding)
     try:
         text = data.decode(named or "cp1252", "replace")
     except (LookupError, UnicodeError):

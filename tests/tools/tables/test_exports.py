@@ -40,11 +40,10 @@ def test_the_cases(cases_dir, case, names):
     assert named(read_catalogue(cases_dir / case / "items.csv")) == names
 
 
-def test_a_stray_byte_garbles_nothing_else(cases_dir):
+@pytest.mark.parametrize("encoding", [None, "utf-8"])
+def test_a_stray_byte_garbles_nothing_else(cases_dir, encoding):
     path = cases_dir / "08-utf8-with-stray-byte" / "items.csv"
-    with pytest.raises(TableError, match="--encoding utf-8"):
-        read_catalogue(path)
-    items, notes = with_notes(path, TableOptions(encoding="utf-8"))
+    items, notes = with_notes(path, TableOptions(encoding=encoding))
     assert [item.name for item in items[:2]] == ["Café Mornings", "Kırmızı Kapı"]  # noqa: RUF001
     assert "line 4 has bytes that are not utf-8" in notes
 
