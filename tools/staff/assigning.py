@@ -118,6 +118,11 @@ class AssigningJob(Job):
             raise LeftAloneError(f"This tag carries {tags.name(own)}. It was left as it is.")
         if found.loan or found.state not in (State.OURS, State.DAMAGED):
             require_expendable(tags, tag, found, choices)
+        if found.counters and not (found.pending or choices.force) and tags.is_unproven(tag):
+            raise LeftAloneError(
+                "This tag does not know its password, so it may be a copy. It was left as it is. "
+                "`restore --force` gives it the backup's counts and a password."
+            )
         unvouched = not (found.registered or found.pending or choices.force or choices.item == own)
         if unvouched and not is_same_message(tag.chip, found.frame, tags.venue.blank_tag(own, tag.chip)[0]):
             raise LeftAloneError(

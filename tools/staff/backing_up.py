@@ -136,12 +136,9 @@ class BackupRound(Job):
             # A lent device's pack may simply be out of date.
             return [Problem.LOCKED, Problem.UNPROVEN] if tags.venue.key else [Problem.UNPROVEN]
         row = tags.register.tag_with(tag.uid)
-        if is_open and row and row.has_password:
-            # A rekey that was cut leaves a tag open, but with a password stored.
-            if not any(map(tag.unlock, tags.venue.tag_secrets(tag.uid))):
-                return [Problem.UNPROVEN]
-            problems.append(Problem.UNPROTECTED)
-        elif row and tags.venue.key and row.lacks_password(tags.venue):
+        if is_open and tags.is_unproven(tag):
+            return [Problem.UNPROVEN]
+        if is_open and row and (row.has_password or (tags.venue.key and row.lacks_password(tags.venue))):
             problems.append(Problem.UNPROTECTED)
         try:
             prove_writable(found.contact, found.counters)

@@ -193,6 +193,17 @@ class VenueTags(ABC):
             return keys.tag_secret(keys.tap_key(venue.key, generation), uid)
         return venue.tag_secrets(uid)[venue.generations.index(generation)]
 
+    def is_unproven(self, tag: Tag) -> bool:
+        """Whether it is open and knows no password of ours, although the tag with this UID was given one.
+
+        A rekey that was cut leaves a tag open too, but nearly always with a password stored.
+        """
+        row = self.register.tag_with(tag.uid)
+        if not row or row.generation in (None, UNKNOWN) or tag.is_protected():
+            return False
+        generations = {*self.venue.generations, *([row.generation] if self.venue.key else [])}
+        return not any(tag.unlock(self.secret(tag.uid, each)) for each in generations if each is not None)
+
     def unlock(self, tag: Tag) -> int | None:
         """Open a tag for writing. Gives the generation of its password, or None if it asks for none.
 

@@ -50,6 +50,9 @@ def test_locked_worn_copied_and_open_tags_are_listed(tmp_path):
     backup = back_up(folder, locked, worn, copy, opened, sound)
     assert listed(backup) == {"locked": [0], "worn": [1], "unproven": [2]}
     assert backup.lifetime_visits(2) == 2 and 2 not in backup.counters
+    assert "may be a copy" in flash(folder, copy)[0].note and not copy.writes
+    restore(folder, backup, copy, force=True)
+    assert counts(copy)[1] == 2 and touch(copy).is_protected()
 
 
 def test_a_tag_whose_most_used_page_has_worn_out_is_listed_and_still_reads(tmp_path):
