@@ -31,6 +31,7 @@ NEW_VISIT = """() => fetch("/api/new-visit", {
 
 def tap_and_measure(page, item):
     page.evaluate(NEW_VISIT)
+    page.wait_for_selector(".marker.here", state="detached")
     is_clicked = bool(marker(page, item).count())
     if is_clicked:
         box = marker(page, item).bounding_box()
@@ -86,7 +87,10 @@ def main():
                     totals.update(tap_and_measure(page, item))
                 page.close()
             print(
-                f"{name}, {len(tapped)} taps:", *(f"  {what}: {n:,}" for what, n in totals.items()), sep="\n"
+                f"{name}, {len(tapped)} taps:",
+                *(f"  {what}: {n:,}" for what, n in totals.items()),
+                sep="\n",
+                flush=True,
             )
 
 

@@ -2,7 +2,7 @@
 
 import { classes, html, svg } from "./dom.js";
 import { icon } from "./icons.js";
-import { labelText } from "./map-labels.js";
+import { drawLabel } from "./map-labels.js";
 
 export const HUES = 6;
 const BEND = 0.14;
@@ -30,7 +30,7 @@ export function drawRoom(room, view) {
 /** A button for an item, with its label if that has a place. */
 export function drawMarker(item, { x, y, label, pointsTo }, { here, rank, seen, matched, cursor }) {
   const state = here ? "you are here" : rank ? `recommendation ${rank}` : seen && "visited";
-  const text = label && labelText(item);
+  const text = label && drawLabel(label.text);
   if (label) Object.assign(text.style, { translate: `${label.x - x}px ${label.y - y}px`, width: `${label.width}px` });
   return html("button", {
     class: classes({ marker: true, [`hue-${item.hue}`]: true, here, recommended: rank, seen, matched, beyond: pointsTo }),

@@ -54,9 +54,12 @@ function listenForZoom(map) {
 function listenForPointer(map, tap) {
   const [element, handset] = [map.element, byId("handset")];
   let press = null;
+  let pressedItem;
   let dragged = false;
   element.addEventListener("pointerdown", (event) => {
     press = event.button === 0 ? { at: pointOf(map, event), onHandset: handset.contains(event.target) } : null;
+    // Noted now, because the map may be drawn afresh before the click arrives.
+    pressedItem = itemAt(map, event, CLICK_REACH);
     dragged = false;
   });
   element.addEventListener("pointermove", (event) => {
@@ -93,7 +96,8 @@ function listenForPointer(map, tap) {
   element.addEventListener("pointerleave", () => showTip(map, null));
   element.addEventListener("click", (event) => {
     if ((dragged && event.detail) || handset.contains(event.target)) return;
-    const item = map.find(event.target.closest(".marker")?.dataset.item) ?? map.nearest(pointOf(map, event), CLICK_REACH);
+    const byPointer = event.detail > 0;
+    const item = byPointer ? pressedItem : map.find(event.target.closest(".marker")?.dataset.item);
     if (item && map.isInABlot(item)) map.zoomBy(BLOT_ZOOM, pointOf(map, event));
     else if (item) tap(item);
   });

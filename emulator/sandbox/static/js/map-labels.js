@@ -9,23 +9,23 @@ const PADDING = 4;
 
 const measured = new Map();
 
-export const labelText = (item) => html("span", { class: "label", dir: "auto" }, item.title);
+export const drawLabel = (text) => html("span", { class: "label", dir: "auto" }, text);
 
-/** A Map from item to its sizes, widest first. New items are measured together, in one layout of the page. */
-export function labelShapes(items) {
-  const samples = items.filter((item) => !measured.has(item)).map((item) => [item, WIDTHS.map((width) => sample(item, width))]);
+/** A Map from text to its sizes, widest first. New texts are measured together, in one layout of the page. */
+export function labelShapes(texts) {
+  const samples = texts.filter((text) => !measured.has(text)).map((text) => [text, WIDTHS.map((width) => sample(text, width))]);
   byId("label-samples").replaceChildren(...samples.flatMap(([, labels]) => labels));
-  for (const [item, labels] of samples) {
+  for (const [text, labels] of samples) {
     const sizes = labels.map(size);
     const isNew = ({ width }, place) => width < sizes[place - 1].width;
-    measured.set(item, sizes.filter((one, place) => !place || (isNew(one, place) && one.height < (MOST_LINES + 1) * LINE_HEIGHT)));
+    measured.set(text, sizes.filter((one, place) => !place || (isNew(one, place) && one.height < (MOST_LINES + 1) * LINE_HEIGHT)));
   }
   byId("label-samples").replaceChildren();
   return measured;
 }
 
-function sample(item, width) {
-  const label = labelText(item);
+function sample(text, width) {
+  const label = drawLabel(text);
   // Only the widest shape may break inside a word.
   Object.assign(label.style, { width: `${width}px`, overflowWrap: width === WIDTHS[0] ? "anywhere" : "normal" });
   return label;

@@ -11,6 +11,7 @@ const RADIUS = 9;
 const DOT_RADIUS = 3;
 const MOST_DISCS = 400;
 const AREA_FOR_A_DISC = 900;
+const ARROW_LENGTH = 9;
 const EDGE_MARGIN = 20;
 const HANDSET = { width: 20, height: 32 };
 const SIDES = [[0, 1], [0, -1], [1, 0], [-1, 0]];
@@ -20,11 +21,11 @@ const DOUBTFUL_GAP = 4;
 const GOLDEN_ANGLE = 2.39996;
 
 /** Gives `discs`, a Map from item to `{x, y, label, pointsTo}`; `dots`, the items without one; and `handset`, a box. */
-export function layOut({ visible, leading, here, headings, view }) {
+export function layOut({ visible, leading, here, textOf, headings, view }) {
   const fitsAll = visible.length <= Math.min(MOST_DISCS, (view.width * view.height) / AREA_FOR_A_DISC);
   const discs = placeDiscs(fitsAll ? visible : [], leading, view);
   const others = [...discs.keys()].filter((item) => !leading.includes(item));
-  const shapes = labelShapes([...discs.keys()]);
+  const shapes = labelShapes([...discs.keys()].map(textOf));
   const discBoxes = (items) => new Boxes(items.map((item) => around(discs.get(item), RADIUS)));
   const [allDiscs, coverable, titles] = [discBoxes([...discs.keys()]), discBoxes(others), new Boxes(headings)];
   // What nothing may cover: the leading discs, and every label once it has a place.
@@ -35,13 +36,13 @@ export function layOut({ visible, leading, here, headings, view }) {
   const centres = [...discs.values()];
   const placesFor = (item, gaps) => {
     const disc = discs.get(item);
-    return placesAround(around(disc, RADIUS), fairFirst(shapes.get(item), disc, centres), gaps);
+    return placesAround(around(disc, RADIUS), fairFirst(shapes.get(textOf(item)), disc, centres), gaps);
   };
   const label = (item, place) => {
     if (!place) return;
     // A line says whose label it is, where that could be doubted.
     const needsLine = place.gap > 0 || allDiscs.count(grown(place, DOUBTFUL_GAP)) > 1;
-    kept.add((discs.get(item).label = { ...place, needsLine }));
+    kept.add((discs.get(item).label = { ...place, needsLine, text: textOf(item) }));
   };
 
   for (const item of leading) {
@@ -77,14 +78,15 @@ function placeDiscs(everyone, leading, view) {
   const taken = new Boxes();
   for (const item of new Set([...everyone, ...leading])) {
     const inView = view.shows(item.at);
+    const radius = inView ? RADIUS : RADIUS + ARROW_LENGTH;
     const wanted = inView ? item.at : view.edgeTowards(item.at, EDGE_MARGIN);
     for (let turn = 0; !discs.has(item); turn++) {
       const [reach, angle] = [4 * Math.sqrt(turn), GOLDEN_ANGLE * turn];
       const spot = { x: Math.round(wanted.x + reach * Math.cos(angle)), y: Math.round(wanted.y + reach * Math.sin(angle)) };
-      const isFree = view.shows(spot, RADIUS) && !taken.overlaps(around(spot, RADIUS));
+      const isFree = view.shows(spot, radius) && !taken.overlaps(around(spot, radius));
       if (isFree || reach > view.width) discs.set(item, { ...spot, pointsTo: inView ? null : item.at });
     }
-    taken.add(around(discs.get(item), RADIUS));
+    taken.add(around(discs.get(item), radius));
   }
   return discs;
 }

@@ -13,6 +13,7 @@ const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 export class VenueMap {
   element = byId("map");
   items;
+  byNumber;
   view;
   #rooms;
   #byId;
@@ -42,9 +43,11 @@ export class VenueMap {
 
   /** Takes item numbers. Those that the map lacks, such as retired items, are left out. */
   showVisit(here, stops, next) {
+    const summary = JSON.stringify([here, stops, next]);
+    if (summary === this.#visit.summary) return;
     const found = (numbers) => numbers.map((number) => this.byNumber.get(number)).filter(Boolean);
     const before = this.#visit.here;
-    this.#visit = { here: this.byNumber.get(here), stops: found(stops), next: found(next) };
+    this.#visit = { here: this.byNumber.get(here), stops: found(stops), next: found(next), summary };
     if (this.#visit.here && this.#visit.here !== before) this.moveCursorTo(this.#visit.here);
     else this.drawMarkers();
   }
@@ -112,7 +115,9 @@ export class VenueMap {
     if (!this.view.width || !this.element.clientWidth) return;
     const { here, stops, next } = this.#visit;
     const leading = [...new Set([here, ...next, this.#highlighted, this.#cursor].filter(Boolean))];
-    const layOutWith = (items) => layOut({ visible: this.#visible, leading: items, here, headings: this.#headings, view: this.view });
+    const textOf = (item) => (next.includes(item) ? `${next.indexOf(item) + 1}.\u00a0${item.title}` : item.title);
+    const layOutWith = (items) =>
+      layOut({ visible: this.#visible, leading: items, here, textOf, headings: this.#headings, view: this.view });
     this.#layout = layOutWith(leading);
     // The Tab key needs a button to land on.
     if (!this.#layout.discs.size) this.#layout = layOutWith([this.#visible[0] ?? this.items[0]]);
