@@ -1,5 +1,6 @@
 """The languages that a venue offers: ours, those of its own files, and those of its catalogue."""
 
+import json
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -41,7 +42,7 @@ def offered_languages(own: str, written_in: set[str], folder: Path | None) -> li
     for path in sorted((folder / LANGUAGES_FOLDER).glob("[!.]*.json") if folder else ()):
         code, words = path.stem.lower().replace("_", "-"), _read_words(path)
         _check(path, code, words, english)
-        files[code] = files.get(code, {}) | words
+        files[code] = files.get(code, {}) | {key: text for key, text in words.items() if text.strip()}
 
     def words_of(code: str) -> dict[str, str]:
         return files.get(code.partition("-")[0], {}) | files.get(code, {})
@@ -66,10 +67,10 @@ def offered_languages(own: str, written_in: set[str], folder: Path | None) -> li
 
 def _read_words(path: Path) -> dict[str, str]:
     try:
-        return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=dict[str, str])
+        return msgspec.convert(json.loads(path.read_bytes()), dict[str, str])
     except UnicodeDecodeError:
         raise LanguageFileError(f"{path} is not UTF-8 text. Save it again with that encoding.") from None
-    except msgspec.DecodeError as error:
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise LanguageFileError(f"{path} is not a language file: {error}.") from None
 
 

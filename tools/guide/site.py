@@ -1,9 +1,9 @@
 """The guide's files, made in memory from a venue and its counts.
 
-index.html     the page, with the names of everything that the first list needs
+index.html     the page, with the names of the other files, and the ranking's rows if they are in one part
 worker.js      lets a phone open the guide from its own copy
 edition.json   what a returning phone compares with that copy
-data/          script, styles, rows and the screens' files, each named by a hash of its content
+data/          scripts, styles and the screens' files, each named by a hash of its content
 media/         the venue's pictures and sound, whose names are hashes too
 """
 
@@ -58,6 +58,8 @@ class GuideSite(Mapping[str, bytes]):
         """With more than one, a tap fetches its item's part until the phone has them all."""
         self.languages = [language.code for language in self._content.languages]
         description = msgspec.json.decode(data.pop("venue.json"))
+        # Rows inside the page arrive while the request for its script is still on the way.
+        self._rows_in_page = data.pop("rows/0.json").decode() if self.part_count == 1 else ""
         for name, text in data.items():
             self._add_data(name, text)
         media = {
@@ -133,9 +135,8 @@ class GuideSite(Mapping[str, bytes]):
         early, script = (self._add(_script(name), ".js") for name in ("early.js", "guide.js"))
         styles = self._add(bundle(STATIC / "screens.css").encode(), ".css")
         languages, is_whole = self._content.languages, self.part_count == 1
-        rows = self._paths("rows") if is_whole else []
         # The files that a first list needs: under "" for everybody, and under each language for its readers.
-        first = {"": [early, script, styles, *rows]} | {
+        first = {"": [early, script, styles]} | {
             language.code: self._paths(f"words/{language.code}", *[f"cards/{language.content}"] * is_whole)
             for language in languages
         }
@@ -147,7 +148,7 @@ class GuideSite(Mapping[str, bytes]):
             "thumbnails_per_file": _THUMBNAILS_PER_FILE,
         }
         source = (_OWN_STATIC / PAGE_FILE).read_text(encoding="utf-8")
-        edition = _hash(source.encode() + msgspec.json.encode(guide))
+        edition = _hash(msgspec.json.encode([source, guide, self._rows_in_page]))
         environment = jinja2.Environment(autoescape=True)
         environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
         page = environment.from_string(source).render(
@@ -156,6 +157,7 @@ class GuideSite(Mapping[str, bytes]):
             script=script,
             styles=styles,
             early=early,
+            rows=self._rows_in_page,
         )
         self._files[WORKER_FILE] = (_OWN_STATIC / WORKER_FILE).read_bytes()
         self._files[PAGE_FILE] = page.encode()

@@ -95,7 +95,9 @@ def test_nothing_outside_the_media_folder_can_be_read(venue, folder, name):
 
 
 def test_a_venue_adds_a_language_or_rewords_one_with_a_file(venue, folder):
-    add_language(folder, "AR.json", '\ufeff{"language.name": "العربية",\r\n "tab.search": "بحث"}')
+    add_language(
+        folder, "AR.json", '\ufeff{"language.name": "العربية",\r\n "tab.search": "بحث", "tab.visit": ""}'
+    )
     add_language(folder, "en.json", '{"place.room": "Gallery {name}"}')
     languages = {one["code"]: one for one in read(venue, folder, "venue.json")["languages"]}
     assert list(languages) == ["en", "ar", "de", "es", "fr", "it"]

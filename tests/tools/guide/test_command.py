@@ -31,6 +31,11 @@ def replay(museum, visitors, route=("i0", "i9", "i5")):
     run("replay", museum, write_table(museum.with_name("visits.csv"), [("visitor", "item"), *rows]))
 
 
+def rename(museum, name):
+    items = write_table(museum.with_name("items.csv"), [*ITEMS[:-1], ("i11", name, "B")])
+    run("update", museum, "--items", items)
+
+
 def files_in(folder):
     return {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_file()}
 
@@ -71,8 +76,8 @@ def test_building_again_changes_only_what_changed(museum, out):
     replay(museum, range(20))
     assert is_out_of_date(museum, out)
     built = run("guide", museum, "--out", out, "--json")
-    # The rows and the list of downloads are new files. The page and the edition are rewritten.
-    assert (built["counts"], built["written"], built["removed"]) == ("emulated", 4, 2)
+    # Only the page, which holds the rows, and the edition.
+    assert (built["counts"], built["written"], built["removed"]) == ("emulated", 2, 0)
     assert len(stamps(out)) == len(before)
     assert (out / "CNAME").exists()
 
@@ -128,7 +133,7 @@ def test_a_build_that_is_cut_short_leaves_the_old_guide_and_is_tidied_by_the_nex
     before = {
         name: path.read_bytes() for name, path in files_in(out).items() if name != folder_module.RECORD_FILE
     }
-    replay(museum, range(20))
+    rename(museum, "Loom")
     write = folder_module.write_atomically
 
     def fail_at_the_page(path, *given, **options):
@@ -140,7 +145,7 @@ def test_a_build_that_is_cut_short_leaves_the_old_guide_and_is_tidied_by_the_nex
         patch.setattr(folder_module, "write_atomically", fail_at_the_page)
         run("guide", museum, "--out", out, fails=True)
     assert {name: (out / name).read_bytes() for name in before} == before
-    replay(museum, range(20, 60), ("i0", "i3"))
+    rename(museum, "Mask")
     run("guide", museum, "--out", out)
     assert len(files_in(out)) == len(before) + 1
 

@@ -13,8 +13,8 @@ from tools.guide import site as site_module
 from tools.guide.site import site_files
 
 SAME_FOR_EVERY_TAP = {"edition.json", "worker.js"}
-# A first list needs the page, two scripts, styles, words, cards and rows. They are fetched side by side.
-FIRST_FILES = 7
+# A first list needs the page, two scripts, styles, words and cards. They are fetched side by side.
+FIRST_FILES = 6
 
 
 def wait_until_saved(page):

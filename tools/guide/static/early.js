@@ -7,6 +7,6 @@ import { StoredVisit } from "./visit.js";
 const { id, venue, files } = readDescription();
 const { code, content } = pickLanguage(venue, new StoredVisit(id).wantedLanguages());
 const part = Math.floor(Number(/\d*$/.exec(location.hash)[0]) / venue.part_size);
-for (const hashes of [files.rows, files[`cards/${content}`], files[`words/${code}`]]) {
+for (const hashes of [files.rows, files[`cards/${content}`], files[`words/${code}`]].filter(Boolean)) {
   fetchOnce(dataPath(hashes[part] ?? hashes[0])).catch(() => {});
 }

@@ -30,6 +30,9 @@ export class GuideFiles {
     this.#guide = guide;
   }
 
+  rows = remembering(async (part) =>
+    this.#guide.files.rows ? this.read(`rows/${part}.json`) : JSON.parse(document.getElementById("rows").textContent));
+
   // The screens need these three functions.
 
   read = async (name) => (name === "venue.json" ? this.#guide.venue : this.#json(this.#pathOf(name)));

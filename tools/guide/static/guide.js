@@ -34,7 +34,7 @@ async function startGuide() {
     // Asked for now, so that they arrive together with the rows. A failure shows when the screen is drawn.
     Promise.all([screens.catalogue.loadWords(), screens.catalogue.load([state.here])]).catch(() => {});
     try {
-      state.next = stops.length ? await whereToGo(stops, guide, files.read) : placesToStart(guide);
+      state.next = stops.length ? await whereToGo(stops, guide, files.rows) : placesToStart(guide);
     } catch {
       state.trouble = "network";
     }

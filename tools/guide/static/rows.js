@@ -18,10 +18,10 @@ function decodeRow(text, reasons) {
 }
 
 /** The list after these stops, oldest first. */
-export async function whereToGo(stops, { venue, ranking }, read) {
+export async function whereToGo(stops, { venue, ranking }, rowsOfPart) {
   const rowOf = async (stop) => {
     if (stop >= venue.count) return NO_ROW;
-    const part = await read(`rows/${Math.floor(stop / venue.part_size)}.json`);
+    const part = await rowsOfPart(Math.floor(stop / venue.part_size));
     return decodeRow(part[stop % venue.part_size], ranking.reasons);
   };
   const latestFirst = await Promise.all([...new Set([...stops].reverse())].map(rowOf));
