@@ -17,7 +17,7 @@ from tools.staff.outdated import (
     is_same_message,
     with_multi_block_reads,
 )
-from tools.staff.progress import Waiting
+from tools.staff.progress import Remedy, Waiting
 from tools.staff.register import RegisteredTag
 from tools.staff.venue_tags import Job, LeftAloneError, VenueTags
 from tools.staff.writing import Rewrite
@@ -45,11 +45,12 @@ def require_expendable(tags: VenueTags, tag: Tag, found: Reading, choices: Choic
         if not choices.loan_tag or choices.loan_tag.upper() not in (found.loan.item_id.upper(), tag.uid):
             raise LeftAloneError(
                 f"{what} It was left as it is, since the library could no longer lend that item. "
-                f"If the tag is out of use, `flash --overwrite-loan-tag {tag.uid}` takes it."
+                f"If the tag is out of use, `flash --overwrite-loan-tag {tag.uid}` takes it.",
+                Remedy.LOAN_TAG,
             )
     elif not (choices.force or found.state in EMPTY or found.pending):
         cure = "overwrites it" if found.error else "reuses it, and `flash --erase` wipes it"
-        raise LeftAloneError(f"{what} It was left as it is. --force {cure}.")
+        raise LeftAloneError(f"{what} It was left as it is. --force {cure}.", Remedy.FORCE)
 
 
 def item_in_service(tags: VenueTags, found: Reading) -> int | None:
@@ -101,14 +102,19 @@ class AssigningJob(Job):
         require_expendable(tags, tag, found, choices)
         number = self._next_untagged() if choices.item is None else choices.item
         if number is None:
-            raise LeftAloneError("No item is waiting for a new tag. To replace a tag, name its ITEM.")
+            raise LeftAloneError(
+                "No item is waiting for a new tag. To replace a tag, name its ITEM.", Remedy.NAME_ITEM
+            )
         if (owner := tags.register.owner(number)) and not choices.replace:
-            raise LeftAloneError(f"{tags.name(number)} is on tag {owner}. --replace moves it to a new tag.")
+            raise LeftAloneError(
+                f"{tags.name(number)} is on tag {owner}. --replace moves it to a new tag.", Remedy.REPLACE
+            )
         wanted = choices.chip or tags.venue.chip
         if tag.chip != wanted and (choices.chip or not choices.replace):
             raise LeftAloneError(
                 f"This tag is a {tag.chip.name} ({tag.chip.user_bytes:,} bytes), and {wanted.name} "
-                f"({wanted.user_bytes:,} bytes) was expected. To use it, give --chip {tag.chip.name}."
+                f"({wanted.user_bytes:,} bytes) was expected. To use it, give --chip {tag.chip.name}.",
+                Remedy.CHIP,
             )
         return number
 
@@ -121,13 +127,15 @@ class AssigningJob(Job):
         if found.counters and not (found.pending or choices.force) and tags.is_unproven(tag):
             raise LeftAloneError(
                 "This tag does not know its password, so it may be a copy. It was left as it is. "
-                "`restore --force` gives it the backup's counts and a password."
+                "`restore --force` gives it the backup's counts and a password.",
+                Remedy.FORCE,
             )
         unvouched = not (found.registered or found.pending or choices.force or choices.item == own)
         if unvouched and not is_same_message(tag.chip, found.frame, tags.venue.blank_tag(own, tag.chip)[0]):
             raise LeftAloneError(
                 f"This tag is not in the register. It has the number of {tags.name(own)}, but another link. "
-                "If it is that item's tag, name the ITEM."
+                "If it is that item's tag, name the ITEM.",
+                Remedy.NAME_ITEM,
             )
 
     def own_counts(self, found: Reading, number: int) -> Counters | None:

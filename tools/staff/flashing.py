@@ -16,7 +16,7 @@ from tools.options import counted
 from tools.staff.assigning import AssigningJob, Choices, item_in_service, release, require_expendable
 from tools.staff.examining import Reading
 from tools.staff.outdated import is_outdated
-from tools.staff.progress import Control, Outcome, RequestError, Summary
+from tools.staff.progress import Control, Outcome, Remedy, RequestError, Summary
 from tools.staff.register import UNKNOWN, Register, RegisteredTag
 from tools.staff.rounds import check_new_chip, open_venue_tags, run
 from tools.staff.venue_tags import Job, LeftAloneError, Result, VenueTags
@@ -144,7 +144,8 @@ class _OneTag(AssigningJob):
         elif own is not None and (not choices.force or choices.item not in (None, own)):
             raise LeftAloneError(
                 f"This tag carries {tags.name(own)}, and was left as it is. "
-                "To lose its counts, name that ITEM and give --force."
+                "To lose its counts, name that ITEM and give --force.",
+                Remedy.FORCE,
             )
         release(tags, tag, found, image)
         self._served = True
@@ -197,7 +198,8 @@ class FlashImage(_OneTag):
         if own and own.head.visits > visits and not self.choices.force:
             raise LeftAloneError(
                 f"This tag has {counted(own.head.visits, 'visit')}, and the image {visits:,}. "
-                "It was left as it is. --force rolls it back."
+                "It was left as it is. --force rolls it back.",
+                Remedy.FORCE,
             )
         self.place(tag, found, dump.user_area[: frame_end(tag.chip.tag_type, dump.user_area)], counters)
         self._served = True

@@ -42,6 +42,17 @@ class Outcome(StrEnum):
     """The contact broke off, so it has to be presented again."""
 
 
+class Remedy(StrEnum):
+    """What staff could ask for, so that a tag that was left alone is served after all."""
+
+    FORCE = "force"
+    LOAN_TAG = "loan-tag"
+    CHIP = "chip"
+    OPEN = "open"
+    NAME_ITEM = "name-item"
+    REPLACE = "replace"
+
+
 class Served(NamedTuple):
     """A tag has had its turn."""
 
@@ -53,6 +64,7 @@ class Served(NamedTuple):
     needs_attention: bool
     done: int
     total: int
+    remedy: Remedy | None = None
 
 
 class Waiting(NamedTuple):

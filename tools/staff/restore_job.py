@@ -10,7 +10,7 @@ from tools.staff.assigning import AssigningJob, Choices
 from tools.staff.examining import Reading
 from tools.staff.fitting import ForwardCounts, fit_counters, with_lost_counts
 from tools.staff.plausibility import CrossCheck
-from tools.staff.progress import Outcome
+from tools.staff.progress import Outcome, Remedy
 from tools.staff.venue_tags import Result, VenueTags
 
 
@@ -65,7 +65,7 @@ class Restore(AssigningJob):
             return Result(Outcome.RESTORED, number, f"It has {visits}.{mending}")
         if saved and saved.lifetime_visits > counters.head.visits:
             offer = f"--force gives it the backup's {saved.lifetime_visits:,} in their place."
-            return Result(Outcome.KEPT, number, f"It keeps its own {visits}. {offer}")
+            return Result(Outcome.KEPT, number, f"It keeps its own {visits}. {offer}", remedy=Remedy.FORCE)
         outcome = Outcome.UPDATED if wrote else Outcome.UNCHANGED
         return Result(outcome, number, f"It keeps its {visits}.{mending}", needs_attention=bool(mending))
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from reader import keys
 from reader.contact import WriteFailedError
 from reader.links.devices import open_device
-from reader.links.tag import ReaderError, RefusedError, Tag, TagLostError
+from reader.links.tag import CannotProtectError, ReaderError, RefusedError, Tag, TagLostError
 from reader.storage.folder import change_venue
 from reader.storage.record import Problem, Record, follow
 from reader.venue import Venue
@@ -20,7 +20,7 @@ from tagformat.image import Counters
 from tagformat.layout import NoRoomError
 from tools.staff.examining import Reading, examine
 from tools.staff.plausibility import problems_of_growth
-from tools.staff.progress import Control, Outcome, Served, Waiting, name_of
+from tools.staff.progress import Control, Outcome, Remedy, Served, Waiting, name_of
 from tools.staff.register import UNKNOWN, Register, RegisteredTag, with_register_facts
 
 LATER_GENERATIONS = 16
@@ -31,6 +31,10 @@ _UNWELCOME = (Outcome.KEPT, Outcome.DAMAGED, Outcome.UNPROTECTED, Outcome.REFUSE
 class LeftAloneError(TagtrailError):
     """This tag is not one that the job may change. The round goes on."""
 
+    def __init__(self, message: str, remedy: Remedy | None = None) -> None:
+        super().__init__(message)
+        self.remedy = remedy
+
 
 class Result(NamedTuple):
     outcome: Outcome
@@ -38,6 +42,7 @@ class Result(NamedTuple):
     note: str = ""
     needs_attention: bool = False
     """For an outcome that is otherwise good news."""
+    remedy: Remedy | None = None
 
 
 class Job(ABC):
@@ -102,16 +107,22 @@ class VenueTags(ABC):
         except (TagLostError, ReaderError):
             note = "The contact broke off before the tag was done. Present this tag again."
             result = Result(Outcome.CUT, note=note)
-        except (LeftAloneError, RefusedError, WriteFailedError, NoRoomError) as error:
+        except LeftAloneError as error:
+            result = Result(Outcome.REFUSED, note=str(error), remedy=error.remedy)
+        except CannotProtectError as error:
+            result = Result(Outcome.REFUSED, note=str(error), remedy=Remedy.OPEN)
+        except (RefusedError, WriteFailedError, NoRoomError) as error:
             result = Result(Outcome.REFUSED, note=str(error))
         return self._served(job, tag.uid, tag.chip, result)
 
     def _served(self, job: Job, uid: str, chip: Chip, result: Result) -> Served:
-        outcome, number, note, attention = result
+        outcome, number, note, attention, remedy = result
         if number is not None:
             job.todo.pop(number, None)
         item, done = None if number is None else self.venue.catalogue.item(number), job.total - job.left
-        return Served(uid, chip, outcome, item, note, attention or outcome in _UNWELCOME, done, job.total)
+        return Served(
+            uid, chip, outcome, item, note, attention or outcome in _UNWELCOME, done, job.total, remedy
+        )
 
     def _serve_and_count_touches(self, job: Job, tag: Tag) -> Result:
         """Staff touch a tag at least once, and again with each wrong password. None of that is a phone."""

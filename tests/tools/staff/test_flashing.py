@@ -86,13 +86,14 @@ def test_another_chip_is_named_with_both_sizes_and_a_dud_gives_its_item_back(tmp
     dud.ignores_writes = True
     wrong, unverified = flash(venue, small, dud, open=True)
     assert "144 bytes" in wrong.note and "888 bytes" in wrong.note and "does not keep" in unverified.note
+    assert (wrong.remedy, unverified.remedy) == ("chip", None)
     assert flash(venue, small, chip=small.chip)[0].item.id == "000"
 
 
 def test_a_look_alike_is_flashed_only_without_a_password(tmp_path):
     make_venue(venue := tmp_path / "v")
     (tag := new_tag(NTAG)).version = b""
-    assert "--open" in flash(venue, tag)[0].note
+    assert flash(venue, tag)[0].remedy == "open"
     assert flash(venue, tag, open=True)[0].outcome == "flashed"
 
 
