@@ -9,12 +9,16 @@ from importlib.resources import files
 from threading import Thread
 
 from PIL import Image
+from playwright.sync_api import expect
 
 from reader.core.catalogue import Content, Item
 from reader.core.settings import Settings
 from reader.media import thumbnail_name
 from reader.venue import Venue
 from tagformat.chips import CHIPS
+
+PATIENCE_MS = 30_000
+expect.set_options(timeout=PATIENCE_MS)
 
 HEBREW = "מגילות ים המלח (קטע 4Q521)!"
 MARKUP = '<img src=x onerror="alert(1)"> </script> {name} $&'
@@ -127,7 +131,7 @@ def phone(chromium, width=390, height=740, **options):
     """A browser of its own. A script error, a dialog of the browser's or a refused request fails the test."""
     faults = []
     with chromium.new_context(viewport={"width": width, "height": height}, **options) as context:
-        context.set_default_timeout(30_000)
+        context.set_default_timeout(PATIENCE_MS)
         context.on("weberror", lambda error: faults.append(error.error))
         context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         context.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))

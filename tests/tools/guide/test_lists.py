@@ -2,13 +2,17 @@
 
 from random import Random
 
+from emulator import demo_venue
 from reader.core.catalogue import Item
 from reader.core.ranking.guide_rows import GuideRows, Score, add_rows
 from reader.core.ranking.reasons import Reason
 from reader.screens.languages import offered_languages
 from reader.venue import Venue
 from tagformat.chips import CHIPS
+from tests.support.cli import run
+from tests.support.guide import phone
 from tools.guide.site import GuideSite
+from tools.studies.evaluation import contenders
 
 WALK = """async (stops) => {
   localStorage.clear();
@@ -25,16 +29,43 @@ WALK = """async (stops) => {
 }"""
 
 
-def lists_shown(browser, host, site, visits):
+def lists_shown(chromium, host, site, visits):
     """For each visit, the (id, reason) pairs after each of its stops."""
     host.read = site.get
-    page = browser.new_page()
-    page.goto(host.url)
-    page.wait_for_selector("body[data-saved]")
-    return [page.evaluate(WALK, stops) for stops in visits]
+    with phone(chromium) as browser:
+        page = browser.new_page()
+        page.goto(host.url)
+        page.wait_for_selector("body[data-ready]")
+        return [page.evaluate(WALK, list(stops)) for stops in visits]
 
 
-def test_ties_negative_scores_returns_copies_and_the_reserve(browser, host):
+def test_the_page_shows_the_lists_that_evaluate_scored(chromium, host, tmp_path, monkeypatch):
+    builds = {}
+
+    def noting(guide, stops, top):
+        listed = add_rows(guide, stops, top)
+        builds.setdefault(id(guide), (guide, {}))[1][tuple(stops)] = [item for item, _ in listed]
+        return listed
+
+    monkeypatch.setattr(contenders, "add_rows", noting)
+    venue = demo_venue.create(CHIPS["ntag216"])
+    items = venue.catalogue.items
+    stops = [f"v{n},{items[stop].id}" for n, visit in enumerate(demo_venue.visits(120, 1)) for stop in visit]
+    (tmp_path / "visits.csv").write_text("\n".join(["visitor,item", *stops]))
+    (tmp_path / "items.csv").write_text(
+        "\n".join(["id,room", *(f"{item.id},{item.cluster}" for item in items)])
+    )
+    run("evaluate", tmp_path, "--chip", "ntag216", "--jobs", 1)
+    assert len(builds) >= 5
+    for guide, scored in builds.values():
+        visits = sorted(scored, key=len)[-2:]
+        shown = lists_shown(chromium, host, GuideSite(venue, None, guide), visits)
+        for stops, lists in zip(visits, shown, strict=True):
+            numbers = [[venue.catalogue.number(item) for item, _ in listed] for listed in lists]
+            assert numbers == [scored[stops[: at + 1]] for at in range(len(stops))]
+
+
+def test_ties_negative_scores_returns_copies_and_the_reserve(chromium, host):
     rng, count = Random(1), 20
     reasons = [why for why in Reason if why != Reason.SAME_CLUSTER]
     copies = {17: 2, 18: 2, 19: 5}
@@ -55,4 +86,4 @@ def test_ties_negative_scores_returns_copies_and_the_reserve(browser, host):
         ]
         for stops in visits
     ]
-    assert lists_shown(browser, host, GuideSite(venue, None, guide), visits) == expected
+    assert lists_shown(chromium, host, GuideSite(venue, None, guide), visits) == expected

@@ -110,6 +110,9 @@ def test_a_large_venue_comes_in_parts_and_says_when_one_is_missing(chromium, hos
         host.is_up = False
         page.goto(f"{host.url}#599")
         expect(page.locator("h1")).to_have_text("No connection")
+        touch_tag(page, host, 300)
+        page.goto(f"{host.url}#599")
+        page.wait_for_selector("#trouble")
         host.is_up = True
         page.get_by_role("button", name="Try again").click()
         expect(page.locator("#here")).to_have_text("Item 599")

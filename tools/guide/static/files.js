@@ -22,6 +22,7 @@ export class GuideFiles {
   #guide;
   #store = openStore();
   #downloading = null;
+  #isOutdated = false;
   #turns = new Map();
   #kept = async (path) => (await this.#store)?.match(path);
   #json = remembering(async (path) => ((!requests.has(path) && (await this.#kept(path))) || (await fetchOnce(path))).json());
@@ -60,6 +61,7 @@ export class GuideFiles {
     try {
       const { edition, first } = await (await fetch("edition.json", { cache: "no-store" })).json();
       if (edition === this.#guide.edition) return false;
+      this.#isOutdated = true;
       await this.#keep([...first[""], ...(first[language.code] ?? [])]);
       return await this.#keepPage(edition, "reload");
     } catch {
@@ -128,7 +130,7 @@ export class GuideFiles {
     if (!(await (await this.#kept(PAGE))?.text())?.includes(this.#guide.edition)) return;
     const store = await this.#store;
     const wanted = new Set(paths.map(absolute));
-    for (const request of await store.keys()) if (!wanted.has(request.url)) await store.delete(request);
+    for (const request of await store.keys()) if (!this.#isOutdated && !wanted.has(request.url)) await store.delete(request);
   }
 
   #turn(path) {

@@ -3,7 +3,6 @@
 const LISTED = 3;
 const SCORE_BITS = 11;
 const SCORE_OFFSET = 1024;
-const NO_ROW = { scores: [] };
 
 /** tools/guide/rows.py describes the bytes. */
 function decodeRow(text, reasons) {
@@ -19,10 +18,12 @@ function decodeRow(text, reasons) {
 
 /** The list after these stops, oldest first. */
 export async function whereToGo(stops, { venue, ranking }, rowsOfPart) {
-  const rowOf = async (stop) => {
-    if (stop >= venue.count) return NO_ROW;
-    const part = await rowsOfPart(Math.floor(stop / venue.part_size));
-    return decodeRow(part[stop % venue.part_size], ranking.reasons);
+  const rowOf = async (stop, place) => {
+    const noRow = { shownAs: stop, scores: [] };
+    if (stop >= venue.count) return noRow;
+    // A stop made without a connection, in a large venue, must not hold up the lists of later ones.
+    const part = await rowsOfPart(Math.floor(stop / venue.part_size)).catch((error) => (place ? null : Promise.reject(error)));
+    return part ? decodeRow(part[stop % venue.part_size], ranking.reasons) : noRow;
   };
   const latestFirst = await Promise.all([...new Set([...stops].reverse())].map(rowOf));
   const sums = new Map();
