@@ -22,25 +22,30 @@ class SourceFolder:
     def __init__(self, folder: Path) -> None:
         self._root = folder.resolve()
         self._listings: dict[Path, dict[str, list[str]]] = {}
+        self._copied_from: dict[Path, PureWindowsPath] = {}
 
     def find(self, cell: str) -> Path:
         """The file. Of several in one cell, the first."""
         if _WEB_ADDRESS.match(cell):
             raise UnusableFileError("is a web address, and is not fetched. Put the file beside the catalogue")
         for text in (cell, _BETWEEN_FILES.split(cell)[0]):
-            parts = self._parts(text.strip().strip('"'))
-            for start in ((), *((name,) for name in _USUAL_FOLDERS if len(parts) == 1)):
-                if found := self._follow((*start, *parts)):
-                    return found
+            path, root = PureWindowsPath(text.strip().strip('"')), PureWindowsPath(self._root)
+            path = path.relative_to(root) if path.is_relative_to(root) else path
+            if found := self._copy_of(path) if path.anchor else self._search(path.parts):
+                return found
         raise UnusableFileError("was not found in the catalogue's folder")
 
-    def _parts(self, text: str) -> tuple[str, ...]:
-        path, root = PureWindowsPath(text), PureWindowsPath(self._root)
-        if path.is_relative_to(root):
-            return path.relative_to(root).parts
-        if path.anchor:
+    def _copy_of(self, path: PureWindowsPath) -> Path:
+        """Exports hold paths on other computers. The longest end of one that is in the folder is its copy."""
+        found = next(filter(None, (self._search(path.parts[at:]) for at in range(1, len(path.parts)))), None)
+        # Two paths that end alike, such as 1/front.jpg and 2/front.jpg, are not the same picture.
+        if not found or self._copied_from.setdefault(found, path) != path:
             raise UnusableFileError(_OUTSIDE)
-        return path.parts
+        return found
+
+    def _search(self, parts: tuple[str, ...]) -> Path | None:
+        starts = ((), *((name,) for name in _USUAL_FOLDERS if len(parts) == 1))
+        return next(filter(None, (self._follow((*start, *parts)) for start in starts)), None)
 
     def _follow(self, parts: tuple[str, ...]) -> Path | None:
         path = self._root

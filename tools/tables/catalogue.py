@@ -228,7 +228,9 @@ def _note_what_was_left(table: Table, details: Mapping[str, Details]) -> None:
                 + table.origin(role)
             )
     unused = [heading for at in table.unused() if (heading := table.header.headings[at].strip())]
-    open_roles = [role for role in ("name", "cluster", "url") if role not in table.positions]
+    open_roles = [
+        role for role in ("name", "cluster", "url", "description", "picture") if role not in table.positions
+    ]
     if unused and open_roles:
         table.note(
             f"columns not used: {listed(unused, 10)}. If one is the "

@@ -35,7 +35,13 @@ def without_incomplete_rows(
     if count > allowed:
         cause = f"{_fault(text, known if role == 'item' else None)}. "
         if count == rows:
-            raise table.error(role, text, f"{cause}No row can be used.")
+            example = next(iter(known), None) if known and role == "item" else None
+            ids = (
+                f" The catalogue's ids are like {example!r}, and the log must use the same."
+                if example
+                else ""
+            )
+            raise table.error(role, text, f"{cause}No row can be used.{ids}")
         cause += f"Up to a twentieth of the rows are skipped, and here it would be {count:,} of {rows:,}. "
         raise table.error(role, text, f"{cause}Mend them, or skip them all with --skip-incomplete.")
     kinds = []

@@ -127,6 +127,7 @@ CATALOGUE = (
                 "raum, saal, kategorie, gruppe, salle, categorie, sala, categoria"
             ),
             _words("product category, product type, categories, gallery number, room number, room name"),
+            _words("current location, location, shelving location, display location, standort"),
         ],
     ),
     Role(
@@ -141,14 +142,14 @@ CATALOGUE = (
     _extra(
         "description",
         "item description, object description, product description, long description, label text, story",
-        "text, body, body html, short description, summary, abstract, beschreibung",
+        "text, body, body html, short description, brief description, summary, abstract, beschreibung",
         "descripcion, descrizione",
     ),
     _extra(
         "maker",
         "artist, artist name, artist display name, creator, author, primary author, made by",
         "artists, authors, manufacturer, brand, kunstler, autor, hersteller, auteur",
-        "artiste, artista, autore",
+        "artiste, artista, autore, artist maker, maker artist, vendor",
     ),
     _extra(
         "date",
