@@ -50,10 +50,11 @@ class BadRequestError(TagtrailError):
     """The page asked for something that makes no sense."""
 
 
-def local_app(import_name: str, *, largest_body_bytes: int = 16 * 1024) -> Flask:
+def local_app(import_name: str, *, largest_body_bytes: int = 16 * 1024, open_to_links: bool = False) -> Flask:
     """A Flask app that refuses other hosts and origins, and answers expected errors as `{"error": text}`.
 
     It serves the folder `static` beside the module `import_name`. A response may set its own headers.
+    A link from elsewhere may lead to `/`. With `open_to_links`, a link or a frame may lead to any page.
     """
     # Some Windows registries call scripts text/plain, and browsers then refuse to run them.
     mimetypes.add_type("text/javascript", ".js")
@@ -63,7 +64,9 @@ def local_app(import_name: str, *, largest_body_bytes: int = 16 * 1024) -> Flask
     @app.before_request
     def refuse_other_origins() -> None:
         own = f"http://{request.host}"
-        follows_a_link = request.path == "/" and request.headers.get("Sec-Fetch-Dest") == "document"
+        use = request.headers.get("Sec-Fetch-Dest")
+        is_open = use in ("document", "iframe") if open_to_links else (request.path, use) == ("/", "document")
+        follows_a_link = is_open and request.method == "GET"
         from_elsewhere = request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
         if request.headers.get("Origin", own) != own or (from_elsewhere and not follows_a_link):
             abort(403, "This app answers its own page only.")

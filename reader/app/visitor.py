@@ -185,7 +185,8 @@ class Visitor:
 
     def show_reader_missing(self, missing: bool) -> None:
         with self._context.lock:
-            self._reader_missing = missing
+            # A tap that the reader cut short must not be blamed on its tag.
+            self._reader_missing, self._display.tap = missing, None
             self._publish()
 
     def choose(self, changes: Json) -> None:

@@ -1,5 +1,6 @@
 import socket
 from http.client import HTTPConnection
+from itertools import product
 from urllib.parse import urlsplit
 
 import pytest
@@ -39,6 +40,22 @@ def test_other_hosts_and_origins_are_refused(url, headers):
     for method in ("GET", "POST"):
         assert ask(url, method).status == 200
         assert ask(url, method, **headers).status in (400, 403)
+
+
+@pytest.mark.parametrize(
+    ("open_to_links", "let_in"),
+    [
+        (False, {("/", "document")}),
+        (True, {("/", "document"), ("/", "iframe"), ("/page", "document"), ("/page", "iframe")}),
+    ],
+)
+def test_only_links_may_come_from_elsewhere(open_to_links, let_in):
+    app = local_app(__name__, open_to_links=open_to_links)
+    app.get("/", endpoint="start")(dict)
+    app.get("/page")(dict)
+    for path, use in product(("/", "/page"), ("document", "iframe", "script", "empty")):
+        answer = app.test_client().get(path, headers={"Sec-Fetch-Site": "same-site", "Sec-Fetch-Dest": use})
+        assert answer.status_code == (200 if (path, use) in let_in else 403)
 
 
 def test_the_page_may_load_nothing_from_elsewhere(url):

@@ -54,6 +54,7 @@ byId("publish").addEventListener("click", async () => (await ordinary.publish())
 
 lent.feed.listen((screen, previous) => {
   byId("offline").hidden = !lent.feed.isDown;
+  if (lent.feed.isDown) ordinary.forgetBuild();
   byId("nfc-icon").classList.toggle("off", !screen.settings.nfc);
   if (screen.visit_id !== previous.visit_id) inside.showTap();
   showVisit();

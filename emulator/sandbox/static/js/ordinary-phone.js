@@ -38,6 +38,11 @@ export class OrdinaryPhone {
     return Boolean(worked);
   }
 
+  /** The app keeps the guide in memory, so after a restart the next tap has to build it again. */
+  forgetBuild() {
+    this.#built = null;
+  }
+
   /** Gives the inside of the tag, or null if the request failed. */
   async touch(tag) {
     const { inside } = (await this.#api.post("read", tag)) ?? {};
