@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from tools.report.flows import Flow
-from tools.report.placing import Sheet
+from tools.report.layout import Sheet
 
 _SAMPLES = 24
 _BENDS = 12

@@ -1,45 +1,60 @@
-"""What changed between two rounds. It goes by lifetime visits, which are exact and never fade."""
+"""What changed between two backups: in the catalogue, on the tags, and in where visitors went."""
 
+from collections.abc import Mapping
 from enum import StrEnum
+from functools import cached_property
 from math import sqrt
 from typing import NamedTuple
 
 from reader.core.catalogue import Item
-from tools.report.findings import Condition, Findings, Row
+from reader.core.ranking.recommendation import Recommendation
+from reader.storage.backup import Backup, Survey
+from tagformat.sampling import weight_at
+from tools.report.counts import Count, is_active, lifetime_counts, was_read
+from tools.report.first_lists import first_lists
+from tools.report.usage import Usage
 
 # Standard errors. Among a few hundred items, chance alone takes about one this far.
 _CLEAR_SHIFT = 3.0
-# Below this many expected visits on either side, the normal approximation does not hold.
+# Below this many expected taps on either side, the normal approximation does not hold.
 _LEAST_EXPECTED = 5
+# About half a metre of latitude, and a hundredth of a plan's side. Less is a spreadsheet's rounding.
+_MOVE_DEGREES, _MOVE_ON_PLAN = 5e-6, 0.01
 
 
 class Event(StrEnum):
     ADDED = "added"
+    RETURNED = "back from retirement"
     RETIRED = "retired"
+    RENAMED = "renamed"
+    NEW_ID = "id changed"
+    MOVED = "moved"
     REPLACED = "tag replaced"
     RESET = "count went back"
     LOST = "no longer read"
     FOUND = "read again"
 
 
-class Change(NamedTuple):
-    item: Item
-    before: int | None
-    now: int | None
-    gained: int | None
-    """None where it cannot be known. After a replacement it is the least that it can be."""
-    events: list[Event]
-    first_before: Item | None
-    """What the tag recommended first."""
-    first_now: Item | None
+# After any other event, the item's two counts do not compare.
+_HARMLESS = {Event.RENAMED, Event.NEW_ID, Event.MOVED}
 
-    @property
-    def recommends_another(self) -> bool:
-        return bool(self.first_before and self.first_now and self.first_before.id != self.first_now.id)
+
+class Change(NamedTuple):
+    number: int
+    item: Item
+    was: Item | None
+    """The item as the earlier backup describes it."""
+    events: list[Event]
+    before: int | None = None
+    now: int | None = None
+    gained: Count | None = None
+    first_before: Recommendation | None = None
+    first_now: Recommendation | None = None
+    recommends_another: bool = False
 
 
 class Shift(NamedTuple):
-    """An item's share of all visits up to the earlier round, and of those since."""
+    """An item's share of all taps up to the earlier backup, and of those since."""
 
     item: Item
     before: float
@@ -47,70 +62,93 @@ class Shift(NamedTuple):
 
 
 class Changes:
-    def __init__(self, earlier: Findings, latest: Findings) -> None:
-        self.since = earlier.backup.made
-        numbers = sorted(earlier.rows.keys() | latest.rows.keys())
-        self.rows = [_change(number, earlier, latest) for number in numbers]
-        self.gained = sum(change.gained or 0 for change in self.rows)
-
-    @property
-    def is_complete(self) -> bool:
-        """Whether `gained` is every visit since, and not merely those that can be vouched for."""
-        return all(change.gained is not None and Event.REPLACED not in change.events for change in self.rows)
-
-    @property
-    def busiest(self) -> list[Change]:
-        return sorted((change for change in self.rows if change.gained), key=lambda row: -(row.gained or 0))
+    def __init__(self, usage: Usage, earlier: Backup, lists: Mapping[int, list[Recommendation]]) -> None:
+        """`lists` are the first lists at the period's end."""
+        latest = self._latest = usage.latest
+        then, now = earlier.venue.catalogue, latest.venue.catalogue
+        before, after, old_lists = lifetime_counts(earlier), lifetime_counts(latest), first_lists(earlier)
+        # An item that never reached a tag gives its number back when it is retired.
+        kept = {number: item for number, item in enumerate(then.items) if now.is_same_item(number, item.id)}
+        gone = ((number, then.items[number]) for number in then.active if number not in kept)
+        self.rows = [Change(number, item, item, [Event.RETIRED]) for number, item in gone]
+        for number in sorted({*kept.keys() - then.retired, *now.active, *usage.counts}):
+            was = kept.get(number)
+            old = next(iter(old_lists.get(number, ())), None) if was else None
+            new = next(iter(lists.get(number, ())), None)
+            change = Change(
+                number,
+                now.items[number],
+                was,
+                _events(number, was, earlier, latest),
+                before[number].taps if was and number in before else None,
+                after[number].taps if number in after else None,
+                usage.counts.get(number),
+                old,
+                new,
+                recommends_another=bool(old and new and not now.is_same_item(now.number(new.item), old.item)),
+            )
+            self.rows.append(change)
 
     def with_event(self, event: Event) -> list[Change]:
         return [change for change in self.rows if event in change.events]
 
-    @property
+    @cached_property
     def shifts(self) -> list[Shift]:
         """Those too large for chance, from the greatest rise to the greatest fall."""
-        steady = [(row.item, row.before or 0, row.gained or 0) for row in self.rows if _is_steady(row)]
+        steady = [
+            (row, row.before, row.gained.taps)
+            for row in self.rows
+            if row.gained and row.before is not None and _HARMLESS.issuperset(row.events)
+        ]
         all_before, all_since = sum(row[1] for row in steady), sum(row[2] for row in steady)
         if not all_before or not all_since:
             return []
         shifts = []
-        for item, before, since in steady:
+        for row, before, since in steady:
+            record = self._latest.best(row.number)
+            # A tag that samples counts in steps, which chance moves further.
+            step = weight_at(record.visits, record.chip.endurance) if record else 1
             pooled = (before + since) / (all_before + all_since)
-            error = sqrt(pooled * (1 - pooled) * (1 / all_before + 1 / all_since))
-            shift = Shift(item, before / all_before, since / all_since)
-            enough = pooled * min(all_before, all_since) >= _LEAST_EXPECTED
+            error = sqrt(step * pooled * (1 - pooled) * (1 / all_before + 1 / all_since))
+            shift = Shift(row.item, before / all_before, since / all_since)
+            enough = pooled * min(all_before, all_since) >= _LEAST_EXPECTED * step
             if enough and abs(shift.since - shift.before) > _CLEAR_SHIFT * error:
                 shifts.append(shift)
         return sorted(shifts, key=lambda shift: shift.before - shift.since)
 
 
-def _is_steady(change: Change) -> bool:
-    return change.gained is not None and not change.events
-
-
-def _change(number: int, earlier: Findings, latest: Findings) -> Change:
-    old, new = earlier.rows.get(number), latest.rows.get(number)
-    before, now = earlier.visits.get(number), latest.visits.get(number)
-    # An item that returns from retirement brings its old count, so only a new number starts from nothing.
-    start = 0 if number >= len(earlier.catalogue) else before
-    gained = now - start if now is not None and start is not None and now >= start else None
-    item = (latest if number < len(latest.catalogue) else earlier).catalogue.items[number]
-    return Change(item, before, now, gained, _events(old, new), _first(old, earlier), _first(new, latest))
-
-
-def _events(old: Row | None, new: Row | None) -> list[Event]:
-    if not old or not new:
-        return [Event.RETIRED if old else Event.ADDED]
-    unread = (Condition.MISSING, Condition.DAMAGED)
+def _events(number: int, was: Item | None, earlier: Backup, latest: Backup) -> list[Event]:
+    was_active, is_still_active = bool(was) and is_active(earlier, number), is_active(latest, number)
+    if not was or not was_active or not is_still_active:
+        happened = {
+            Event.ADDED: not was,
+            Event.RETURNED: was and is_still_active,
+            Event.RETIRED: not is_still_active and (was_active or not was),
+        }
+        return [event for event, did in happened.items() if did]
+    item, old, new = latest.venue.catalogue.items[number], earlier.best(number), latest.best(number)
+    # Readers know only the tags that visitors tapped, so their silence means nothing.
+    are_rounds = Survey.READERS not in (earlier.survey, latest.survey)
     happened = {
-        Event.REPLACED: old.record and new.record and old.record.uid != new.record.uid,
-        Event.RESET: old.visits is not None and new.visits is not None and new.visits < old.visits,
-        Event.LOST: old.condition not in unread and new.condition in unread,
-        Event.FOUND: old.condition in unread and new.condition not in unread,
+        Event.RENAMED: was.name != item.name,
+        Event.NEW_ID: was.id != item.id,
+        Event.MOVED: _has_moved(was, item),
+        Event.REPLACED: old and new and old.uid != new.uid,
+        Event.RESET: old and new and new.visits < old.visits,
+        Event.LOST: are_rounds and was_read(earlier, number) and not was_read(latest, number),
+        Event.FOUND: are_rounds and was_read(latest, number) and not was_read(earlier, number),
     }
     return [event for event, did in happened.items() if did]
 
 
-def _first(row: Row | None, findings: Findings) -> Item | None:
-    if not row or not row.recommendations:
-        return None
-    return findings.catalogue.items[findings.catalogue.number(row.recommendations[0].item)]
+def _has_moved(was: Item, item: Item) -> bool:
+    """A place that was left blank before, or is now, is no move."""
+    if any(old and new and old != new for old, new in ((was.cluster, item.cluster), (was.floor, item.floor))):
+        return True
+    coordinates = (
+        (was.lat, item.lat, _MOVE_DEGREES),
+        (was.lon, item.lon, _MOVE_DEGREES),
+        (was.x, item.x, _MOVE_ON_PLAN),
+        (was.y, item.y, _MOVE_ON_PLAN),
+    )
+    return any(old is not None and new is not None and abs(new - old) > far for old, new, far in coordinates)

@@ -1,13 +1,22 @@
-"""Paths: how many visitors went straight from one item to another.
+"""Paths: how many visitors had one item as their next new stop after another.
 
-A path is counted on the tag where it ends, and each tag's counts fade at that tag's own pace. So a count is
-first turned into a share of the visits that it stands for, and then scaled to the tag's lifetime visits.
+A return to an item is not counted, so a visitor who taps A, B, A, C adds to the path from B to C. A path is
+therefore no proof of a step. It is counted on the tag where it ends, and each tag's counts fade at that tag's
+own pace. So a count is first turned into a share of the taps that it stands for, and then scaled to the
+item's taps.
 """
 
+from collections.abc import Iterator, Mapping
+from math import ceil
 from typing import NamedTuple
 
 from reader.core import ageing
 from reader.storage.backup import Backup
+from tagformat.head import Head
+from tools.report.counts import Count
+
+# Halving rounds counts, which would drown a difference of fewer taps than this.
+_FEWEST_TAPS_AFTER_HALVING = 20
 
 
 class Flow(NamedTuple):
@@ -15,23 +24,45 @@ class Flow(NamedTuple):
     end: int
     walks: int
     share: float
-    """Of the visitors to `end`, those who came straight from `start`."""
-    exact: bool
-    """Whether `walks` is a plain count. Otherwise it supposes that the recent share has always held."""
+    """Of the taps at `end`, those by visitors whose latest new item was `start`."""
+    is_estimate: bool
 
 
-def find_flows(backup: Backup) -> list[Flow]:
-    """Between items that are in the catalogue, busiest first."""
-    active, half_life = set(backup.venue.catalogue.active), backup.venue.settings.half_life
-    flows = []
-    for end, counters in backup.counters.items():
-        head = counters.head
-        if end not in active or not head.visits:
-            continue
-        buckets, fading = head.shape.buckets, None if head.exact else half_life
-        for entry in head.entries():
-            if entry.just_before and entry.item in active:
-                stands_for = ageing.weight(head.visits, entry.item % buckets, buckets, fading)
-                share = min(1.0, entry.just_before / stands_for)
-                flows.append(Flow(entry.item, end, round(share * head.visits), share, head.exact))
+def find_flows(counts: Mapping[int, Count], latest: Backup, earlier: Backup | None = None) -> list[Flow]:
+    """Into the items of `counts`, in the time that those cover. Busiest first. Some may round to no walk."""
+    half_life, flows = latest.venue.settings.half_life, []
+    for end, count in counts.items():
+        if count.taps and (new := latest.best(end)):
+            old = earlier.best(end) if earlier else None
+            is_continuous = old and old.uid == new.uid and new.visits - old.visits == count.taps
+            start = old.head if old and is_continuous else None
+            is_plain = new.head.exact and bool(start or new.visits == count.taps) and not count.is_estimate
+            for item, share in _shares(new.head, start, half_life):
+                flows.append(Flow(item, end, round(share * count.taps), share, not is_plain))
     return sorted(flows, key=lambda flow: (-flow.walks, flow.start, flow.end))
+
+
+def _shares(head: Head, start: Head | None, half_life: int | None) -> Iterator[tuple[int, float]]:
+    """Where the tag's visitors came from. With `start`, what is left of the counts from then is taken off."""
+    half_life = None if head.exact else half_life
+    for entry in head.entries():
+        if not entry.just_before:
+            continue
+        came, basis = float(entry.just_before), ageing.basis(head, entry.item, half_life)
+        if start:
+            old, old_basis = start.get(entry.item), ageing.basis(start, entry.item, half_life)
+            # Each halving takes a little less than a half-life off the basis.
+            faded = old_basis + head.writers - start.writers - basis
+            left = 0.5 ** ceil(round(faded / half_life, 6)) if half_life else 1
+            if left == 1 or basis - left * old_basis >= _FEWEST_TAPS_AFTER_HALVING:
+                came, basis = came - left * (old.just_before if old else 0), basis - left * old_basis
+        if came > 0 and basis > 0:
+            yield entry.item, min(1.0, came / basis)
+
+
+def is_first_stop_only(backup: Backup, number: int) -> bool:
+    """Whether none of an item's visitors had tapped another before, so that none had one to return to."""
+    record = backup.best(number)
+    if not record or record.lost or not record.head.exact:
+        return False
+    return not any(entry.before for entry in record.head.entries())

@@ -1,16 +1,19 @@
 """Names beside discs, where they hide nothing."""
 
 from collections.abc import Mapping, Sequence
+from math import hypot
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
 from tools.report.arrows import Arrow, Circle
-from tools.report.placing import Placing, Sheet
+from tools.report.layout import Layout, Sheet
 
 _LINE_HEIGHT = 16
 _ROOM_PADDING = 9
+# A name is never read as a neighbour's, because every other disc is several times as far from it as its own.
+_GAP_TO_OWN_DISC, _GAP_TO_OTHER_DISCS = 4, 14
 # Sides of a disc where its name may go, the best first.
-_SIDES = (1, -1, 1j, -1j, 0.8 + 0.8j, -0.8 + 0.8j, 0.8 - 0.8j, -0.8 - 0.8j)
+_SIDES = (1, -1, 1j, -1j, 0.7 + 0.7j, -0.7 + 0.7j, 0.7 - 0.7j, -0.7 - 0.7j)
 
 
 class Name(NamedTuple):
@@ -30,6 +33,10 @@ class Name(NamedTuple):
     def anchor(self) -> complex:
         return self.middle - self.align * self.size.real / 2
 
+    def distance(self, point: complex) -> float:
+        gap, half = point - self.middle, self.size / 2
+        return hypot(max(0, abs(gap.real) - half.real), max(0, abs(gap.imag) - half.imag))
+
     def covers(self, point: complex, reach: complex) -> bool:
         gap, limit = point - self.middle, self.size / 2 + reach
         return abs(gap.real) < limit.real and abs(gap.imag) < limit.imag
@@ -44,25 +51,25 @@ def place_names(
     texts: Mapping[int, str],
     circles: Mapping[int, Circle],
     arrows: Sequence[Arrow],
-    placing: Placing,
+    layout: Layout,
     sheet: Sheet,
 ) -> list[Name]:
     """Large discs choose first. One with no free side goes without, and is named in the key only."""
     names = []
-    for room in placing.rooms:
+    for room in layout.rooms:
         width = text_width(room.name.upper())
         if room.name and width + 2 * _ROOM_PADDING < room.right - room.left:
             middle = complex(room.left + _ROOM_PADDING + width / 2, room.top + _LINE_HEIGHT * 0.8)
             names.append(Name([room.name], middle, 1, complex(width, _LINE_HEIGHT), of_room=True))
-    ink = [*placing.others, *(point for arrow in arrows for point in arrow.curve.points())]
+    ink = [*layout.others, *(point for arrow in arrows for point in arrow.curve.points())]
     for number, circle in sorted(circles.items(), key=lambda pair: -pair[1].radius):
         text = _shortened(texts[number], sheet.name_width)
-        if placing.centre is not None:
-            names.append(_beside(circle, [text], 1 if circle.at.real > placing.centre.real else -1))
+        if layout.centre is not None:
+            names.append(_beside(circle, [text], 1 if circle.at.real > layout.centre.real else -1))
             continue
         others = [other for other in circles.values() if other is not circle]
         choices = [_beside(circle, lines, side) for lines in _wrappings(text) for side in _SIDES]
-        free = [name for name in choices if _is_free(name, others, names, sheet.width, placing.height)]
+        free = [name for name in choices if _is_free(name, others, names, sheet.width, layout.height)]
         names += sorted(free, key=lambda name: sum(name.covers(point, 4 + 3j) for point in ink))[:1]
     return names
 
@@ -85,16 +92,16 @@ def _beside(circle: Circle, lines: Sequence[str], side: complex) -> Name:
         (side.real > 0) - (side.real < 0),
         complex(max(map(text_width, lines)), len(lines) * _LINE_HEIGHT),
     )
-    shift = complex(align * size.real, side.imag * size.imag) / 2
-    return Name(lines, circle.at + side * (circle.radius + 6) + shift, align, size)
+    shift = complex(align * size.real, ((side.imag > 0) - (side.imag < 0)) * size.imag) / 2
+    return Name(lines, circle.at + side * (circle.radius + _GAP_TO_OWN_DISC) + shift, align, size)
 
 
 def _is_free(
-    name: Name, circles: Sequence[Circle], names: Sequence[Name], width: float, height: float
+    name: Name, others: Sequence[Circle], names: Sequence[Name], width: float, height: float
 ) -> bool:
     return (
         name.size.real / 2 < name.middle.real < width - name.size.real / 2
         and name.size.imag / 2 < name.middle.imag < height - name.size.imag / 2
-        and not any(name.covers(at, radius * (1 + 1j)) for at, radius in circles)
-        and not any(name.covers(other.middle, other.size / 2 + 6 + 1j) for other in names)
+        and all(name.distance(other.at) - other.radius > _GAP_TO_OTHER_DISCS for other in others)
+        and not any(name.covers(other.middle, other.size / 2 + 10 + 3j) for other in names)
     )

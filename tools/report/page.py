@@ -4,15 +4,17 @@ from collections.abc import Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from reader.storage.backup import Survey
 from reader.storage.record import WORN
 from tools.options import counted
-from tools.report import summary
-from tools.report.changes import Changes, Event
-from tools.report.findings import Findings
+from tools.report import months, summary, wording
+from tools.report.changes import Event
 from tools.report.picture import draw_picture
+from tools.report.report import Report
 
 
-def render_page(title: str, findings: Findings, changes: Changes | None, table_files: Sequence[str]) -> str:
+def render_page(report: Report, table_files: Sequence[str] = ()) -> bytes:
+    """`table_files` are the names under which the page mentions its CSV tables."""
     environment = Environment(
         loader=PackageLoader("tools.report"),
         autoescape=True,
@@ -22,21 +24,31 @@ def render_page(title: str, findings: Findings, changes: Changes | None, table_f
     )
     environment.filters.update(
         counted=counted,
-        day=summary.day,
-        percent=summary.percent,
-        walks=summary.walks,
+        day=months.day,
+        moment=lambda moment: f"{months.day(moment)}, {moment.astimezone():%H:%M %Z}",
+        percent=wording.percent,
+        qualifier=wording.qualifier,
+        rounded=wording.rounded,
+        use=wording.use,
+        visitor_figure=wording.visitor_figure,
+        walks=wording.walks,
         number="{:,}".format,
         px="{:.1f}".format,
         point="{0.real:.1f},{0.imag:.1f}".format,
     )
-    return environment.get_template("page.html").render(
-        title=title,
-        findings=findings,
-        backup=findings.backup,
-        changes=changes,
-        sentences=summary.summarise(findings, changes),
-        picture=draw_picture(findings),
+    html = environment.get_template("page.html").render(
+        report=report,
+        usage=report.usage,
+        backup=report.backup,
+        items=report.catalogue.items,
+        clustered=len({item.cluster for item in report.catalogue.items}) > 1,
+        sentences=summary.summarise(report),
+        state_of_tags=summary.state_of_tags(report.upkeep),
+        picture=draw_picture(report.usage),
         table_files=table_files,
         Event=Event,
+        Survey=Survey,
         worn_from=WORN,
     )
+    # A title taken from a file's name may hold bytes that are not text.
+    return html.encode(errors="replace")

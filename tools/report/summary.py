@@ -1,116 +1,137 @@
 """The report in a few plain sentences."""
 
-from datetime import UTC, datetime
-
+from reader.storage.backup import Survey
 from tools.options import counted
+from tools.report import wording
 from tools.report.changes import Changes, Event
-from tools.report.findings import Condition, Findings
-from tools.report.flows import Flow
+from tools.report.months import day
+from tools.report.report import Report
+from tools.report.upkeep import Upkeep
+from tools.report.usage import Usage
+from tools.report.wording import joined, percent
+
+_NAMED_TIES = 3
+_EVENTS = (
+    (Event.ADDED, "item", "added"),
+    (Event.RETURNED, "item", "brought back"),
+    (Event.RETIRED, "item", "retired"),
+    (Event.RENAMED, "item", "renamed"),
+    (Event.MOVED, "item", "moved"),
+    (Event.REPLACED, "tag", "replaced"),
+)
 
 
-def percent(share: float) -> str:
-    if 0 < share < 0.001:
-        return "<0.1%"
-    return f"{share:.1%}" if 0 < share < 0.0995 else f"{share:.0%}"
-
-
-def day(moment: datetime) -> str:
-    moment = moment.astimezone(UTC)
-    return f"{moment.day} {moment:%B %Y}"
-
-
-def walks(flow: Flow) -> str:
-    """An estimate keeps two significant digits."""
-    return f"{flow.walks:,}" if flow.exact else f"about {round(flow.walks, 2 - len(str(flow.walks))):,}"
-
-
-def summarise(findings: Findings, changes: Changes | None) -> list[str]:
-    if not findings.visits:
-        sentences = ["No tag could be read, so there are no visits to report."]
-    elif not findings.total:
-        sentences = ["No visit has been counted yet. The figures will fill in as visitors tap the tags."]
+def summarise(report: Report) -> list[str]:
+    usage = report.usage
+    if usage.total.popularity:
+        sentences = [_total(report), _against_month_before(report), _extremes(usage), _busiest_path(usage)]
+    elif not usage.counts:
+        sentences = ["No tag's count is known, so there are no taps to report."]
+    elif report.earlier:
+        known = " on the tags that can be compared" if usage.total.is_partial else ""
+        sentences = [f"Since {day(report.earlier.made)} there are no new taps{known}."]
     else:
-        sentences = [_total(findings), _extremes(findings), _busiest_path(findings)]
-    sentences += [_since(changes) if changes else "", _upkeep(findings)]
+        sentences = ["No tap has been counted yet. The figures will fill in as visitors tap the tags."]
+    sentences += [_changes(report.changes) if report.changes else "", state_of_tags(report.upkeep)]
     return [sentence for sentence in sentences if sentence]
 
 
-def _joined(parts: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-
-
-def _total(findings: Findings) -> str:
-    read, clusters = len(findings.visits), findings.clusters
-    tags = counted(read, "tag") + (" that could be read" if read < len(findings.rows) else "")
-    sentence = f"The {tags} {'has' if read == 1 else 'have'} counted {counted(findings.total, 'visit')}."
-    if len(clusters) > 1 and clusters[0].name and clusters[0].visits > clusters[1].visits:
-        sentence += (
-            f" The busiest group is {clusters[0].name}, with {percent(clusters[0].visits / findings.total)}."
-        )
+def _total(report: Report) -> str:
+    usage = report.usage
+    total, visitors, parts = usage.total, usage.visitors, []
+    when = f"Since {day(report.earlier.made)}" if report.earlier else "So far"
+    if total.taps:
+        people = f"{wording.visitor_figure(visitors)} visitor{'s' * (visitors.most != 1)}"
+        parts.append(f"{'about ' * bool(visitors.estimate)}{people} made {wording.taps(total)}")
+    if total.phones:
+        times = counted(wording.rounded(total.phones, 3), "time")
+        parts.append(f"visitors' own phones touched the tags about {times}")
+    sentence = f"{when}, {', and '.join(parts)}."
+    if usage.unknown:
+        sentence += f" That leaves out {counted(usage.unknown, 'item')} with no count to go by."
+    if not report.period and report.retired_taps:
+        sentence += f" Retired items had another {counted(report.retired_taps, 'tap')}."
+    clusters = usage.clusters
+    if len(clusters) > 1 and clusters[0].name and clusters[0].use.popularity > clusters[1].use.popularity:
+        share = percent(clusters[0].use.popularity / total.popularity)
+        sentence += f" The busiest group is {clusters[0].name}, with {share}."
     return sentence
 
 
-def _extremes(findings: Findings) -> str:
-    most, least = max(findings.visits.values()), min(findings.visits.values())
-    if most == least:
-        return f"Each has had {counted(most, 'visit')}."
-    top, top_count = _with_visits(findings, most)
-    bottom, bottom_count = _with_visits(findings, least)
-    first = f"{top} {'is' if top_count == 1 else 'are'} the most visited, with {counted(most, 'visit')}"
-    first += "." if top_count == 1 else " each."
-    if not least:
-        return f"{first} {bottom} {'has' if bottom_count == 1 else 'have'} had none."
-    if bottom_count == 1:
-        return f"{first} {bottom} is the least visited, with {least:,}."
-    return f"{first} {bottom} are the least visited, with {least:,} each."
-
-
-def _with_visits(findings: Findings, visits: int) -> tuple[str, int]:
-    names = [row.item.name for row in findings.ranked if row.visits == visits]
-    return _joined(names) if len(names) <= 3 else counted(len(names), "item"), len(names)
-
-
-def _busiest_path(findings: Findings) -> str:
-    if not findings.flows:
+def _against_month_before(report: Report) -> str:
+    if not report.month or len(report.trend) < 2:
         return ""
-    flow, rows = findings.flows[0], findings.rows
-    times = "once" if flow.walks == 1 else f"{walks(flow)} times"
+    before, now = report.trend[-2:]
+    if not before.per_day or not now.per_day or bool(before.use.phones) != bool(now.use.phones):
+        return ""
+    change = round(now.per_day / before.per_day - 1, 2)
+    compared = f"{abs(change):.0%} {'more' if change > 0 else 'less'} than" if change else "as much as"
+    return f"Day for day, the tags were used {compared} in the period before ({before.month.name})."
+
+
+def _extremes(usage: Usage) -> str:
+    counts, quiet = usage.counts, usage.quietest_first
+    most = counts[usage.ranked[0]]
+    if counts[usage.ranked[-1]].popularity == most.popularity:
+        return ""
+    sentence = _tied(usage, usage.ranked, "most")
+    if quiet and counts[quiet[0]].popularity < most.popularity:
+        sentence += f" {_tied(usage, quiet, 'least')}"
+    return sentence
+
+
+def _tied(usage: Usage, order: list[int], extreme: str) -> str:
+    """A sentence on the first of some items, and on those that are level with it."""
+    count = usage.counts[order[0]]
+    tied = [number for number in order if usage.counts[number].popularity == count.popularity]
+    names = [usage.catalogue.items[number].name for number in tied[:_NAMED_TIES]]
+    who = joined(names) if len(tied) <= _NAMED_TIES else counted(len(tied), "item")
+    if not count.popularity:
+        return f"No tap was counted at {who}."
+    if len(tied) == 1:
+        return f"{who} is the {extreme} visited, with {wording.use(count)}."
+    alike = all(usage.counts[number].taps == count.taps for number in tied)
+    return f"{who} are the {extreme} visited" + (f", with {wording.use(count)} each." if alike else ".")
+
+
+def _busiest_path(usage: Usage) -> str:
+    if not usage.flows:
+        return ""
+    flow, items = usage.flows[0], usage.catalogue.items
     return (
-        f"The busiest path leads from {rows[flow.start].item.name} to {rows[flow.end].item.name}. "
-        f"It was taken {times}{'' if flow.exact else ' (an estimate)'}."
+        f"The busiest path: after {items[flow.start].name}, the next new stop of {wording.walks(flow)} "
+        f"visitor{'s' * (flow.walks != 1)} was {items[flow.end].name}."
     )
 
 
-def _since(changes: Changes) -> str:
-    gained = f"{'' if changes.is_complete else 'at least '}{counted(changes.gained, 'more visit')}"
-    sentence = (
-        f"Since {day(changes.since)} the tags have counted {gained if changes.gained else 'no new visits'}."
-    )
-    if not changes.gained and not changes.is_complete:
-        sentence = f"Since {day(changes.since)} there are no new visits on the tags that can be compared."
-    shifts = changes.shifts
-    if shifts and shifts[0].since > shifts[0].before:
-        item, before, since = shifts[0]
-        sentence += f" {item.name} rose most, from {percent(before)} of visits to {percent(since)}."
-    kinds = (
-        (Event.ADDED, "item", "added"),
-        (Event.RETIRED, "item", "retired"),
-        (Event.REPLACED, "tag", "replaced"),
-    )
+def _changes(changes: Changes) -> str:
+    sentences = []
+    if changes.shifts and changes.shifts[0].since > changes.shifts[0].before:
+        item, before, since = changes.shifts[0]
+        sentences.append(f"{item.name} rose most, from {percent(before)} of taps to {percent(since)}.")
     parts = [
         f"{counted(count, noun)} {'was' if count == 1 else 'were'} {verb}"
-        for event, noun, verb in kinds
+        for event, noun, verb in _EVENTS
         if (count := len(changes.with_event(event)))
     ]
-    return f"{sentence} {_joined(parts)}." if parts else sentence
+    return " ".join([*sentences, f"{joined(parts)}."] if parts else sentences)
 
 
-def _upkeep(findings: Findings) -> str:
-    counts = {
-        kind: count for kind, count in findings.conditions.items() if count and kind is not Condition.SOUND
-    }
-    if not counts:
-        return "No tag is missing, damaged or worn."
-    total = sum(counts.values())
-    parts = [f"{count:,} {kind}" for kind, count in counts.items()]
-    return f"{counted(total, 'tag')} {'needs' if total == 1 else 'need'} attention: {_joined(parts)}."
+def state_of_tags(upkeep: Upkeep) -> str:
+    """It calls the tags sound only after a round that tested them all."""
+    sentences, total = [], len(upkeep.faulty)
+    if total:
+        parts = joined([f"{count:,} {kind}" for kind, count in upkeep.conditions.items() if kind.is_fault])
+        sentences.append(f"{counted(total, 'tag')} {'needs' if total == 1 else 'need'} attention: {parts}.")
+    if upkeep.survey is Survey.TESTED:
+        return sentences[0] if total else "The round read and tested every tag, and found nothing wrong."
+    if upkeep.survey is Survey.READ:
+        read = "The tags were read" if total else "Every tag could be read"
+        sentences.append(f"{read}, but only a backup round tests whether they can be written.")
+    else:
+        sentences.append(
+            "Readers can't tell whether a tag is missing, damaged or locked: that takes a backup round."
+        )
+    if upkeep.last_round:
+        sentences.append(f"The last round was on {day(upkeep.last_round.made)}.")
+    return " ".join(sentences)

@@ -1,10 +1,19 @@
-"""The report as plain tables, which are both its CSV files and its JSON."""
+"""The report as plain tables, which are both its CSV files and its JSON.
+
+Scripts rely on the columns, so a new one goes last. Those that begin with `period_` are about the report's
+period, and are empty if it has none.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from tools.report.changes import Changes
-from tools.report.findings import Findings
+from tools.report.counts import Count
+from tools.report.flows import is_first_stop_only
+from tools.report.report import Report
+from tools.report.trend import Point
+from tools.report.usage import Usage
+from tools.report.visitors import Visitors
 
 
 class Table(NamedTuple):
@@ -15,71 +24,109 @@ class Table(NamedTuple):
         return [dict(zip(self.header, row, strict=True)) for row in self.rows]
 
 
-def make_tables(findings: Findings, changes: Changes | None) -> dict[str, Table]:
+def make_tables(report: Report) -> dict[str, Table]:
     tables = {
-        "items": _items(findings),
-        "flows": _flows(findings),
-        "recommendations": _recommendations(findings),
-        "tags": _tags(findings),
+        "items": _items(report),
+        "flows": _flows(report),
+        "recommendations": _recommendations(report),
+        "tags": _tags(report),
     }
-    return tables | {"changes": _changes(changes)} if changes else tables
+    if report.changes:
+        tables["changes"] = _changes(report.changes)
+    if report.trend:
+        tables["trend"] = _trend(report.trend)
+    return tables
 
 
-def _items(findings: Findings) -> Table:
-    unread = [row for row in findings.rows.values() if row.visits is None]
+def totals(use: Count, visitors: Visitors) -> dict[str, int | None]:
+    return {
+        "visits": use.taps,
+        "phones": use.phones,
+        "visitors": visitors.estimate,
+        "visitors_least": visitors.least,
+        "visitors_most": visitors.most,
+    }
+
+
+def _figures(usage: Usage | None, number: int) -> tuple[int | None, int | None]:
+    count = usage.counts.get(number) if usage else None
+    return (count.taps, count.phones) if count else (None, None)
+
+
+def _items(report: Report) -> Table:
+    rows = []
+    for number in dict.fromkeys([*report.usage.ranked, *report.catalogue.active]):
+        item, record = report.catalogue.items[number], report.backup.best(number)
+        visits, phones = _figures(report.lifetime, number)
+        rows.append((
+            item.id, item.name, item.cluster, visits, report.recommended_by[item.id], report.link(number),
+            phones if record and record.phones is not None else None, bool(record and record.is_estimate),
+            *_figures(report.period, number), number in report.catalogue.retired,
+        ))  # fmt: skip
+    header = ["item", "name", "cluster", "visits", "recommended_by", "link", "phones", "estimate"]
+    return Table([*header, "period_visits", "period_phones", "retired"], rows)
+
+
+def _flows(report: Report) -> Table:
+    items, rows = report.catalogue.items, []
+    lifetime = {flow[:2]: flow for flow in report.lifetime.flows}
+    period = {flow[:2]: flow.walks for flow in report.period.flows} if report.period else {}
+    starts = {flow.start for flow in lifetime.values() if not flow.is_estimate}
+    without_returns = {number for number in starts if is_first_stop_only(report.backup, number)}
+    for start, end in lifetime | period:
+        figures: tuple[object, ...] = (None,) * 4
+        if flow := lifetime.get((start, end)):
+            is_exact = not flow.is_estimate and start in without_returns
+            figures = flow.walks, round(flow.share, 4), is_exact, flow.is_estimate
+        ends = items[start].id, items[start].name, items[end].id, items[end].name
+        rows.append((*ends, *figures, period.get((start, end))))
+    return Table(
+        ["from", "from_name", "to", "to_name", "walks", "share", "exact", "estimate", "period_walks"], rows
+    )
+
+
+def _recommendations(report: Report) -> Table:
+    items = report.catalogue.items
     rows = [
-        (
-            row.item.id,
-            row.item.name,
-            row.item.cluster,
-            row.visits,
-            findings.recommended_by[row.item.id],
-            row.link,
-        )
-        for row in findings.ranked + unread
-    ]
-    return Table(["item", "name", "cluster", "visits", "recommended_by", "link"], rows)
-
-
-def _flows(findings: Findings) -> Table:
-    items, rows = findings.catalogue.items, []
-    for flow in findings.flows:
-        start, end = items[flow.start], items[flow.end]
-        rows.append((start.id, start.name, end.id, end.name, flow.walks, round(flow.share, 4), flow.exact))
-    return Table(["from", "from_name", "to", "to_name", "walks", "share", "exact"], rows)
-
-
-def _recommendations(findings: Findings) -> Table:
-    rows = [
-        (row.item.id, row.item.name, rank, found.item, found.name, found.score, found.reason)
-        for row in findings.rows.values()
-        for rank, found in enumerate(row.recommendations, 1)
+        (items[number].id, items[number].name, rank, found.item, found.name, found.score, found.reason)
+        for number, each in report.lists.items()
+        for rank, found in enumerate(each, 1)
     ]
     return Table(["item", "name", "rank", "recommends", "recommends_name", "score", "reason"], rows)
 
 
-def _tags(findings: Findings) -> Table:
+def _tags(report: Report) -> Table:
     rows = []
-    for row in findings.rows.values():
-        record = row.record
-        tag = (record.uid, record.chip.name, record.state.value) if record else (None, None, None)
+    for number, tag in report.upkeep.tags.items():
+        item, record = report.catalogue.items[number], tag.record
+        facts = (record.uid, record.chip_name, record.state.value) if record else (None, None, None)
         wear = round(record.wear, 5) if record and record.counts else None
-        rows.append((row.item.id, row.item.name, row.condition.value, *tag, wear, row.advice))
+        rows.append((item.id, item.name, tag.condition.value, *facts, wear, tag.advice))
     return Table(["item", "name", "condition", "uid", "chip", "state", "estimated_wear", "advice"], rows)
 
 
 def _changes(changes: Changes) -> Table:
     rows = [
         (
-            item.id,
-            item.name,
-            before,
-            now,
-            gained,
-            ", ".join(events),
-            *(first and first.id for first in firsts),
+            row.item.id, row.item.name, row.before, row.now, row.gained.taps if row.gained else None,
+            ", ".join(row.events), *(first and first.item for first in (row.first_before, row.first_now)),
+            *((row.was.id, row.was.name, row.was.cluster, row.was.floor) if row.was else (None,) * 4),
         )
-        for item, before, now, gained, events, *firsts in changes.rows
+        for row in changes.rows
+    ]  # fmt: skip
+    header = "item name visits_before visits_now gained events first_before first_now"
+    return Table(f"{header} item_before name_before cluster_before floor_before".split(), rows)
+
+
+def _trend(trend: list[Point]) -> Table:
+    rows = [
+        {
+            "month": month.id,
+            "from": month.start and month.start.made.isoformat(),
+            "to": month.end.made.isoformat(),
+            "days": days and round(days, 2),
+            **totals(use, visitors),
+        }
+        for month, use, visitors, days in trend
     ]
-    header = ["item", "name", "visits_before", "visits_now", "gained", "events", "first_before", "first_now"]
-    return Table(header, rows)
+    return Table(list(rows[0]), [list(row.values()) for row in rows])

@@ -1,3 +1,4 @@
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -28,7 +29,7 @@ def test_text_stays_text_and_nothing_is_requested(chromium, report, site, width,
         assert page.locator("script, img, i").count() == 0
         most = page.get_by_role("table", name="Most visited", exact=True)
         assert most.locator("th > bdi, a > bdi").all_inner_texts() == NAMES[:3]
-        assert most.get_by_role("cell").first.inner_text() == "4"
+        assert most.get_by_role("cell").first.inner_text() == "3"
         assert sorted(page.get_by_role("img").locator(".disc title").all_text_contents()) == sorted(NAMES)
         assert page.locator("svg:visible").get_attribute("class") == ("wide" if width > 700 else "narrow")
         links = {link.get_attribute("href") for link in page.locator("main a").all()}
@@ -40,3 +41,18 @@ def test_text_stays_text_and_nothing_is_requested(chromium, report, site, width,
             "content"
         )
     assert (requests, complaints) == ([address], [])
+
+
+def test_on_paper_the_picture_stays_with_its_key(chromium, require, report, site):
+    require("pdftotext")
+    items = [Item(str(at), f"Exhibit {at} " + "with a long name " * 3, f"Room {at // 2}") for at in range(26)]
+    report(site(items=items).crowd(range(26)).save(Path("backup")))
+    with chromium.new_context() as context:
+        page = context.new_page()
+        page.goto(Path("report.html").resolve().as_uri())
+        page.pdf(path="report.pdf", format="A4")
+    text = subprocess.run(["pdftotext", "report.pdf", "-"], capture_output=True, text=True, check=True).stdout
+    [sheet] = [sheet for sheet in text.split("\f") if "A thicker arrow" in sheet]
+    assert "How visitors move" in sheet
+    assert sheet.count("Exhibit 25 ") >= 2
+    assert "Room 12" in sheet

@@ -23,12 +23,14 @@ def test_a_backup_gives_a_page_and_tables_beside_it(report, site):
     items = [Item("007", "=1+1", "Hall", "https://example.org/7"), Item("b", "@Bowl", "Hall")]
     backup = site(items=items).crowd((0, 1), (1,), times=2).save(Path("march.backup"))
     assert "Wrote out/spring.html" in report(backup, "--out", "out/spring.html").replace("\\", "/")
-    assert rows("out/spring-items.csv") == [
+    assert [row[:6] for row in rows("out/spring-items.csv")] == [
         ["item", "name", "cluster", "visits", "recommended_by", "link"],
         ["b", "'@Bowl", "Hall", "4", "1", ""],
         ["007", "'=1+1", "Hall", "2", "1", "https://example.org/7"],
     ]
-    assert rows("out/spring-flows.csv")[1:] == [["007", "'=1+1", "b", "'@Bowl", "2", "0.5", "True"]]
+    assert rows("out/spring-flows.csv")[1:] == [
+        ["007", "'=1+1", "b", "'@Bowl", "2", "0.5", "True", "False", ""]
+    ]
     assert rows("out/spring-recommendations.csv")[1][:5] == ["007", "'=1+1", "1", "b", "'@Bowl"]
     assert [row[2] for row in rows("out/spring-tags.csv")] == ["condition", "sound", "sound"]
     found = report(backup, "--csv", "tables", "--title", "Town Museum", "--json")
@@ -42,7 +44,7 @@ def test_a_backup_gives_a_page_and_tables_beside_it(report, site):
 def test_a_venue_folder_says_that_its_tags_are_emulated(report, site):
     world = site(items=3)
     create_folder(Path("museum"), world.venue)
-    assert "No visit has been counted yet" in report("museum")
+    assert "No tap has been counted yet" in report("museum")
     assert "Emulated tags." in page()
     assert "<svg" not in page()
     with open_tags("museum", world.venue) as world.tags:
@@ -72,11 +74,12 @@ def test_the_order_of_two_backups_does_not_matter(report, site, later_day):
     new = world.crowd((1, 2), times=3).save(Path("new"), later_day)
     found, html = report(new, "--since", old, "--json"), page()
     assert [row["gained"] for row in found["changes"]] == [0, 3, 3]
-    assert "the tags have counted 6 more visits" in html
+    assert (found["visits"], found["period"]["visits"], found["period"]["visitors"]) == (8, 6, 3)
+    assert "about 3 visitors made 6 taps" in html
     assert report(old, "--since", new, "--json") == found
     assert page() == html
     assert "new is the later of the two" in report(old, "--since", new)
-    assert "no new visits" in report(new, "--since", new)
+    assert "no new taps" in report(new, "--since", new)
 
 
 def test_a_round_that_reached_no_tag(report, site):

@@ -1,0 +1,52 @@
+"""Figures in words that claim no more than is known."""
+
+from tools.options import counted
+from tools.report.counts import Count
+from tools.report.flows import Flow
+from tools.report.visitors import Visitors
+
+
+def percent(share: float) -> str:
+    if 0 < share < 0.001:
+        return "<0.1%"
+    return f"{share:.1%}" if 0 < share < 0.0995 else f"{share:.0%}"
+
+
+def rounded(estimate: float, digits: int = 2) -> int:
+    whole = round(estimate)
+    return round(whole, digits - len(str(whole)))
+
+
+def qualifier(count: Count) -> str:
+    """What goes before its taps, with the space."""
+    return "about " if count.is_estimate else "at least " if count.is_partial else ""
+
+
+def taps(count: Count) -> str:
+    return f"{qualifier(count)}{counted(count.taps, 'tap')}"
+
+
+def touches(count: Count) -> str:
+    return f"about {rounded(count.phones, 3):,} phone {'touch' if count.phones == 1 else 'touches'}"
+
+
+def use(count: Count) -> str:
+    """Taps, phone touches, or both."""
+    if not count.phones:
+        return taps(count)
+    return f"{taps(count)} and {touches(count)}" if count.taps else touches(count)
+
+
+def walks(flow: Flow) -> str:
+    return f"about {rounded(flow.walks):,}" if flow.is_estimate else f"{flow.walks:,}"
+
+
+def visitor_figure(visitors: Visitors) -> str:
+    if visitors.estimate is None:
+        return f"{rounded(visitors.least):,} to {rounded(visitors.most):,}"
+    # Rounding must not take it below the busiest item's taps by much, so it keeps three digits.
+    return f"{rounded(visitors.estimate, 3):,}"
+
+
+def joined(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
