@@ -16,7 +16,7 @@ from tagformat.head import Head
 from tools.report.counts import Count
 
 # Halving rounds counts, which would drown a difference of fewer taps than this.
-_FEWEST_TAPS_AFTER_HALVING = 20
+_FEWEST_TAPS_AFTER_HALVING = 8
 
 
 class Flow(NamedTuple):
@@ -29,7 +29,7 @@ class Flow(NamedTuple):
 
 
 def find_flows(counts: Mapping[int, Count], latest: Backup, earlier: Backup | None = None) -> list[Flow]:
-    """Into the items of `counts`, in the time that those cover. Busiest first. Some may round to no walk."""
+    """Into the items of `counts`, in the time that those cover. Busiest first. Some have no walks."""
     half_life, flows = latest.venue.settings.half_life, []
     for end, count in counts.items():
         if count.taps and (new := latest.best(end)):
@@ -56,7 +56,8 @@ def _shares(head: Head, start: Head | None, half_life: int | None) -> Iterator[t
             left = 0.5 ** ceil(round(faded / half_life, 6)) if half_life else 1
             if left == 1 or basis - left * old_basis >= _FEWEST_TAPS_AFTER_HALVING:
                 came, basis = came - left * (old.just_before if old else 0), basis - left * old_basis
-        if came > 0 and basis > 0:
+        # Rounding can leave less than nothing, which stays in so that the sum of the shares is unbiased.
+        if basis > 0:
             yield entry.item, min(1.0, came / basis)
 
 

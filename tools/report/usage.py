@@ -82,7 +82,7 @@ class Usage:
     def flows(self) -> list[Flow]:
         """Busiest first."""
         shown = {*self.counts, *self.catalogue.active}
-        return [flow for flow in self._all_flows if flow.walks and flow.start in shown]
+        return [flow for flow in self._all_flows if flow.walks > 0 and flow.start in shown]
 
     @cached_property
     def visitors(self) -> Visitors:

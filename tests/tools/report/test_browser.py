@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -28,7 +29,7 @@ def test_text_stays_text_and_nothing_is_requested(chromium, report, site, width,
         assert page.get_by_role("heading", level=1).inner_text() == "</title><script>"
         assert page.locator("script, img, i").count() == 0
         most = page.get_by_role("table", name="Most visited", exact=True)
-        assert most.locator("th > bdi, a > bdi").all_inner_texts() == NAMES[:3]
+        assert most.locator("th > bdi, a > bdi").all_inner_texts() == NAMES[:2]
         assert most.get_by_role("cell").first.inner_text() == "3"
         assert sorted(page.get_by_role("img").locator(".disc title").all_text_contents()) == sorted(NAMES)
         assert page.locator("svg:visible").get_attribute("class") == ("wide" if width > 700 else "narrow")
@@ -44,7 +45,7 @@ def test_text_stays_text_and_nothing_is_requested(chromium, report, site, width,
 
 
 def test_on_paper_the_picture_stays_with_its_key(chromium, require, report, site):
-    require("pdftotext")
+    require(shutil.which("pdftotext"), "poppler-utils")
     items = [Item(str(at), f"Exhibit {at} " + "with a long name " * 3, f"Room {at // 2}") for at in range(26)]
     report(site(items=items).crowd(range(26)).save(Path("backup")))
     with chromium.new_context() as context:

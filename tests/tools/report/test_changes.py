@@ -58,7 +58,8 @@ def test_replaced_lost_and_found_tags(site, report_on):
     del latest.records[2]
     report = report_on(latest, earlier)
     assert gains(report) == [
-        (2, [Event.REPLACED]), (2, [Event.REPLACED, Event.RESET]), (None, [Event.LOST]), (None, [Event.FOUND]),
+        (2, [Event.REPLACED]), (2, [Event.REPLACED, Event.RESET]),
+        (None, [Event.LOST]), (None, [Event.FOUND]),
     ]  # fmt: skip
     assert (report.usage.total.taps, report.usage.total.is_partial) == (4, True)
     lifetime = report_on(report.backup)

@@ -32,7 +32,7 @@ def test_a_path_that_may_hide_a_return_is_not_called_a_step(site, report_on):
     report = report_on(site(items=3).crowd((0, 1, 0, 2)).backup())
     flows = make_tables(report)["flows"].as_json()
     assert [(row["from"], row["to"], row["exact"]) for row in flows] == [("0", "1", True), ("1", "2", False)]
-    assert b"straight" not in render_page(report)
+    assert b"next <em>new</em> item" in render_page(report)
 
 
 def test_a_busy_tags_faded_count_outranks_a_quiet_tags_larger_one(site, report_on):
