@@ -28,7 +28,7 @@ from reader.storage.folder import MEDIA_FOLDER
 from reader.venue import Venue
 
 STATIC = Path(__file__).with_name("static")
-PART_SIZE = 250
+PART_SIZE = 125
 _SHOWCASE_SIZE = 6
 _WEB_LINK = re.compile(r"https?://[^\s/]\S*", re.IGNORECASE)
 

@@ -69,7 +69,7 @@ def awkward_venue(folder):
         ),
         Item("D8", "Donaudampfschifffahrtsgesellschaftskapitänsmütze aus der Großen Straße", "12", floor="1"),
         Item("K9", "神奈川沖浪裏", "Long Gallery", floor="1"),
-        Item("C10", "Clock", "2", floor="0", closed=True),
+        Item("C10", "Clock 1", "2", floor="0", closed=True),
         Item("R11", "Robe", "2", floor="0"),
     ]
     venue = Venue.create(items, CHIPS["ntag216"], Settings(title="Town Museum"))

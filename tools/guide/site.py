@@ -32,7 +32,7 @@ MOST_KEPT_BYTES = 50_000_000
 _MOST_FIRST_BYTES = 300_000
 """Rows and cards that a slow phone can fetch whole, and still show its first list within 2.5 s."""
 _MOST_STORY_BYTES = 1_000_000
-_MOST_WHOLE_ITEMS = 5000
+_ALWAYS_WHOLE_ITEMS, _MOST_WHOLE_ITEMS = 300, 5000
 _THUMBNAILS_PER_FILE = 16
 _OWN_STATIC = Path(__file__).with_name("static")
 
@@ -194,7 +194,7 @@ def _split(
             largest("rows") + largest("cards") <= _MOST_FIRST_BYTES
             and largest("stories") <= _MOST_STORY_BYTES
         )
-        if is_quick or count <= PART_SIZE:
+        if is_quick or count <= _ALWAYS_WHOLE_ITEMS:
             return content, data
     return in_parts_of(PART_SIZE)
 

@@ -173,6 +173,6 @@ def test_staff_are_told_what_the_log_shows_of_a_venue_that_is_too_large(venue, f
     assert "always show the picture of the item on screen" in said(site_files(venue, folder, None))
     monkeypatch.undo()
     shop = Venue.create([Item(f"i{n}", f"Item {n} " * 30) for n in range(1000)], CHIPS["ntag216"])
-    assert "downloaded the guide, the log will show which group of 250" in said(site_files(shop, None, None))
+    assert "downloaded the guide, the log will show which group of 125" in said(site_files(shop, None, None))
     monkeypatch.setattr(site_module, "MOST_KEPT_BYTES", 1000)
-    assert "always show which group of 250" in said(site_files(shop, None, None))
+    assert "always show which group of 125" in said(site_files(shop, None, None))

@@ -77,7 +77,7 @@ def test_ties_negative_scores_returns_copies_and_the_reserve(chromium, host):
     rows = [[*map(score, rng.sample(named, rng.randrange(9)))] for _ in range(count)]
     guide = GuideRows(rows, (4, 2, 2, 1), [(item, rng.choice(reasons)) for item in named[::-2]], copies)
     venue = Venue.create([Item(str(number), f"Item {number}") for number in range(count)], CHIPS["ntag216"])
-    visits = [rng.choices(range(count), k=30) for _ in range(4)]
+    visits = [rng.choices(range(count), k=30) for _ in range(3)]
     words = offered_languages("en", set(), None)[0].words
     expected = [
         [

@@ -101,7 +101,7 @@ def test_a_large_venue_comes_in_parts_and_says_when_one_is_missing(chromium, hos
     site = site_files(
         Venue.create([Item(f"i{n}", f"Item {n}") for n in range(600)], CHIPS["ntag216"]), None, None
     )
-    assert site.part_count == 3
+    assert site.part_count == 5
     host.read = site.get
     with phone(chromium, service_workers="block") as browser:
         browser.add_init_script("delete window.caches")

@@ -32,17 +32,22 @@ export function matches(items, query) {
   // A word may be unfinished, but a number is whole: "room 1" does not ask for Room 12.
   const starts = phrase.split(" ").map((word) => (/^\d+$/.test(word) ? ` ${word} ` : ` ${word}`));
   const unspaced = phrase.replaceAll(" ", "");
-  const tests = [
+  const isRoom = ({ room }) => room === phrase;
+  const exact = [
     ({ id }) => id === phrase,
     ({ name }) => name === phrase,
-    ({ room }) => room === phrase,
+    isRoom,
     ({ name }) => ` ${name} `.startsWith(starts.join("").replaceAll("  ", " ")),
     ({ name }) => starts.every((start) => ` ${name} `.includes(start)),
+  ];
+  const loose = [
     ({ all }) => starts.every((start) => all.includes(start)),
     // Inside a word, for compounds and for scripts that are written without spaces.
     (item) => item.unspaced.includes(unspaced) || item.id.startsWith(phrase),
     ({ all }) => starts.every((start) => all.includes(start.endsWith(" ") ? start : start.trim())),
   ];
+  // Whoever asks for Room 1 does not want "Vase 1" in Room 2.
+  const tests = /\D \d+$/.test(phrase) && items.some((item) => isRoom(foldedItem(item))) ? exact : [...exact, ...loose];
   const found = tests.map(() => []);
   for (const item of items) {
     const texts = foldedItem(item);

@@ -8,6 +8,8 @@ import { player, sound, stopSound } from "../player.js";
 const STATUS_ICONS = { writing: "timer", counted: "check" };
 const LONG_NAME = 48;
 const LONG_STORY = 320;
+// The tabs, the list's heading and the first name in it are this high together.
+const TABS_TO_FIRST_NAME_PX = 150;
 
 export function itemView(app, { number }) {
   const card = app.catalogue.card(number);
@@ -33,7 +35,7 @@ export function itemView(app, { number }) {
   const watcher = new IntersectionObserver((entries) => {
     const { isIntersecting, boundingClientRect } = entries[entries.length - 1];
     peek.hidden = isIntersecting || boundingClientRect.top < 0;
-  }, { rootMargin: "0px 0px -130px 0px" });
+  }, { root: document, rootMargin: `0px 0px -${TABS_TO_FIRST_NAME_PX}px 0px` });
   watcher.observe(onward);
 
   function update(state) {
