@@ -38,9 +38,9 @@ class Arrow(NamedTuple):
 
 
 def draw_arrows(
-    flows: Sequence[Flow], circles: Mapping[int, Circle], sheet: Sheet, height: float, centre: complex | None
+    flows: Sequence[Flow], circles: Mapping[int, Circle], sheet: Sheet, height: float
 ) -> list[Arrow]:
-    """The busiest path has first choice of a way, and comes last, to lie on top. `centre` is a ring's."""
+    """The busiest path has first choice of a way, and comes last, to lie on top."""
     controls: dict[tuple[int, int], complex] = {}
     arrows = []
     for flow in flows:
@@ -49,7 +49,7 @@ def draw_arrows(
         back = controls.get((flow.end, flow.start))
         curves = [
             Curve(start.at, control, end.at)
-            for control in _controls(start.at, end.at, sheet, centre)
+            for control in _controls(start.at, end.at, sheet)
             if back is None or abs(control - back) > 1.2 * sheet.radius
         ]
         control = min(curves, key=lambda curve: _trespass(curve, obstacles, sheet.width, height)).control
@@ -62,14 +62,10 @@ def _unit(vector: complex) -> complex:
     return vector / abs(vector) if vector else 1
 
 
-def _controls(start: complex, end: complex, sheet: Sheet, centre: complex | None) -> list[complex]:
-    """The gentlest bend first. On a ring all bends go inwards, since the names are outside."""
-    middle, left, length = (start + end) / 2, _unit(end - start) * -1j, abs(end - start)
-    if centre is None:
-        sides, least = [left, -left], sheet.radius / 2 + length / 12
-    else:
-        sides = [min(left, -left, key=lambda side: abs(middle + side - centre))]
-        least = max(0, length - 1.5 * sheet.spacing) / 6
+def _controls(start: complex, end: complex, sheet: Sheet) -> list[complex]:
+    """The gentlest bend first."""
+    middle, left = (start + end) / 2, _unit(end - start) * -1j
+    sides, least = [left, -left], sheet.radius / 2 + abs(end - start) / 12
     return [middle + side * (least + bend * sheet.radius * 0.8) for bend in range(_BENDS) for side in sides]
 
 

@@ -122,7 +122,7 @@ def _events(number: int, was: Item | None, earlier: Backup, latest: Backup) -> l
     if not was or not was_active or not is_still_active:
         happened = {
             Event.ADDED: not was,
-            Event.RETURNED: was and is_still_active,
+            Event.RETURNED: bool(was) and is_still_active,
             Event.RETIRED: not is_still_active and (was_active or not was),
         }
         return [event for event, did in happened.items() if did]
@@ -133,8 +133,8 @@ def _events(number: int, was: Item | None, earlier: Backup, latest: Backup) -> l
         Event.RENAMED: was.name != item.name,
         Event.NEW_ID: was.id != item.id,
         Event.MOVED: _has_moved(was, item),
-        Event.REPLACED: old and new and old.uid != new.uid,
-        Event.RESET: old and new and new.visits < old.visits,
+        Event.REPLACED: bool(old and new and old.uid != new.uid),
+        Event.RESET: bool(old and new and new.visits < old.visits),
         Event.LOST: are_rounds and was_read(earlier, number) and not was_read(latest, number),
         Event.FOUND: are_rounds and was_read(latest, number) and not was_read(earlier, number),
     }

@@ -1,11 +1,11 @@
-"""Where the picture's items go: on a map if they have coordinates, and otherwise on a ring, by cluster.
+"""A floor plan fitted to the picture, with room for arrows between its items.
 
 Points are complex numbers, in pixels, with the imaginary axis pointing down the page.
 """
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import combinations, groupby
+from itertools import combinations
 from math import sqrt
 from typing import NamedTuple
 
@@ -35,10 +35,8 @@ class Sheet(NamedTuple):
 class Layout(NamedTuple):
     height: float
     spots: dict[int, complex]
-    centre: complex | None = None
-    """Of the ring, if it is one."""
-    rooms: Sequence[Room] = ()
-    others: Sequence[complex] = ()
+    rooms: Sequence[Room]
+    others: Sequence[complex]
     """Items of the map that are on no main path."""
 
 
@@ -55,27 +53,7 @@ def walking_order(flows: Sequence[Flow], catalogue: Catalogue) -> list[int]:
     return order
 
 
-def on_ring(order: Sequence[int], catalogue: Catalogue, sheet: Sheet) -> Layout:
-    """Clockwise from the top, in even rows so that names cannot collide, with a gap after each cluster."""
-    groups = [list(group) for _, group in groupby(order, lambda number: catalogue.items[number].cluster)]
-    seats: list[int | None] = [n for group in groups for n in (*group, None)]
-    if not 1 < len(groups) <= len(order) / 2:
-        seats = list(order)
-    rows = (len(seats) + 1) // 2
-    step = sheet.radius * min(6, max(2.9, 24 / rows))
-    height = (rows - 1) * step + 4 * sheet.radius
-    centre, reach = complex(sheet.width, height) / 2, sheet.width / 2 - sheet.name_width - 1.5 * sheet.radius
-    reach, spots = min(reach, max(height / 2, 2 * sheet.spacing)), {}
-    for seat, number in enumerate(seats):
-        side, row = divmod(seat, rows)
-        down = row - (rows - 1) / 2
-        offset = complex(reach * sqrt(1 - (down / (rows / 2 + 0.3)) ** 2), down * step)
-        if number is not None:
-            spots[number] = centre - offset if side else centre + offset
-    return Layout(height, spots, centre)
-
-
-def on_map(order: Sequence[int], plan: Plan, sheet: Sheet) -> Layout:
+def fit_plan(order: Sequence[int], plan: Plan, sheet: Sheet) -> Layout:
     true = {number: complex(*spot) for number, spot in plan.spots.items()}
     corners = [
         complex(x, y) for room in plan.rooms for x, y in ((room.left, room.top), (room.right, room.bottom))
@@ -99,7 +77,7 @@ def on_map(order: Sequence[int], plan: Plan, sheet: Sheet) -> Layout:
         rooms.append(Room(room.name, a.real, a.imag, b.real, b.imag))
     others = (drawn(point) for number, point in true.items() if number not in spots)
     dots = {(round(p.real / 6), round(p.imag / 6)): p for p in others if _inside(p, size, 0) == p}
-    return Layout(size.imag, spots, None, rooms, list(dots.values()))
+    return Layout(size.imag, spots, rooms, list(dots.values()))
 
 
 def _bounds(points: Sequence[complex]) -> tuple[complex, complex]:

@@ -64,9 +64,6 @@ def place_names(
     ink = [*layout.others, *(point for arrow in arrows for point in arrow.curve.points())]
     for number, circle in sorted(circles.items(), key=lambda pair: -pair[1].radius):
         text = _shortened(texts[number], sheet.name_width)
-        if layout.centre is not None:
-            names.append(_beside(circle, [text], 1 if circle.at.real > layout.centre.real else -1))
-            continue
         others = [other for other in circles.values() if other is not circle]
         choices = [_beside(circle, lines, side) for lines in _wrappings(text) for side in _SIDES]
         free = [name for name in choices if _is_free(name, others, names, sheet.width, layout.height)]

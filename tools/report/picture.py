@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from math import ceil, sqrt
+from math import sqrt
 from typing import NamedTuple
 
-from reader.core.catalogue import Catalogue, Item
-from reader.screens.floor_plan import Plan, draw_plan
+from reader.core.catalogue import Item
+from reader.screens.floor_plan import draw_plan
 from tools.report.arrows import Arrow, Circle, draw_arrows
 from tools.report.flows import Flow
-from tools.report.layout import Layout, Sheet, on_map, on_ring, walking_order
-from tools.report.names import Name, place_names, text_width
+from tools.report.layout import Layout, Sheet, fit_plan, walking_order
+from tools.report.names import Name, place_names
 from tools.report.usage import Usage
 
 _WIDE, _NARROW = Sheet(880, 17, 84, 310), Sheet(340, 12, 46, 0)
@@ -56,14 +56,14 @@ def draw_picture(usage: Usage) -> Picture | None:
     key: list[list[Mark]] = []
     for _, group in groupby(enumerate(order, 1), lambda pair: items[pair[1]].cluster):
         key.append([Mark(label, number, items[number], len(key) % _COLOURS) for label, number in group])
-    unplaced = sum(item.lat is None for item in items.values())
-    plan = _plan(catalogue, order) if 2 * unplaced < len(order) else None
-    longest = ceil(max(text_width(item.name) for item in items.values()))
+    placed = sum(item.lat is not None for item in items.values())
+    # On a map, items without coordinates take up room only if a main path touches them.
+    others = [n for n in catalogue.active if placed and catalogue.items[n].lat is not None and n not in items]
     wide, narrow = (
-        _draw(sheet, on_map(order, plan, sheet) if plan else on_ring(order, catalogue, sheet), usage, flows)
-        for sheet in (_WIDE._replace(name_width=min(longest, _WIDE.name_width)), _NARROW)
+        _draw(sheet, fit_plan(order, draw_plan(catalogue, order + others, aspect), sheet), usage, flows)
+        for sheet, aspect in ((_WIDE, 1.65), (_NARROW, 0.65))
     )
-    return Picture(flows, key, bool(plan), bool(plan and unplaced), wide, narrow)
+    return Picture(flows, key, placed > 0, 0 < placed < len(order), wide, narrow)
 
 
 def _main(flows: Sequence[Flow]) -> list[Flow]:
@@ -77,19 +77,13 @@ def _main(flows: Sequence[Flow]) -> list[Flow]:
     return main
 
 
-def _plan(catalogue: Catalogue, shown: Sequence[int]) -> Plan:
-    """Items without coordinates take up room only if a main path touches them."""
-    placed = (number for number in catalogue.active if catalogue.items[number].lat is not None)
-    return draw_plan(catalogue, sorted({*placed, *shown}))
-
-
 def _draw(sheet: Sheet, layout: Layout, usage: Usage, flows: Sequence[Flow]) -> Drawing:
     sizes = {n: count.popularity if (count := usage.counts.get(n)) else 0 for n in layout.spots}
     growth = (sheet.radius - _SMALLEST_RADIUS) / sqrt(max(sizes.values()))
     circles = {
         n: Circle(spot, _SMALLEST_RADIUS + growth * sqrt(sizes[n])) for n, spot in layout.spots.items()
     }
-    arrows = draw_arrows(flows, circles, sheet, layout.height, layout.centre)
+    arrows = draw_arrows(flows, circles, sheet, layout.height)
     texts = {number: usage.catalogue.items[number].name for number in circles}
     names = place_names(texts, circles, arrows, layout, sheet) if sheet.name_width else []
     return Drawing(sheet, layout, circles, arrows, names)

@@ -39,7 +39,7 @@ def summarise(report: Report) -> list[str]:
 def _total(report: Report) -> str:
     usage = report.usage
     total, visitors, parts = usage.total, usage.visitors, []
-    when = f"Since {day(report.earlier.made)}" if report.earlier else "So far"
+    when = f"Since {day(report.earlier.made)}" if report.earlier else f"By {day(report.backup.made)}"
     if total.taps:
         people = f"{wording.visitor_figure(visitors)} visitor{'s' * (visitors.most != 1)}"
         parts.append(f"{'about ' * bool(visitors.estimate)}{people} made {wording.taps(total)}")

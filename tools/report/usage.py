@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from reader.storage.backup import Backup
-from tools.report.counts import Count, is_active
+from tools.report.counts import Count, is_active, period_counts
 from tools.report.flows import Flow, find_flows
 from tools.report.visitors import Visitors, estimate_visitors
 
@@ -87,7 +87,10 @@ class Usage:
     @cached_property
     def visitors(self) -> Visitors:
         """Those who used the venue's readers. Someone who comes on two days is two visitors."""
-        return estimate_visitors(self.counts, self._all_flows, self.latest)
+        # Lifetime totals leave some items out, at which many visits may have begun.
+        every = self.counts if self.earlier else period_counts(None, self.latest)
+        left_out = {number: count for number, count in every.items() if number not in self.counts}
+        return estimate_visitors(every, self._all_flows + find_flows(left_out, self.latest), self.latest)
 
     @property
     def days(self) -> float | None:

@@ -18,7 +18,13 @@ def test_text_stays_text_and_nothing_is_requested(chromium, report, site, width,
     ]
     world = site(items=items).crowd((0, 1, 2, 3, 4))
     old = world.save(Path("old"))
-    report(world.crowd((0, 1), times=3).save(Path("new"), 2), "--since", old, "--title", "</title><script>")
+    report(
+        world.crowd((0, 1, 2, 3, 4), times=3).save(Path("new"), 2),
+        "--since",
+        old,
+        "--title",
+        "</title><script>",
+    )
     address, requests, complaints = Path("report.html").resolve().as_uri(), [], []
     with chromium.new_context(viewport={"width": width, "height": 800}, color_scheme=scheme) as context:
         page = context.new_page()
@@ -29,7 +35,7 @@ def test_text_stays_text_and_nothing_is_requested(chromium, report, site, width,
         assert page.get_by_role("heading", level=1).inner_text() == "</title><script>"
         assert page.locator("script, img, i").count() == 0
         most = page.get_by_role("table", name="Most visited", exact=True)
-        assert most.locator("th > bdi, a > bdi").all_inner_texts() == NAMES[:2]
+        assert most.locator("th > bdi, a > bdi").all_inner_texts() == NAMES[:3]
         assert most.get_by_role("cell").first.inner_text() == "3"
         assert sorted(page.get_by_role("img").locator(".disc title").all_text_contents()) == sorted(NAMES)
         assert page.locator("svg:visible").get_attribute("class") == ("wide" if width > 700 else "narrow")

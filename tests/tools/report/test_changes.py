@@ -32,7 +32,7 @@ def test_a_retired_items_taps_stay_in_the_period(site, report_on):
     sentences = summarise(report)
     assert sentences[0].startswith("Since 1 March 2026, about 9 visitors made at least 11 taps.")
     assert sentences[-2] == "1 item was added and 1 item was retired."
-    assert "Retired items had another 15 taps." in summarise(report_on(latest))[0]
+    assert "17 visitors made 12 taps. Retired items had another 15 taps." in summarise(report_on(latest))[0]
 
 
 def test_an_item_retired_through_the_commands_keeps_its_emulated_taps(report):

@@ -7,9 +7,9 @@ from reader.core.catalogue import Item
 from tools.report.picture import draw_picture
 
 
-@pytest.fixture(scope="module", params=["map", "ring", "one spot"])
+@pytest.fixture(scope="module", params=["map", "rooms", "one spot"])
 def museum(request, site, report_on):
-    places = {"map": {}, "ring": {"lat": None, "lon": None}, "one spot": {"lat": 1.0, "lon": 1.0}}
+    places = {"map": {}, "rooms": {"lat": None, "lon": None}, "one spot": {"lat": 1.0, "lon": 1.0}}
     items = [item._replace(**places[request.param]) for item in demo_venue.items()]
     usage = report_on(site(items=items).crowd(*demo_venue.visits(40, 1)).backup()).usage
     return request.param, usage, draw_picture(usage)
@@ -17,7 +17,7 @@ def museum(request, site, report_on):
 
 def test_it_shows_the_busiest_paths_on_discs_that_lie_apart(museum):
     kind, usage, picture = museum
-    assert picture.is_map == (kind != "ring")
+    assert picture.is_map == (kind != "rooms")
     assert len(picture.flows) > 12
     assert picture.flows == usage.flows[: len(picture.flows)]
     for drawing in (picture.wide, picture.narrow):

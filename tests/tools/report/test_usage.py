@@ -21,7 +21,7 @@ def test_young_tags_give_plain_counts(site, report_on):
     assert (usage.most_visited, usage.least_visited) == ([1, 0, 2], [4, 3])
     assert [(each.items, each.use.taps) for each in usage.clusters] == [(2, 9), (2, 9), (1, 3)]
     assert summarise(report) == [
-        "So far, about 9 visitors made 21 taps.",
+        "By 1 March 2026, about 9 visitors made 21 taps.",
         "Item 1 is the most visited, with 9 taps. No tap was counted at Item 4.",
         "The busiest path: after Item 0, the next new stop of 6 visitors was Item 1.",
         "The round read and tested every tag, and found nothing wrong.",
