@@ -10,6 +10,8 @@ from tools.report.layout import Layout, Sheet
 
 _LINE_HEIGHT = 16
 _ROOM_PADDING = 9
+# A name that fits nowhere is cut shorter and shorter.
+_SHARES_OF_NAME_WIDTH = (1, 0.7, 0.45)
 # A name is never read as a neighbour's, because every other disc is several times as far from it as its own.
 _GAP_TO_OWN_DISC, _GAP_TO_OTHER_DISCS = 4, 14
 # Sides of a disc where its name may go, the best first.
@@ -63,11 +65,15 @@ def place_names(
             names.append(Name([room.name], middle, 1, complex(width, _LINE_HEIGHT), of_room=True))
     ink = [*layout.others, *(point for arrow in arrows for point in arrow.curve.points())]
     for number, circle in sorted(circles.items(), key=lambda pair: -pair[1].radius):
-        text = _shortened(texts[number], sheet.name_width)
         others = [other for other in circles.values() if other is not circle]
-        choices = [_beside(circle, lines, side) for lines in _wrappings(text) for side in _SIDES]
-        free = [name for name in choices if _is_free(name, others, names, sheet.width, layout.height)]
-        names += sorted(free, key=lambda name: sum(name.covers(point, 4 + 3j) for point in ink))[:1]
+        for share in _SHARES_OF_NAME_WIDTH:
+            text = _shortened(texts[number], share * sheet.name_width)
+            choices = [_beside(circle, lines, side) for lines in _wrappings(text) for side in _SIDES]
+            if free := [
+                name for name in choices if _is_free(name, others, names, sheet.width, layout.height)
+            ]:
+                names.append(min(free, key=lambda name: sum(name.covers(point, 4 + 3j) for point in ink)))
+                break
     return names
 
 

@@ -61,5 +61,5 @@ def test_a_long_name_is_cut_to_fit(site, report_on):
     items = [Item("a", "Amphora " * 40), Item("b", "Bowl")]
     drawing = draw_picture(report_on(site(items=items).crowd((0, 1)).backup()).usage).wide
     long, short = drawing.names
-    assert (long.lines[0][:7], long.lines[0][-1], short.lines) == ("Amphora", "…", ["Bowl"])
+    assert (long.lines[0][:7], long.lines[-1][-1], short.lines) == ("Amphora", "…", ["Bowl"])
     assert long.middle.real + long.size.real / 2 < drawing.sheet.width
