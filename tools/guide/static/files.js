@@ -70,24 +70,38 @@ export class GuideFiles {
   }
 
   async #downloadAll(language) {
-    const { files, edition, first, kept } = this.#guide;
+    const { files, first, kept } = this.#guide;
     // A guide that has its thumbnails in bundles is in one part, so these do not depend on the item.
-    const onScreen = files.thumbnails ? [...files[`stories/${language.content}`], ...files.plans, ...files.thumbnails] : [];
-    for (const path of onScreen.map(dataPath)) {
-      if (!(await this.#kept(path))) await fetchOnce(path);
+    const texts = files.thumbnails ? [...files[`stories/${language.content}`], ...files.plans].map(dataPath) : [];
+    const thumbnails = (files.thumbnails ?? []).map(dataPath);
+    for (const path of texts) if (!(await this.#kept(path))) await fetchOnce(path);
+    const essentials = [...first[""], ...first[language.code], ...texts];
+    const isInstalled = await this.#install(essentials).catch(() => false);
+    for (const path of thumbnails) {
+      if (!(await this.#kept(path))) {
+        const response = await fetchOnce(path);
+        // A full store must not keep thumbnails off the screen.
+        if (isInstalled) await this.#put(path, response).catch(() => {});
+      }
       this.#turn(path).give();
     }
-    if (!(await this.#store) || !navigator.serviceWorker) return false;
+    if (!isInstalled) throw new Error("The guide can't be kept");
     const list = this.#pathOf("download.json");
-    const essentials = [...first[""], ...first[language.code], ...onScreen.map(dataPath), list];
-    await this.#keep(essentials);
-    if (!(await this.#kept(PAGE)) && !(await this.#keepPage(edition, "default"))) throw new Error("The host has moved on");
-    await navigator.serviceWorker.register("worker.js");
+    await this.#keep([list]);
     const { data, pictures } = await this.#json(list);
-    await this.#dropAllBut([PAGE, ...essentials, ...data, ...pictures]);
+    await this.#dropAllBut([PAGE, list, ...essentials, ...thumbnails, ...data, ...pictures]);
     await this.#keep([...data, ...(navigator.connection?.saveData ? [] : pictures)]);
     await navigator.serviceWorker.ready;
     return kept !== "nothing";
+  }
+
+  /** After this, the next tap opens without the host. Says whether that worked. */
+  async #install(essentials) {
+    if (!(await this.#store) || !navigator.serviceWorker) return false;
+    await this.#keep(essentials);
+    if (!(await this.#kept(PAGE)) && !(await this.#keepPage(this.#guide.edition, "force-cache"))) return false;
+    await navigator.serviceWorker.register("worker.js");
+    return true;
   }
 
   /** A file that the host lacks does not hold up the rest, but makes this fail in the end. */
