@@ -11,17 +11,22 @@ from pathlib import Path
 _PAUSES_BETWEEN_TRIES_S = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)
 
 
-def write_atomically(path: Path, data: bytes, *, replace: bool = True, public: bool = False) -> None:
+def write_atomically(
+    path: Path, data: bytes, *, replace: bool = True, public: bool = False, durable: bool = True
+) -> None:
     """Leave the old file or the new one, on disk.
 
     Only its owner can read it, unless it is `public`. Without `replace`, a file that is there stays.
+    Without `durable` it does not wait for the disk, so the file outlasts a kill but not a power cut.
     """
-    with drafting(path, replace=replace, public=public) as draft:
+    with drafting(path, replace=replace, public=public, durable=durable) as draft:
         draft.write_bytes(data)
 
 
 @contextmanager
-def drafting(path: Path, *, replace: bool = True, public: bool = False) -> Iterator[Path]:
+def drafting(
+    path: Path, *, replace: bool = True, public: bool = False, durable: bool = True
+) -> Iterator[Path]:
     """`write_atomically` for a library that wants a path. The draft becomes the file as the block ends."""
     try:
         handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=path.suffix)
@@ -31,8 +36,9 @@ def drafting(path: Path, *, replace: bool = True, public: bool = False) -> Itera
     try:
         os.close(handle)
         yield draft
-        with draft.open("ab") as file:
-            os.fsync(file.fileno())
+        if durable:
+            with draft.open("ab") as file:
+                os.fsync(file.fileno())
         if public:
             draft.chmod(0o644)
         if replace:
@@ -45,7 +51,8 @@ def drafting(path: Path, *, replace: bool = True, public: bool = False) -> Itera
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         draft.unlink(missing_ok=True)
-    _sync_folder(path.parent)
+    if durable:
+        _sync_folder(path.parent)
 
 
 def _replace(draft: Path, path: Path) -> None:
