@@ -6,12 +6,14 @@ own pace. So a count is first turned into a share of the taps that it stands for
 item's taps.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from math import ceil
 from typing import NamedTuple
 
 from reader.core import ageing
 from reader.storage.backup import Backup
+from reader.storage.record import Record
 from tagformat.head import Head
 from tools.report.counts import Count
 
@@ -37,9 +39,22 @@ def find_flows(counts: Mapping[int, Count], latest: Backup, earlier: Backup | No
             is_continuous = old and old.uid == new.uid and new.visits - old.visits == count.taps
             start = old.head if old and is_continuous else None
             is_plain = new.head.exact and bool(start or new.visits == count.taps) and not count.is_estimate
-            for item, share in _shares(new.head, start, half_life):
-                flows.append(Flow(item, end, round(share * count.taps), share, not is_plain))
+            walks: dict[int, float] = defaultdict(float)
+            for head, taps in heads_behind(new, count.taps):
+                for item, share in _shares(head, start, half_life):
+                    walks[item] += share * taps
+            flows += (Flow(item, end, round(n), n / count.taps, not is_plain) for item, n in walks.items())
     return sorted(flows, key=lambda flow: (-flow.walks, flow.start, flow.end))
+
+
+def heads_behind(record: Record, taps: int) -> Iterator[tuple[Head, int]]:
+    """An item's latest taps, shared out among its present tag and any earlier ones that were not restored."""
+    yield record.head, min(taps, record.visits)
+    taps -= record.visits
+    for part in reversed(record.lost):
+        if taps > 0:
+            yield part.counters.head, min(taps, part.visits)
+            taps -= part.visits
 
 
 def _shares(head: Head, start: Head | None, half_life: int | None) -> Iterator[tuple[int, float]]:

@@ -72,6 +72,7 @@ def _flows(report: Report) -> Table:
     lifetime = {flow[:2]: flow for flow in report.lifetime.flows}
     period = {flow[:2]: flow.walks for flow in report.period.flows} if report.period else {}
     starts = {flow.start for flow in lifetime.values() if not flow.is_estimate}
+    starts -= {flow.end for flow in lifetime.values()}
     without_returns = {number for number in starts if is_first_stop_only(report.backup, number)}
     for start, end in lifetime | period:
         figures: tuple[object, ...] = (None,) * 4

@@ -13,7 +13,7 @@ from reader.core import ageing
 from reader.storage.backup import Backup
 from tagformat.head import Entry, Head
 from tools.report.counts import Count
-from tools.report.flows import Flow
+from tools.report.flows import Flow, heads_behind
 
 _NARROW_RANGE = 1.15
 
@@ -40,7 +40,9 @@ def estimate_visitors(counts: Mapping[int, Count], flows: Iterable[Flow], backup
             first_taps = 1 - explained[number]
             most += count.taps * first_taps
             if first_taps > 0:
-                doubtful += count.taps * min(first_taps, _dropped_share(record.head, items, half_life))
+                parts = heads_behind(record, count.taps)
+                dropped = sum(taps * _dropped_share(head, items, half_life) for head, taps in parts)
+                doubtful += min(count.taps * first_taps, dropped)
     # Nobody is counted twice at one item.
     busiest = max((count.taps for count in counts.values()), default=0)
     return Visitors(max(busiest, round(most - doubtful)), max(busiest, round(most)))
@@ -49,7 +51,7 @@ def estimate_visitors(counts: Mapping[int, Count], flows: Iterable[Flow], backup
 def _dropped_share(head: Head, items: int, half_life: int | None) -> float:
     """Supposes that each item without a slot in a full bucket is as common as the bucket's rarer entries."""
     if head.exact:
-        return 0.0 if head.visits else 1.0
+        return 0.0
     buckets, ways = head.shape.buckets, head.shape.ways
     by_bucket: dict[int, list[Entry]] = defaultdict(list)
     for entry in head.entries():

@@ -89,3 +89,13 @@ def test_only_shifts_beyond_chance_are_named(site, report_on):
         ("0", 1 / 3, 2 / 3), ("2", 1 / 3, 0),
     ]  # fmt: skip
     assert (report.usage.total.taps, report.usage.total.is_partial) == (60, False)
+
+
+def test_paths_and_visitors_outlast_a_replaced_tag(site, report_on):
+    world = site(items=2).crowd((0, 1), times=30)
+    earlier = world.backup()
+    del world.tags[1]
+    latest = world.crowd((1,)).backup(2)
+    latest.records[1] = structs.replace(latest.records[1], uid="04FF01")
+    usage = report_on(carry_forward(latest, earlier.known)).usage
+    assert ([flow[:3] for flow in usage.flows], usage.visitors.estimate) == ([(0, 1, 30)], 31)
