@@ -46,6 +46,8 @@ class Request:
     edits: tuple[Edit, ...] = ()
     new_ids: Mapping[str, str] = field(default_factory=dict)
     """By present id."""
+    media: MediaImport | None = None
+    """One that several previews share, so that each picture is prepared only once."""
 
 
 class FileProblem(NamedTuple):
@@ -103,7 +105,9 @@ def preview_update(folder: Path, request: Request, progress: Progress = _no_prog
 
 
 def apply_new(folder: Path, preview: Preview) -> None:
-    create_folder(folder, preview.venue, lambda draft: preview.media.store(draft / MEDIA_FOLDER))
+    create_folder(
+        folder, preview.venue, lambda draft: preview.media.store(draft / MEDIA_FOLDER, preview.venue)
+    )
 
 
 def apply_update(folder: Path, preview: Preview) -> None:
@@ -115,7 +119,7 @@ def apply_update(folder: Path, preview: Preview) -> None:
         is_in_use = given_back and not given_back <= _unused_numbers(folder, current)
         if is_in_use or current.describe() != preview.old.describe():
             raise StalePreviewError("The venue has changed since this preview. Nothing was saved.")
-        preview.media.store(folder / MEDIA_FOLDER)
+        preview.media.store(folder / MEDIA_FOLDER, preview.venue)
         return replace(preview.venue, reserved=current.reserved)
 
     change_venue(folder, change, tidy=lambda venue: remove_unused(folder / MEDIA_FOLDER, venue))
@@ -130,7 +134,7 @@ def _preview(folder: Path | None, old: Venue, request: Request, progress: Progre
     for edit in request.edits:
         active_number(venue, edit.item)
 
-    media, problems = MediaImport(folder and folder / MEDIA_FOLDER), list[FileProblem]()
+    media, problems = request.media or MediaImport(folder and folder / MEDIA_FOLDER), list[FileProblem]()
     if request.items:
         listed, problems = _with_media(listed, old.catalogue, request.items.parent, media, progress)
     plans = _plans(old.plans, request.plans, media, problems)

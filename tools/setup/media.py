@@ -106,8 +106,10 @@ class MediaImport:
         places = (folder / name for folder in (self._waiting, self._existing) if folder)
         return next((place for place in places if place.is_file()), None)
 
-    def store(self, media: Path) -> None:
-        for path in self._waiting.iterdir():
+    def store(self, media: Path, venue: Venue) -> None:
+        """Only what the venue uses. An earlier preview may have prepared more."""
+        used = media_names(venue.catalogue.items, venue.plans)
+        for path in (path for path in self._waiting.iterdir() if path.name in used):
             media.mkdir(exist_ok=True)
             with drafting(media / path.name, public=True) as draft:
                 shutil.copyfile(path, draft)
