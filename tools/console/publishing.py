@@ -1,0 +1,72 @@
+"""The page “Publish”: the guide and the labels."""
+
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+from flask import Flask
+
+from reader.app.server import Json, request_body
+from tools.console.tasks import Area, Task
+from tools.console.wording import plain
+from tools.console.workspace import Workspace
+from tools.guide import notes
+from tools.guide.build import Guide, build_guide, make_guide
+from tools.guide.folder import differing_files
+from tools.guide.site import EDITION_FILE
+from tools.labels.sheets import Paper, make_labels
+
+GUIDE_FOLDER = "downloaded-guide"
+"""In the venue's folder: the guide as it was last downloaded, by which the next is known to differ."""
+
+
+class _Labels(msgspec.Struct, forbid_unknown_fields=True):
+    paper: Paper = "a4"
+    words: str = ""
+    items: list[str] = []
+
+
+def add_routes(app: Flask, workspace: Workspace) -> None:
+    def show_guide(task: Task, folder: Path, guide: Guide) -> None:
+        site, edition = guide.site, folder / GUIDE_FOLDER / EDITION_FILE
+        changed_s = edition.stat().st_mtime if edition.exists() else None
+        task.show(
+            url=workspace.previews.show("guide", site),
+            downloaded=changed_s and datetime.fromtimestamp(changed_s, UTC).isoformat(),
+            out_of_date=bool(changed_s and differing_files(site, edition.parent)),
+            warnings=[*map(plain, notes.warnings(site))],
+            lists=plain(notes.source_of_lists(guide.counts)),
+            privacy=notes.host_log(site),
+        )
+
+    @app.post("/api/guide/preview")
+    def preview_guide() -> Json:
+        folder = workspace.folder
+        return workspace.tasks.start(
+            Area.GUIDE, "preview", lambda task: show_guide(task, folder, make_guide(folder)), only_reads=True
+        )
+
+    @app.post("/api/guide/build")
+    def download_guide() -> Json:
+        folder, out = workspace.folder, workspace.scratch_file("guide")
+
+        def work(task: Task) -> None:
+            guide, _ = build_guide(folder, folder / GUIDE_FOLDER)
+            task.file = Path(shutil.make_archive(str(out), "zip", folder / GUIDE_FOLDER))
+            show_guide(task, folder, guide)
+
+        return workspace.tasks.start(Area.GUIDE, "build", work)
+
+    @app.post("/api/labels")
+    def labels() -> Json:
+        asked, folder, out = request_body(_Labels), workspace.folder, workspace.scratch_file("labels.html")
+
+        def work(task: Task) -> None:
+            made = make_labels(folder, asked.items, asked.paper, asked.words)
+            out.write_bytes(page := made.html.encode())
+            task.file = out
+            url = workspace.previews.show("labels", {"index.html": page})
+            task.show(url=url, labels=made.labels, sheets=made.sheets, without_link=len(made.without_link))
+
+        return workspace.tasks.start(Area.LABELS, "labels", work)

@@ -1,0 +1,183 @@
+// Making a venue, or changing one: files, columns, details, and then the changes to agree to.
+
+import { html, redraw } from "/shared/js/dom.js";
+import { live, post, put } from "../api.js";
+import { chooser, dropZone } from "../dropping.js";
+import { languageOptions } from "../languages.js";
+import { actions, attempt, button, card, counted, field, floorName, go, hint, liveRegion, more, notice, page, pictureUrl, region, rows, select, text } from "../parts.js";
+import { columnChoices, readingChoices } from "./columns.js";
+import { review, saved } from "./review.js";
+
+const TYPING_PAUSE_MS = 600;
+
+export function setupScreen(first, facts) {
+  const element = html("div");
+  let form = null;
+  let isShowingSaved = false;
+
+  function draw(state) {
+    const task = state.tasks.setup;
+    const isSaved = task?.job === "save" && !task.running && !task.error;
+    if (isSaved && state.venue) {
+      if (!isShowingSaved) {
+        element.replaceChildren(saved(state, task));
+        element.querySelector("h1").focus();
+        scrollTo(0, 0);
+      }
+      [form, isShowingSaved] = [null, true];
+      return;
+    }
+    if (!form || (form.hasBegun() && !task)) {
+      [form, isShowingSaved] = [setupForm(state, facts), false];
+      element.replaceChildren(form.element);
+    }
+    form.draw(state);
+  }
+  draw(first);
+  return { element, draw };
+}
+
+function setupForm({ venue, setup, new_folder: newFolder }, facts) {
+  const choices = structuredClone(setup.choices);
+  const [files, reading, columns, chip, plans, changes] = [region(), region(), region(), region(), region(), liveRegion()];
+  const readingPanel = more("How the file is read", reading);
+  const columnsCard = card("Columns", columns, readingPanel);
+  /** The latest preview that has ended. It stays on screen while the next is made. */
+  let ended = {};
+  /** The task that will answer the latest choices. Until it has, nothing can be saved. */
+  let awaited = 0;
+  let asking = Promise.resolve();
+  let asked = 0;
+  let typing = null;
+  let hasBegun = false;
+
+  function holdBack() {
+    asked += 1;
+    awaited = Infinity;
+    draw(live.state);
+  }
+
+  async function preview() {
+    clearTimeout(typing);
+    holdBack();
+    const own = asked;
+    // One after another, so that the server ends up with the last.
+    asking = asking.catch(() => {}).then(() => post("setup/preview", choices));
+    const { number } = await asking;
+    if (own === asked) awaited = number;
+  }
+
+  function read(changed) {
+    Object.assign(choices.reading, changed);
+    return preview();
+  }
+
+  function typed(name, attributes) {
+    const input = html("input", { type: "text", value: choices.details[name] ?? venue?.settings[name] ?? "", ...attributes });
+    input.addEventListener("input", () => {
+      choices.details[name] = input.value;
+      clearTimeout(typing);
+      holdBack();
+      typing = setTimeout(attempt(preview), TYPING_PAUSE_MS);
+    });
+    return input;
+  }
+
+  async function setPlan(floor, given) {
+    const name = given && `${Date.now()} ${given[0].path}`;
+    if (given) await put("setup/plans", { path: name }, given[0].file);
+    choices.plans[floor] = name;
+    await preview();
+  }
+
+  const zone = dropZone({
+    path: "setup/files",
+    words: "Drop your spreadsheet here, and a folder of pictures if you have one.",
+    choosers: [["Choose a spreadsheet", {}], ["Choose a folder of pictures", { webkitdirectory: true }]],
+    limits: facts.limits,
+    before: holdBack,
+    after: () => read({ file: "" }),
+  });
+  const language = choices.details.language ?? venue?.settings.language ?? "en";
+  const chooseLanguage = (code) => {
+    choices.details.language = code;
+    return preview();
+  };
+  const address = { inputmode: "url", spellcheck: "false" };
+  const element = page(venue ? "Set up" : "Make a new venue",
+    "Nothing is saved until you have seen the changes, at the foot of this page, and agreed to them.",
+    card("Spreadsheet and pictures",
+      text(venue
+        ? "Give the whole list, with a row for each item. Items that it leaves out are retired, and keep what they have counted."
+        : "The spreadsheet needs a row for each item, with an id that no other item has. A column can name each item's picture."),
+      zone, files),
+    columnsCard,
+    card("About the venue",
+      html("div", { class: "pair" },
+        field("Name", typed("title"), "As visitors will see it."),
+        field("Main language", select(languageOptions(language), language, chooseLanguage), "The language of the names and descriptions.")),
+      field("The guide's web address", typed("guide", { ...address, placeholder: "https://example.org/guide/" }),
+        "The guide is what visitors see on their own phones, and each tag links to it. Settle its address before you write tags."),
+      chip,
+      more("If items have pages on your own website",
+        field("The address of those pages", typed("url", address), "Write {item} where the id goes, as in https://example.org/objects/{item}"))),
+    card("Floor plans", hint("Optional. With a picture of a floor's plan, visitors are shown the way."), plans),
+    card(venue ? "What will change" : "What will be made", changes),
+    !venue && !newFolder && actions(button("Back to the first page", () => go(""))));
+
+  function draw(state) {
+    const task = state.tasks.setup;
+    hasBegun ||= Boolean(task);
+    const isCurrent = Boolean(task) && task.number >= awaited;
+    if (isCurrent && !task.running && task.job === "preview") {
+      if (task.unreadable && ended.number !== task.number && !task.role) readingPanel.open = true;
+      ended = task;
+      choices.reading.file = state.setup.choices.reading.file;
+    }
+    const { file } = choices.reading;
+    columnsCard.hidden = !file;
+    redraw(files, [state.setup.files, state.setup.spreadsheets, file], () => fileList(state.setup, file));
+    redraw(columns, [ended.number, choices.reading], () => columnChoices(ended, choices.reading, facts, read));
+    redraw(reading, [ended.number, choices.reading], () => readingChoices(ended, choices.reading, read));
+    redraw(chip, choices.chip, () => !venue && chipChoice());
+    const [floors, pictures] = [ended.floors ?? venue?.floors ?? [""], ended.plans ?? venue?.plans ?? {}];
+    redraw(plans, [floors, pictures], () => rows([...new Set([...floors, ...Object.keys(pictures)])].map((floor, _, all) =>
+      planRow(floor, Object.hasOwn(pictures, floor) && pictures[floor], all.length))));
+    const shown = isCurrent ? task : awaited ? { running: true } : null;
+    redraw(changes, shown, () => review(shown, !venue, preview));
+  }
+
+  function fileList({ files: count, spreadsheets }, file) {
+    if (!count) return null;
+    if (!file) return notice("info", `${counted(count, "file")} so far. Now add the spreadsheet that names them.`);
+    const afresh = (name) => read({ file: name, sheet: "", encoding: "", decimal: null, headless_columns: 0, columns: {} });
+    return [
+      notice("good", html("b", {}, file), count > 1 && `, and ${counted(count - 1, "other file")}.`),
+      spreadsheets.length > 1 && field("The spreadsheet of items", select(spreadsheets.map((name) => [name, name]), file, afresh, { "data-key": "file" })),
+    ];
+  }
+
+  function chipChoice() {
+    const change = (name) => {
+      choices.chip = name;
+      return preview();
+    };
+    const options = facts.chips.map(({ name, product }) => [name, product]);
+    return [
+      field("The kind of tag that you have", select(options, choices.chip, change, { "data-key": "chip" }), "It is printed on the packet. If you have none yet, leave this as it is."),
+      facts.chips.find(({ name }) => name === choices.chip).cautions.map((caution) => notice("warn", caution)),
+    ];
+  }
+
+  function planRow(floor, picture, floors) {
+    const name = floor || floors > 1 ? floorName(floor) : "The whole venue";
+    const labelled = (words) => ({ "aria-label": `${words}: ${name}`, "data-key": `${words} ${floor}` });
+    return html("li", {},
+      picture ? html("img", { class: "thumbnail", alt: "", src: pictureUrl(picture) }) : html("span", { class: "thumbnail" }),
+      html("div", { class: "words" }, html("b", {}, name), hint(picture ? "Has a plan" : "No plan")),
+      chooser("Choose a plan", { accept: "image/*" }, (given) => setPlan(floor, given), labelled("Choose a plan")),
+      picture && button("Remove", () => setPlan(floor, null), labelled("Remove")));
+  }
+
+  return { element, draw, hasBegun: () => hasBegun };
+}

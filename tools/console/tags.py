@@ -1,0 +1,231 @@
+"""The page “Tags”: which need attention, and the rounds at the reader."""
+
+from collections import Counter, deque
+from dataclasses import replace
+from enum import StrEnum, auto
+from pathlib import Path
+from threading import Event as Signal
+
+import msgspec
+from flask import Flask, Response, send_file
+
+from reader.app.server import BadRequestError, Json, request_body
+from reader.storage.kept_backups import kept_backups
+from reader.venue import Venue
+from tagformat.chips import chip_named
+from tools.console.tasks import Area, Task
+from tools.console.wording import plain
+from tools.console.workspace import Workspace, item_card
+from tools.doctor import diagnose
+from tools.latest_counts import latest_known
+from tools.report.sources import last_round
+from tools.staff.backing_up import LIST_ADVICE, back_up, lists_of
+from tools.staff.flashing import FlashRequest, flash, waiting_items
+from tools.staff.knowledge import read_register
+from tools.staff.progress import Control, Event, Outcome, Served, Summary, Waiting
+from tools.staff.rekeying import rekey
+from tools.staff.restoring import RestoreRequest, restore
+from tools.venues import active_number
+
+_MOST_LISTED = 200
+_MOST_LOGGED = 30
+_TOUCH_WAIT_S = 0.05
+
+
+class Job(StrEnum):
+    WRITE = auto()
+    CHECK = auto()
+    REPLACE = auto()
+    MEND = auto()
+    REKEY = auto()
+    STAFF_TAG = auto()
+
+
+class Asked(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A job, with the options of its command."""
+
+    job: Job
+    item: str | None = None
+    chip: str | None = None
+    force: bool = False
+    """It holds for one tag only."""
+    loan_tag: str | None = None
+    open: bool = False
+    restart: bool = False
+    finish: bool = False
+
+
+class _Touch(msgspec.Struct):
+    all_the_rest: bool = False
+
+
+class _Round:
+    """Runs one job, and tells the page of each tag."""
+
+    def __init__(self, workspace: Workspace, asked: Asked) -> None:
+        self._folder, self._reader, self._asked = workspace.folder, workspace.reader, asked
+        self._chip = chip_named(asked.chip) if asked.chip else None
+        self._log: deque[Json] = deque(maxlen=_MOST_LOGGED)
+        self._outcomes, self._turns = Counter[str](), 0
+        self._touched, self._all_the_rest = Signal(), False
+
+    def touch(self, *, all_the_rest: bool) -> None:
+        """In a rehearsal, this stands for holding a tag to the reader."""
+        self._all_the_rest = all_the_rest
+        self._touched.set()
+
+    def run(self, task: Task) -> None:
+        asked = self._asked
+        task.show(asked=msgspec.to_builtins(asked), log=[], outcomes={})
+        # Staff agreed to overwrite one tag, or to leave one without a password, and not a whole roll.
+        count = 1 if asked.force or asked.open else None
+        control = Control(self._reader, lambda event: self._show(task, event), task.stop, count)
+        summary = self._do(task, control)
+        task.show(left=len(summary.left), next=None)
+
+    def _do(self, task: Task, control: Control) -> Summary:
+        folder, asked = self._folder, self._asked
+        if asked.job is Job.CHECK:
+            return back_up(folder, control, restart=asked.restart).summary
+        if asked.job is Job.REKEY:
+            return rekey(folder, control, again=asked.restart, finish=asked.finish).summary
+        is_new_tag = asked.job is Job.REPLACE
+        if asked.job in (Job.REPLACE, Job.MEND):
+            venue = Venue.load(folder)
+            known = latest_known(folder, venue, emulated=control.emulated)
+            # A loan tag is only ever taken by `flash`. “Mend” can then give it the counts.
+            if known.best(active_number(venue, asked.item or "")) and not asked.loan_tag:
+                mending = RestoreRequest(
+                    known, asked.item, replace=is_new_tag, chip=self._chip, force=asked.force, open=asked.open
+                )
+                return restore(folder, mending, control).summary
+        request = FlashRequest(
+            asked.item,
+            self._chip,
+            replace=is_new_tag,
+            staff_tag=asked.job is Job.STAFF_TAG,
+            force=asked.force,
+            loan_tag=asked.loan_tag,
+            open=asked.open,
+        )
+        if control.emulated and asked.job is Job.WRITE and not asked.item:
+            return self._rehearse_writing(task, request, control)
+        return flash(folder, request, control)
+
+    def _rehearse_writing(self, task: Task, request: FlashRequest, control: Control) -> Summary:
+        """Emulated tags would all be done at once, which is no rehearsal. So each waits for a button."""
+        venue = Venue.load(self._folder)
+        with read_register(self._folder, venue, emulated=True) as register:
+            numbers = waiting_items(venue, register)
+        total, items = len(venue.catalogue.active), venue.catalogue.items
+        waiting = {items[number].id: number for number in numbers}
+
+        def report(event: Event) -> None:
+            if not isinstance(event, Served) or not event.item or event.item.id not in waiting:
+                return
+            del waiting[event.item.id]
+            # An emulated tag is given its item as it is first fetched, so the round finds nothing to write.
+            if event.outcome is Outcome.UNCHANGED:
+                event = event._replace(outcome=Outcome.FLASHED, note="")
+            control.report(event._replace(done=total - len(waiting), total=total))
+
+        while waiting and not self._all_the_rest:
+            item = items[next(iter(waiting.values()))]
+            control.report(Waiting(item, "", total - len(waiting), total))
+            while not task.stop.is_set() and not self._touched.wait(_TOUCH_WAIT_S):
+                pass
+            self._touched.clear()
+            if task.stop.is_set():
+                break
+            if self._all_the_rest:
+                task.show(next=None)
+            which = None if self._all_the_rest else item.id
+            flash(self._folder, request._replace(item=which), replace(control, report=report))
+        return Summary(venue, True, [], [*waiting.values()], bool(waiting))
+
+    def _show(self, task: Task, event: Event) -> None:
+        if isinstance(event, Waiting):
+            waiting = {"item": event.item and item_card(event.item), "text": plain(event.text)}
+            task.show(next=waiting, done=event.done, total=event.total)
+        elif isinstance(event, Served):
+            self._turns += 1
+            self._outcomes[event.outcome] += 1
+            entry = {
+                "turn": self._turns,
+                "item": event.item and item_card(event.item),
+                "uid": event.uid,
+                "chip": event.chip.name,
+                "outcome": event.outcome,
+                "note": plain(event.note),
+                "failed": event.needs_attention,
+                "remedy": event.remedy,
+            }
+            self._log.appendleft(entry)
+            tally = dict(self._outcomes)
+            task.show(log=list(self._log), outcomes=tally, done=event.done, total=event.total, notice="")
+        elif text := plain(event.text):
+            task.show(notice=text)
+
+
+def add_routes(app: Flask, workspace: Workspace) -> None:
+    latest: _Round | None = None
+
+    @app.get("/api/tags")
+    def tag_status() -> Json:
+        return _status(workspace.folder, workspace.venue, emulated=workspace.rehearsal)
+
+    @app.post("/api/tags/start")
+    def start_round() -> Json:
+        nonlocal latest
+        asked = request_body(Asked)
+        started = workspace.tasks.start(Area.TAGS, asked.job, (new := _Round(workspace, asked)).run)
+        latest = new
+        return started
+
+    @app.post("/api/tags/touch")
+    def touch() -> Json:
+        if latest:
+            latest.touch(all_the_rest=request_body(_Touch).all_the_rest)
+        return {}
+
+    @app.get("/api/tags/backup")
+    def latest_backup() -> Response:
+        if not (kept := kept_backups(workspace.folder, emulated=workspace.rehearsal)):
+            raise BadRequestError("There is no backup yet. Checking the tags makes one.")
+        return send_file(kept[-1].path, "application/octet-stream")
+
+    @app.get("/api/reader")
+    def check_reader() -> Json:
+        found = diagnose()
+        return {
+            "readers": [reader.name for reader in found.readers],
+            "problems": [problem._asdict() for problem in found.problems],
+            "notes": found.notes,
+        }
+
+
+def _status(folder: Path, venue: Venue, *, emulated: bool) -> Json:
+    with read_register(folder, venue, emulated=emulated) as register:
+        waiting, rows = waiting_items(venue, register), register.tags()
+    untagged = {number for number in waiting if number not in rows}
+    backup, catalogue, findings = last_round(folder, emulated), venue.catalogue, []
+    for kind, numbers in lists_of(backup).items() if backup else ():
+        assert backup
+        # An item that has been retired since, or has yet to get a tag, is no finding any more.
+        items = [
+            n for n in numbers if n < len(catalogue) and n not in catalogue.retired and n not in untagged
+        ]
+        cards = [
+            item_card(catalogue.items[n])
+            | {"replaced": n in backup.records and n in rows and rows[n].uid != backup.records[n].uid}
+            for n in items[:_MOST_LISTED]
+        ]
+        if items:
+            advice = plain(LIST_ADVICE.get(kind, ""))
+            findings.append({"kind": kind, "count": len(items), "items": cards, "advice": advice})
+    return {
+        "untagged": len(untagged),
+        "outdated": len(waiting) - len(untagged),
+        "checked": backup and backup.made.isoformat(),
+        "findings": findings,
+    }

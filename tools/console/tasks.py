@@ -1,0 +1,130 @@
+"""Long work runs in a thread and is kept here, so a page that is reloaded finds it again."""
+
+import logging
+from collections.abc import Callable
+from enum import StrEnum, auto
+from itertools import count
+from pathlib import Path
+from threading import Condition, Event, Thread
+
+from reader.app.server import BadRequestError, Json
+from tagformat.errors import TagtrailError
+from tools.console.wording import plain_error
+
+
+class Area(StrEnum):
+    """Each has one task at a time. Different areas work side by side, as commands can."""
+
+    SETUP = auto()
+    TAGS = auto()
+    PACK = auto()
+    MERGE = auto()
+    GUIDE = auto()
+    LABELS = auto()
+    REPORT = auto()
+
+
+class StoppedError(TagtrailError):
+    """Work that changes nothing was given up halfway."""
+
+
+class Task:
+    def __init__(self, number: int, job: str, changed: Callable[[], None], *, only_reads: bool) -> None:
+        self.number, self.job, self.only_reads, self._changed = number, job, only_reads, changed
+        self.stop, self.ended = Event(), Event()
+        self.file: Path | None = None
+        """What it has made for staff to save."""
+        self._facts: Json = {}
+        self._error = ""
+
+    def show(self, **facts: object) -> None:
+        """Tell the page. Earlier facts stay, unless these replace them."""
+        self._facts = self._facts | facts
+        self._changed()
+
+    def progress(self, done: int, total: int) -> None:
+        if self.only_reads and self.stop.is_set():
+            raise StoppedError("Stopped. Nothing was changed.")
+        self.show(done=done, total=total)
+
+    def run(self, work: Callable[["Task"], None], earlier: "Task | None") -> None:
+        try:
+            if earlier:
+                earlier.ended.wait()
+            self.progress(0, 0)
+            work(self)
+        except (TagtrailError, OSError) as error:
+            self._error = plain_error(error)
+        except Exception as error:
+            logging.getLogger(__name__).exception("The job %s failed.", self.job)
+            self._error = f"This stopped on a fault in tagtrail ({type(error).__name__}). Try it again."
+        finally:
+            self.ended.set()
+            self._changed()
+
+    def as_json(self) -> Json:
+        # Read first, so that a task which is said to have ended comes with its last facts.
+        running = not self.ended.is_set()
+        return self._facts | {
+            "number": self.number,
+            "job": self.job,
+            "running": running,
+            "stopped": self.stop.is_set(),
+            "error": self._error,
+            "file": self.file and self.file.name,
+        }
+
+
+class Tasks:
+    def __init__(self) -> None:
+        self.revision = 0
+        """Rises whenever the page has something new to show."""
+        self._news = Condition()
+        self._numbers = count(1)
+        self._latest: dict[Area, Task] = {}
+
+    def start(self, area: Area, job: str, work: Callable[[Task], None], *, only_reads: bool = False) -> Json:
+        """A task that `only_reads` gives way to the next one in its area."""
+        with self._news:
+            earlier = self._latest.get(area)
+            self.dismiss(area)
+            task = self._latest[area] = Task(next(self._numbers), job, self.announce, only_reads=only_reads)
+        Thread(target=task.run, args=(work, earlier), daemon=True).start()
+        return {"number": task.number}
+
+    def latest(self, area: Area) -> Task:
+        if not (task := self._latest.get(area)):
+            raise BadRequestError("That job is over. Start it again.")
+        return task
+
+    def dismiss(self, *areas: Area) -> None:
+        """Forget these areas' tasks, or none of them if one is still changing something."""
+        with self._news:
+            tasks = {area: self._latest[area] for area in areas if area in self._latest}
+            if any(not task.only_reads and not task.ended.is_set() for task in tasks.values()):
+                raise BadRequestError("A job is still under way. Stop it or let it finish, and try again.")
+            for area in tasks:
+                self._latest.pop(area).stop.set()
+            self.announce()
+
+    def finish_all(self) -> None:
+        """A round ends in good order after the tag at hand, and a save is completed."""
+        tasks = list(self._latest.values())
+        for task in tasks:
+            task.stop.set()
+        for task in tasks:
+            if not task.only_reads:
+                task.ended.wait()
+
+    def announce(self) -> None:
+        with self._news:
+            self.revision += 1
+            self._news.notify_all()
+
+    def wait_for_news(self, revision: int, timeout_s: float) -> None:
+        with self._news:
+            self._news.wait_for(lambda: self.revision != revision, timeout_s)
+
+    def as_json(self) -> Json:
+        with self._news:
+            return {area: task.as_json() for area, task in self._latest.items()}
