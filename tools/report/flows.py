@@ -32,7 +32,8 @@ class Flow(NamedTuple):
 
 def find_flows(counts: Mapping[int, Count], latest: Backup, earlier: Backup | None = None) -> list[Flow]:
     """Into the items of `counts`, in the time that those cover. Busiest first. Some have no walks."""
-    half_life, flows = latest.venue.settings.half_life, []
+    half_life = latest.venue.settings.half_life
+    flows: list[Flow] = []
     for end, count in counts.items():
         if count.taps and (new := latest.best(end)):
             old = earlier.best(end) if earlier else None

@@ -41,8 +41,7 @@ def _total(report: Report) -> str:
     total, visitors, parts = usage.total, usage.visitors, []
     when = f"Since {day(report.earlier.made)}" if report.earlier else f"By {day(report.backup.made)}"
     if total.taps:
-        people = f"{wording.visitor_figure(visitors)} visitor{'s' * (visitors.most != 1)}"
-        parts.append(f"{'about ' * bool(visitors.estimate)}{people} made {wording.taps(total)}")
+        parts.append(f"{wording.people(visitors)} made {wording.taps(total)}")
     if total.phones:
         times = counted(wording.rounded(total.phones, 3), "time")
         parts.append(f"visitors' own phones touched the tags about {times}")

@@ -48,5 +48,11 @@ def visitor_figure(visitors: Visitors) -> str:
     return f"{rounded(visitors.estimate, 3):,}"
 
 
+def people(visitors: Visitors) -> str:
+    if visitors.estimate is None:
+        return f"between {rounded(visitors.least):,} and {rounded(visitors.most):,} visitors"
+    return f"about {counted(rounded(visitors.estimate, 3), 'visitor')}"
+
+
 def joined(parts: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

@@ -63,7 +63,7 @@ def test_visitors_are_a_range_where_small_tags_have_dropped_paths(site, report_o
     assert roomy.usage.visitors.estimate == 60
     assert small.usage.visitors.estimate is None
     assert small.usage.visitors.least <= 60 <= small.usage.visitors.most
-    assert " to " in summarise(small)[0].partition("visitors")[0]
+    assert "between " in summarise(small)[0].partition("visitors")[0]
 
 
 def test_phones_count_towards_popularity_and_not_as_taps(site, report_on):
