@@ -53,6 +53,7 @@ def test_taps_recommend_what_like_minded_visitors_saw(browse, demo):
     expect(steam_engine).to_contain_text(re.compile("Steam Engine.*Engine House"))
     assert recommended_on_map(page) == listed(page)
     expect(page.locator("#route .walked")).to_have_count(2)
+    expect(page.locator("#tag-name")).to_contain_text("Brass Sextant")
     expect(page.locator("#times")).to_contain_text("modelled")
     assert page.locator(".page.written").count() >= 2
 
@@ -91,6 +92,7 @@ def test_an_ordinary_phone_opens_the_guide_and_only_raises_the_counter(browse, d
         marker(page, item).click()
         expect(guide.locator("#here")).to_have_attribute("data-item", item)
         expect(page.locator(".marker.here")).to_have_attribute("data-item", item)
+        expect(page.locator("#tag-name")).to_contain_text(guide.locator("#here").inner_text())
         counts.append(
             [int(re.search(r"\d+", page.inner_text(name))[0]) for name in ("#tag-visits", "#touches")]
         )

@@ -109,7 +109,8 @@ async function resetTags(action) {
 async function touch(tag) {
   snackbar();
   const found = usesLentReader() ? (await lent.act("tap", tag))?.inside : await ordinary.touch(tag);
-  if (found) inside.showTap(found, tag.item);
+  // The list is drawn first, and the inside of the tag after that frame.
+  if (found) requestAnimationFrame(() => setTimeout(() => inside.showTap(found, tag.item)));
   else if (usesLentReader() && !lent.feed.latest.settings.nfc) snackbar("NFC is off, so the reader did not notice the tag.");
   showPane("phone");
   // The map has just been hidden, and the focus with it.

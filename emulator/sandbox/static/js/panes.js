@@ -2,10 +2,12 @@
 
 import { byId, choice } from "./dom.js";
 
+// As in page.css.
+const NARROW = "(max-width: 859px)";
 const SECOND_CLICK_MS = 500;
 const SECOND_CLICK_PX = 16;
 
-export const panesTakeTurns = () => byId("panes").offsetParent !== null;
+export const panesTakeTurns = () => matchMedia(NARROW).matches;
 
 export const showPane = choice(byId("panes"), "pane", (pane) => {
   const isChange = panesTakeTurns() && pane !== document.body.dataset.pane;
