@@ -10,13 +10,14 @@ import logging
 import mimetypes
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from threading import Thread
 from typing import Any, TypeVar
 
 import msgspec
 from flask import Flask, Response, abort, request
 from waitress.server import create_server
+from waitress.wasyncore import close_all
 from werkzeug.exceptions import HTTPException
 
 from reader.core.catalogue import UnknownItemError
@@ -116,17 +117,24 @@ def address(port: int) -> str:
 def serving(app: Flask, listener: socket.socket) -> Iterator[str]:
     """Answer from other threads for the length of the block, at the URL that this gives."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    server = create_server(
+    connections: dict[int, Any] = {}
+    server: Any = create_server(
         app,
+        map=connections,
         sockets=[listener],
         threads=_THREADS,
         connection_limit=_MOST_CONNECTIONS,
         channel_timeout=_UNUSED_CONNECTION_S,
         cleanup_interval=1,
     )
-    Thread(target=server.run, daemon=True).start()
+    thread = Thread(target=server.run, daemon=True)
+    thread.start()
     try:
         yield address(listener.getsockname()[1])
     finally:
         # Lets a request that is under way finish.
         server.task_dispatcher.shutdown()
+        # The server's own thread must close its sockets, and may do so before it is woken. It then ends.
+        with suppress(OSError):
+            server.trigger.pull_trigger(lambda: close_all(connections))
+        thread.join()

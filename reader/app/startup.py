@@ -77,7 +77,8 @@ def install_services(root: Path, user: str, app_arguments: Sequence[str], url: s
     _find(root, "Xwayland")
     app = [sys.executable, "-m", "tools", "app", *app_arguments]
     # Only with --app can Chromium's window be narrower than 500 pixels, as a small display is.
-    screen = [cage, "--", browser, *_BROWSER_OPTIONS, "--user-data-dir=/run/tagtrail-screen", f"--app={url}"]
+    browser_command = [browser, *_BROWSER_OPTIONS, "--user-data-dir=/run/tagtrail-screen", f"--app={url}"]
+    screen = [cage, "-s", "--", *browser_command]  # -s lets Ctrl-Alt-F2 lead to a login prompt.
     services = {
         APP_SERVICE: _APP.format(user=user, command=_command_line(app)),
         SCREEN_SERVICE: _SCREEN.format(user=user, app=APP_SERVICE, command=_command_line(screen)),

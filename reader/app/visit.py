@@ -75,7 +75,8 @@ class VisitFile:
 
     def save(self, visit: Visit, used_at: float) -> None:
         path = visit_path(self._folder, self._name, self._idle_s, _SUFFIX)
-        write_atomically(path, envelope.wrap(_KIND, _VERSION, visit))
+        # This happens while the visitor holds a tag to the reader, so it must not wait for the disk.
+        write_atomically(path, envelope.wrap(_KIND, _VERSION, visit), durable=False)
         if self._path != path:
             self.erase()
         self._path = path

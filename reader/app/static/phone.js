@@ -22,11 +22,19 @@ export async function startPhone(api, pollMs, extra = {}) {
     return answer;
   }
 
-  async function end(path) {
+  async function end(path, afterwards) {
     ownEndings += 1;
     const answer = await act(path);
+    if (answer) await afterwards?.(answer);
     ownEndings -= 1;
     return answer;
+  }
+
+  /** A browser that is forgotten may become a new visitor. That screen comes now, or it would clear the notice. */
+  async function afterForgetting({ outcome }) {
+    if (!extra.onforgotten) return;
+    extra.onforgotten(outcome);
+    await feed.refresh();
   }
 
   const screens = await startScreens({
@@ -38,8 +46,7 @@ export async function startPhone(api, pollMs, extra = {}) {
       ...extra.actions,
       newVisit: async () => Boolean(await end("new-visit")),
       async forget() {
-        const answer = await end("forget");
-        if (answer) extra.onforgotten?.(answer.outcome);
+        const answer = await end("forget", afterForgetting);
         return answer ? `notice.${answer.outcome}` : false;
       },
       choose: (changes) => act("choose", changes),

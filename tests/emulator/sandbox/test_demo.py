@@ -170,7 +170,10 @@ def test_settings_change_the_list_and_forgetting_resets_them(browse, demo):
     expect(phone(page).locator("#next .row-place")).to_have_text(["Deep Sea"] * 4)
 
     secret = page.evaluate("localStorage['tagtrail-visitor']")
-    forget(page)
+    said = forget(page)
+    with page.expect_response("**/api/screen*"):
+        pass
+    expect(phone(page).locator("#notice")).to_have_text(said)
     tap(page, "009")
     assert len(listed(page)) == 3
     assert page.evaluate("localStorage['tagtrail-visitor']") != secret

@@ -135,7 +135,7 @@ def start_kiosk(stack, root, tmp_path, playwright_browser):
         stdout=subprocess.PIPE,
         text=True,
     )
-    options = command_of(root, "screen")[3:]
+    options = command_of(root, "screen")[4:]
     profile = tmp_path / "profile"
     here = ["--window-size=480,320", "--window-position=0,0", "--no-sandbox",
             f"--user-data-dir={profile}", "--remote-debugging-port=0", *CHROMIUM_FLAGS]  # fmt: skip
