@@ -4,6 +4,7 @@
 // an order that the builder fixed, and a thumbnail waits for its turn. worker.js answers from what is kept.
 
 import { remembering } from "../../../reader/screens/static/js/catalogue.js";
+import { afterNextFrame } from "../../../reader/screens/static/js/dom.js";
 import { dataPath, fetchFile, fetchOnce, MissingFile, requests } from "./fetching.js";
 
 const PAGE = "./";
@@ -41,6 +42,7 @@ export class GuideFiles {
   url = (name) => `media/${name}`;
 
   thumbnail = async ({ number, picture }) => {
+    await afterNextFrame();
     if (!this.#guide.files.thumbnails) return this.url(picture.replace(".", ".small."));
     const path = this.#pathOf(`thumbnails/${Math.floor(number / this.#guide.thumbnails_per_file)}.json`);
     if (!(await this.#kept(path))) await this.#turn(path).come;

@@ -1,5 +1,6 @@
 // The guide's side of the screens: a tap is a link, and the visit and the ranking are on the phone.
 
+import { afterNextFrame } from "../../../reader/screens/static/js/dom.js";
 import { sound } from "../../../reader/screens/static/js/player.js";
 import { startScreens } from "../../../reader/screens/static/js/screens.js";
 import { readDescription } from "./fetching.js";
@@ -44,6 +45,7 @@ async function startGuide() {
   }
 
   async function keepUpToDate() {
+    await afterNextFrame();
     const { language } = screens.catalogue;
     const downloaded = files.download(language);
     if (await files.takeNewerEdition(language)) {

@@ -1,5 +1,7 @@
 // Builds elements. Strings always become text nodes, so nothing from a catalogue is ever markup.
 
+const LONGEST_FRAME_MS = 500;
+
 const isGiven = (value) => value !== null && value !== undefined && value !== false;
 const isShown = (value) => isGiven(value) && value !== "";
 const shownOf = (children) => children.flat(Infinity).filter(isShown);
@@ -23,6 +25,13 @@ export const svg = (tag, attributes = {}, ...children) =>
 /** Texts on one line. Each keeps its own direction, so a Hebrew name does not reorder its neighbours. */
 export const joined = (texts, between = " · ") =>
   texts.filter(isShown).map((text, place) => [place > 0 && between, html("bdi", {}, text)]);
+
+/** For work that can wait until the list is on the screen. A hidden tab draws no frame, so time ends the wait too. */
+export const afterNextFrame = () =>
+  new Promise((resolve) => {
+    requestAnimationFrame(() => setTimeout(resolve));
+    setTimeout(resolve, LONGEST_FRAME_MS);
+  });
 
 const drawnFrom = new WeakMap();
 
