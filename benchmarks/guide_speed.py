@@ -6,7 +6,7 @@ The host is on loopback, and is itself the slow link: each request waits 150 ms,
 That also slows the service worker, which a browser's own throttling of a page does not. The host compresses
 nothing and sends no caching headers. The page's processor is slowed 4 times.
 
-The venue is invented. Each item has a picture, and 600 characters of text in two languages. Every row has
+The venue is invented. Each item has one of 150 pictures, and 600 characters in two languages. Every row has
 its full length. A time runs from the start of the navigation until the frame with the list has been drawn.
 """
 
