@@ -44,6 +44,22 @@ def test_taps_are_stored_and_nothing_of_a_crowd_is(browse, start, make_venue):
     assert after[17].head.entries() == []
 
 
+def test_a_stop_that_may_not_have_been_counted_says_so_everywhere(browse, start, make_venue):
+    folder, venue = make_venue()
+    url = start("app", folder)
+    page, other = browse(url), browse(url)
+    page.get_by_role("switch", name="Pull away").check()
+    tap(page, "001")
+    tap(other, "001")
+    with page.expect_response("**/api/tap"):
+        phone(page).get_by_role("button", name="Try again").click()
+    expect(phone(page).locator(".banner")).to_have_count(0)
+    expect(phone(page).locator("#status")).to_have_text("May not have been counted")
+    assert stored(folder, venue)[0].head.visits == 1
+    open_screen(page, "visit")
+    expect(phone(page).locator("#stops li")).to_contain_text("May not have been counted")
+
+
 def test_a_visit_outlasts_a_restart_until_it_is_forgotten(browse, start, make_venue):
     folder, venue = make_venue()
     with app_process("app", folder) as app:

@@ -159,7 +159,7 @@ def test_the_screen_says_counted_only_when_the_tag_holds_the_visit(make_venue):
             2,
         )
         statuses.add(screen["status"])
-    assert "counted" in statuses
+    assert statuses == {"counted", "unsure"}
 
 
 def test_only_a_setting_that_bears_on_a_surprise_list_changes_it(device):
