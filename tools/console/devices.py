@@ -50,6 +50,7 @@ def add_routes(app: Flask, workspace: Workspace) -> None:
                 merged = merge_snapshots(folder, files)
             finally:
                 upload.discard()
+            workspace.tasks.forget_made_files()
             task.show(files=len(files), newer=len(merged.newer), emulated=merged.emulated)
 
         return workspace.tasks.start(Area.MERGE, "merge", work)

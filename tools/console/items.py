@@ -43,7 +43,7 @@ def add_routes(app: Flask, workspace: Workspace) -> None:
         place = () if asked.unplace else asked.place
         edit = Edit(asked.item, asked.closed, asked.promoted, asked.floor, place)
         apply_update(folder, preview_update(folder, Request(edits=(edit,))))
-        workspace.tasks.announce()
+        workspace.tasks.forget_made_files()
         return {}
 
 

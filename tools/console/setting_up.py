@@ -76,7 +76,7 @@ class SetupPage:
     def _new_draft(self) -> None:
         self._upload = Upload(self._workspace.scratch_folder())
         self._plans = Upload(self._workspace.scratch_folder())
-        self._choices, self._spreadsheets = Choices(), list[str]()
+        self._choices, self._spreadsheets = Choices(), dict[str, int]()
         self._previewed: tuple[int, Path, Preview] | None = None
         self._media: MediaImport | None = None
 
@@ -89,8 +89,8 @@ class SetupPage:
         return self._media.path(name) if self._media else None
 
     def as_json(self) -> Json:
-        choices = msgspec.to_builtins(self._choices)
-        return {"files": len(self._upload), "spreadsheets": self._spreadsheets, "choices": choices}
+        choices, spreadsheets = msgspec.to_builtins(self._choices), [*self._spreadsheets][:MOST_LISTED]
+        return {"files": len(self._upload), "spreadsheets": spreadsheets, "choices": choices}
 
     def add_routes(self, app: Flask) -> None:
         workspace, tasks = self._workspace, self._workspace.tasks
@@ -161,16 +161,25 @@ class SetupPage:
         return Choices(details=Details(title="Example museum"), plans={"": demo_venue.PLAN})
 
     def _start_preview(self, choices: Choices) -> Json:
-        spreadsheets = self._upload.spreadsheets()
-        if choices.reading.file not in spreadsheets:
-            reading = msgspec.structs.replace(choices.reading, file=next(iter(spreadsheets), ""))
-            choices = msgspec.structs.replace(choices, reading=reading)
-        folder = self._workspace.open_folder
+        spreadsheets, folder = self._upload.spreadsheets(), self._workspace.open_folder
+        reading = self._fitting(choices.reading, spreadsheets)
+        is_reset, choices = reading != choices.reading, msgspec.structs.replace(choices, reading=reading)
         self._media = self._media or MediaImport(folder and folder / MEDIA_FOLDER)
-        self._previewed, self._choices, self._spreadsheets = None, choices, spreadsheets[:MOST_LISTED]
-        return self._workspace.tasks.start(
+        self._previewed, self._choices, self._spreadsheets = None, choices, spreadsheets
+        started = self._workspace.tasks.start(
             Area.SETUP, "preview", lambda task: self._preview(task, choices), only_reads=True
         )
+        return started | {"reading": msgspec.to_builtins(reading) if is_reset else None}
+
+    def _fitting(self, asked: Reading, spreadsheets: dict[str, int]) -> Reading:
+        """Choices for one file must not be applied to another, whose text they could garble."""
+        file, likeliest = asked.file, next(iter(spreadsheets), "")
+        if file not in spreadsheets or spreadsheets[likeliest] != self._spreadsheets.get(likeliest):
+            file = likeliest
+        if file != self._choices.reading.file or file != asked.file:
+            return Reading(file)
+        is_saved_again = spreadsheets.get(file) != self._spreadsheets.get(file)
+        return Reading(file, asked.sheet, columns=asked.columns) if is_saved_again else asked
 
     def _preview(self, task: Task, choices: Choices) -> None:
         workspace, notes = self._workspace, list[str]()
@@ -193,9 +202,7 @@ class SetupPage:
             task.show(**_described(preview), folder=str(folder), notes=[*map(plain, notes)])
 
     def _request(self, choices: Choices, notes: list[str]) -> Request:
-        reading, uploaded = choices.reading, {path.name: path for path in self._plans.paths()}
-        if not all(name in uploaded for name in choices.plans.values() if name is not None):
-            raise BadRequestError("A floor plan did not arrive. Choose its picture again.")
+        reading = choices.reading
         table = TableOptions(
             columns=tuple(reading.columns.items()),
             header=tuple(f"Column {at + 1}" for at in range(reading.headless_columns)),
@@ -205,7 +212,7 @@ class SetupPage:
             note=notes.append,
         )
         items = self._upload.arrange(reading.file) if reading.file else None
-        plans = {floor: None if name is None else uploaded[name] for floor, name in choices.plans.items()}
+        plans = {floor: self._plans.path(name) if name else None for floor, name in choices.plans.items()}
         return Request(items, table, msgspec.to_builtins(choices.details), plans, media=self._media)
 
     def _save(self, task: Task, folder: Path, preview: Preview) -> None:
@@ -213,6 +220,7 @@ class SetupPage:
         (apply_new if is_new else apply_update)(folder, preview)
         task.show(is_new=is_new, changes=_described(preview)["changes"])
         self.start_again()
+        self._workspace.tasks.forget_made_files()
         if is_new:
             self._workspace.open(folder)
 

@@ -48,7 +48,6 @@ class Asked(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
     item: str | None = None
     chip: str | None = None
     force: bool = False
-    """It holds for one tag only."""
     loan_tag: str | None = None
     open: bool = False
     restart: bool = False
@@ -75,11 +74,8 @@ class _Round:
         self._touched.set()
 
     def run(self, task: Task) -> None:
-        asked = self._asked
-        task.show(asked=msgspec.to_builtins(asked), log=[], outcomes={})
-        # Staff agreed to overwrite one tag, or to leave one without a password, and not a whole roll.
-        count = 1 if asked.force or asked.open else None
-        control = Control(self._reader, lambda event: self._show(task, event), task.stop, count)
+        task.show(asked=msgspec.to_builtins(self._asked), log=[], outcomes={})
+        control = Control(self._reader, lambda event: self._show(task, event), task.stop)
         summary = self._do(task, control)
         task.show(left=len(summary.left), next=None)
 
@@ -148,6 +144,9 @@ class _Round:
             waiting = {"item": event.item and item_card(event.item), "text": plain(event.text)}
             task.show(next=waiting, done=event.done, total=event.total)
         elif isinstance(event, Served):
+            if (self._asked.force or self._asked.open) and event.outcome is not Outcome.CUT:
+                # Staff agreed to overwrite one tag, or to leave one without a password, and not a whole roll.
+                task.stop.set()
             self._turns += 1
             self._outcomes[event.outcome] += 1
             entry = {
@@ -180,6 +179,7 @@ def add_routes(app: Flask, workspace: Workspace) -> None:
         asked = request_body(Asked)
         started = workspace.tasks.start(Area.TAGS, asked.job, (new := _Round(workspace, asked)).run)
         latest = new
+        workspace.tasks.forget_made_files()
         return started
 
     @app.post("/api/tags/touch")

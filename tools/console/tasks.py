@@ -1,6 +1,7 @@
 """Long work runs in a thread and is kept here, so a page that is reloaded finds it again."""
 
 import logging
+import shutil
 from collections.abc import Callable
 from enum import StrEnum, auto
 from itertools import count
@@ -33,7 +34,7 @@ class Task:
         self.number, self.job, self.only_reads, self._changed = number, job, only_reads, changed
         self.stop, self.ended = Event(), Event()
         self.file: Path | None = None
-        """What it has made for staff to save."""
+        """What it has made for staff to save, in a temporary folder of its own."""
         self._facts: Json = {}
         self._error = ""
 
@@ -103,9 +104,17 @@ class Tasks:
             tasks = {area: self._latest[area] for area in areas if area in self._latest}
             if any(not task.only_reads and not task.ended.is_set() for task in tasks.values()):
                 raise BadRequestError("A job is still under way. Stop it or let it finish, and try again.")
-            for area in tasks:
-                self._latest.pop(area).stop.set()
+            for area, task in tasks.items():
+                del self._latest[area]
+                task.stop.set()
+                if task.file:
+                    shutil.rmtree(task.file.parent, ignore_errors=True)
             self.announce()
+
+    def forget_made_files(self) -> None:
+        """For when the venue or its tags change, so that nobody saves a pack or labels from before that."""
+        with self._news:
+            self.dismiss(*(area for area, task in self._latest.items() if task.file and task.ended.is_set()))
 
     def finish_all(self) -> None:
         """A round ends in good order after the tag at hand, and a save is completed."""

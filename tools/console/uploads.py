@@ -64,8 +64,13 @@ class Upload:
         with self._lock:
             return [self._received / path for path in self._sizes]
 
-    def spreadsheets(self) -> list[str]:
-        """The files that could be the catalogue, the likeliest first."""
+    def path(self, name: str) -> Path:
+        if PurePosixPath(name) not in self._sizes:
+            raise BadRequestError("That file did not arrive. Choose it again.")
+        return self._received / name
+
+    def spreadsheets(self) -> dict[str, int]:
+        """The files that could be the catalogue, the likeliest first, each with the number of its drop."""
 
         def likelihood(path: PurePosixPath) -> tuple[object, ...]:
             is_table, is_named_so = path.suffix.lower() in _TABLE_SUFFIXES, _CATALOGUE_NAME.search(path.stem)
@@ -76,7 +81,7 @@ class Upload:
         others = sorted(path for path in drops if not _MEDIA_SUFFIXES.fullmatch(path.suffix.lower()))
         # A file that was given by itself may be of any kind, so that staff hear what kind it is.
         found = [path for path in others if len(path.parts) == 1 or path.suffix.lower() in _TABLE_SUFFIXES]
-        return [str(path) for path in sorted(found, key=likelihood, reverse=True)]
+        return {str(path): drops[path] for path in sorted(found, key=likelihood, reverse=True)}
 
     def arrange(self, spreadsheet: str) -> Path:
         """The spreadsheet, in a folder that has each file wherever a cell is likely to say that it is.

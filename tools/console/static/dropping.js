@@ -61,7 +61,12 @@ export function dropZone({ path, words, choosers, limits, before = () => {}, aft
   let earlier = Promise.resolve();
 
   async function send(given) {
-    const files = given.filter((each) => !SYSTEM_FILE.test(each.path));
+    const seen = new Map();
+    // Files from different folders can come under one name, and none may replace another.
+    const files = given.filter(({ path }) => !SYSTEM_FILE.test(path)).map(({ path, file }) => {
+      seen.set(path, (seen.get(path) ?? 0) + 1);
+      return { path: seen.get(path) > 1 ? `${seen.get(path)}/${path}` : path, file };
+    });
     const bytes = files.reduce((sum, { file }) => sum + file.size, 0);
     if (!files.length) throw new Error("There is no file in that.");
     if (files.length > limits.files || bytes > limits.gigabytes * 1e9) {

@@ -16,7 +16,7 @@ import { welcomeScreen } from "./screens/welcome.js";
 import { play } from "./sound.js";
 
 const MENU = { overview: "Overview", setup: "Set up", items: "Items", tags: "Tags", devices: "Devices", publish: "Publish", report: "Report" };
-/** Each is given the state and the server's fixed facts, and gives its `element` and a `draw` for later states. */
+/** Each is given the state and the server's fixed facts, and gives its `element`, and perhaps `draw` and `leave`. */
 const SCREENS = {
   welcome: welcomeScreen,
   overview: overviewScreen,
@@ -54,6 +54,8 @@ function draw() {
   const key = `${name} ${state.opening} ${Boolean(state.venue)}`;
   if (shown?.key !== key) {
     const hasMoved = shown && shown.name !== name;
+    if (hasMoved) shown.leave?.();
+    if (name === "setup") history.replaceState(null, "", "#/setup");
     for (const open of document.querySelectorAll("dialog")) open.close();
     shown = { key, name, ...SCREENS[name](state, facts) };
     main.replaceChildren(shown.element);

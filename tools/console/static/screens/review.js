@@ -25,8 +25,8 @@ const consequences = ({ reflash, relinked }) => [
   relinked > 0 && `${counted(relinked, "label")} will need printing again, if already printed.`,
 ].filter(Boolean);
 
-export function review(task, isNew, previewAgain) {
-  const discard = button(isNew ? "Start again" : "Discard these changes", () => post("setup/discard"));
+export function review(task, isNew, previewAgain, startAgain) {
+  const discard = button(isNew ? "Start again" : "Discard these changes", startAgain);
   if (task?.running) {
     if (task.job === "save") return working("Saving");
     const words = task.total ? `Preparing pictures: ${number(task.done)} of ${number(task.total)}` : "Working out the changes";

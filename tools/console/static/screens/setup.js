@@ -28,16 +28,18 @@ export function setupScreen(first, facts) {
       return;
     }
     if (!form || (form.hasBegun() && !task)) {
+      const isAgain = element.hasChildNodes();
       [form, isShowingSaved] = [setupForm(state, facts), false];
       element.replaceChildren(form.element);
+      if (isAgain) element.querySelector("h1").focus();
     }
     form.draw(state);
   }
   draw(first);
-  return { element, draw };
+  return { element, draw, leave: () => isShowingSaved && post("tasks/setup/dismiss").catch(() => {}) };
 }
 
-function setupForm({ venue, setup, new_folder: newFolder }, facts) {
+function setupForm({ venue, setup, tasks, new_folder: newFolder }, facts) {
   const choices = structuredClone(setup.choices);
   const [files, reading, columns, chip, plans, changes] = [region(), region(), region(), region(), region(), liveRegion()];
   const readingPanel = more("How the file is read", reading);
@@ -48,12 +50,13 @@ function setupForm({ venue, setup, new_folder: newFolder }, facts) {
   let awaited = 0;
   let asking = Promise.resolve();
   let asked = 0;
+  let refusal = null;
   let typing = null;
   let hasBegun = false;
 
   function holdBack() {
     asked += 1;
-    awaited = Infinity;
+    [awaited, refusal] = [Infinity, null];
     draw(live.state);
   }
 
@@ -62,9 +65,24 @@ function setupForm({ venue, setup, new_folder: newFolder }, facts) {
     holdBack();
     const own = asked;
     // One after another, so that the server ends up with the last.
-    asking = asking.catch(() => {}).then(() => post("setup/preview", choices));
-    const { number } = await asking;
-    if (own === asked) awaited = number;
+    asking = asking.then(async () => {
+      try {
+        const answer = await post("setup/preview", choices);
+        if (answer.reading) choices.reading = answer.reading;
+        if (own === asked) awaited = answer.number;
+      } catch (error) {
+        refusal = { error: error.message };
+      }
+      draw(live.state);
+    });
+    await asking;
+  }
+
+  async function discard() {
+    clearTimeout(typing);
+    await asking;
+    hasBegun = true;
+    await post("setup/discard");
   }
 
   function read(changed) {
@@ -84,7 +102,7 @@ function setupForm({ venue, setup, new_folder: newFolder }, facts) {
   }
 
   async function setPlan(floor, given) {
-    const name = given && `${Date.now()} ${given[0].path}`;
+    const name = given && `${Date.now()}/${given[0].path}`;
     if (given) await put("setup/plans", { path: name }, given[0].file);
     choices.plans[floor] = name;
     await preview();
@@ -96,7 +114,7 @@ function setupForm({ venue, setup, new_folder: newFolder }, facts) {
     choosers: [["Choose a spreadsheet", {}], ["Choose a folder of pictures", { webkitdirectory: true }]],
     limits: facts.limits,
     before: holdBack,
-    after: () => read({ file: "" }),
+    after: preview,
   });
   const language = choices.details.language ?? venue?.settings.language ?? "en";
   const chooseLanguage = (code) => {
@@ -132,7 +150,6 @@ function setupForm({ venue, setup, new_folder: newFolder }, facts) {
     if (isCurrent && !task.running && task.job === "preview") {
       if (task.unreadable && ended.number !== task.number && !task.role) readingPanel.open = true;
       ended = task;
-      choices.reading.file = state.setup.choices.reading.file;
     }
     const { file } = choices.reading;
     columnsCard.hidden = !file;
@@ -143,17 +160,16 @@ function setupForm({ venue, setup, new_folder: newFolder }, facts) {
     const [floors, pictures] = [ended.floors ?? venue?.floors ?? [""], ended.plans ?? venue?.plans ?? {}];
     redraw(plans, [floors, pictures], () => rows([...new Set([...floors, ...Object.keys(pictures)])].map((floor, _, all) =>
       planRow(floor, Object.hasOwn(pictures, floor) && pictures[floor], all.length))));
-    const shown = isCurrent ? task : awaited ? { running: true } : null;
-    redraw(changes, shown, () => review(shown, !venue, preview));
+    const shown = isCurrent ? task : refusal ?? (awaited ? { running: true } : null);
+    redraw(changes, shown, () => review(shown, !venue, preview, discard));
   }
 
   function fileList({ files: count, spreadsheets }, file) {
     if (!count) return null;
     if (!file) return notice("info", `${counted(count, "file")} so far. Now add the spreadsheet that names them.`);
-    const afresh = (name) => read({ file: name, sheet: "", encoding: "", decimal: null, headless_columns: 0, columns: {} });
     return [
       notice("good", html("b", {}, file), count > 1 && `, and ${counted(count - 1, "other file")}.`),
-      spreadsheets.length > 1 && field("The spreadsheet of items", select(spreadsheets.map((name) => [name, name]), file, afresh, { "data-key": "file" })),
+      spreadsheets.length > 1 && field("The spreadsheet of items", select(spreadsheets.map((name) => [name, name]), file, (name) => read({ file: name }), { "data-key": "file" })),
     ];
   }
 
@@ -179,5 +195,7 @@ function setupForm({ venue, setup, new_folder: newFolder }, facts) {
       picture && button("Remove", () => setPlan(floor, null), labelled("Remove")));
   }
 
+  // A reload came while files were arriving.
+  if (setup.files > 0 && !tasks.setup) preview();
   return { element, draw, hasBegun: () => hasBegun };
 }

@@ -76,6 +76,7 @@ export function tagsScreen({ venue, rehearsal }) {
     redraw(checking, status, () => [
       checkStanding(status),
       status.findings.map(finding),
+      status.findings.length > 0 && hint("A tag stays on these lists until it has been checked again."),
       status.checked && actions(button("Save a copy of the backup", () => saveBackup(status))),
     ]);
   }
@@ -94,7 +95,9 @@ export function tagsScreen({ venue, rehearsal }) {
       checking),
     card("Replace a tag",
       text("For a tag that is lost, damaged or worn. The new one takes over its counts."),
-      actions(button("Replace a tag", forOne("Whose tag do you want to replace?", replace)))),
+      hint("A tag that still answers can often be mended, and stay where it is."),
+      actions(button("Replace a tag", forOne("Whose tag do you want to replace?", replace)),
+        button("Mend a tag", forOne("Whose tag do you want to mend?", (item) => startRound({ job: "mend", item: item.id }))))),
     !rehearsal && actions(button("Check the reader", checkReader)));
 
   function draw({ venue: { edition }, tasks }) {

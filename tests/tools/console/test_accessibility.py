@@ -1,0 +1,60 @@
+"""Every screen, by axe-core and by keyboard."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.support.console import go, press, see
+
+
+@pytest.mark.parametrize("look", [{"color_scheme": "light"}, {"color_scheme": "dark", "width": 360}])
+def test_no_screen_has_a_serious_finding_or_scrolls_sideways(open_console, look):
+    page, findings = open_console(**look), []
+
+    def examine(words):
+        see(page, words)
+        # The guide and the report have tests of their own.
+        result = Axe().run(page, options={"iframes": False, "resultTypes": ["violations"]}).response
+        findings.extend((words, each["id"], each["nodes"][0]["html"]) for each in result["violations"])
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), words
+
+    for screen, buttons, words in (
+        ("", [], "None was found"),
+        ("", ["Try the example museum"], "Added: 30 items"),
+        ("", ["Make the venue"], "The venue is made"),
+        ("Items", ["Close: Tide Clock", "Promote: Tide Clock"], "Unpromote"),
+        ("", ["Move: Tide Clock"], "% across"),
+        ("", ["Cancel"], "30 items"),
+        ("Tags", ["Write tags", "Hold a pretend tag to the reader"], "Written: Tide Clock"),
+        ("", ["Stop"], "Stopped"),
+        ("Tags", [], "29 items have no tag"),
+        ("Devices", [], "Make a pack"),
+        ("Publish", [], "Try a tag"),
+        ("Report", [], "Open it to print"),
+        ("Overview", [], "has not been downloaded"),
+    ):
+        if screen:
+            go(page, screen)
+        press(page, *buttons)
+        examine(words)
+    assert findings == []
+
+
+def test_a_job_can_be_done_by_keyboard(open_console, folder):
+    page = open_console(folder)
+
+    def tab_to_and_press(words):
+        see(page, words)
+        for _ in range(30):
+            page.keyboard.press("Tab")
+            if page.evaluate("document.activeElement.textContent") == words:
+                return page.keyboard.press("Enter")
+        pytest.fail(f"Tab does not reach {words}")
+
+    tab_to_and_press("Tags")
+    expect(page.get_by_role("heading", level=1)).to_be_focused()
+    tab_to_and_press("Write tags")
+    tab_to_and_press("Hold a pretend tag to the reader")
+    see(page, "Written: Thing 0")
+    page.keyboard.press("Enter")
+    see(page, "Written: Thing 1")

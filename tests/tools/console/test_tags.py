@@ -1,0 +1,161 @@
+"""The jobs at the reader, in Chromium, through the emulated PN532 and in a rehearsal."""
+
+from playwright.sync_api import expect
+
+from emulator.chips import new_tag
+from emulator.field import touch
+from reader import Venue
+from reader.app.staff_tag import staff_tag_frame
+from reader.storage.backup import load_backup
+from tagformat.chips import CHIPS
+from tagformat.framing import frame
+from tests.support.console import go, press, saved_by, see
+from tests.support.staff import counts, equipped, walk
+from tools.staff.packs import join
+
+CHIP = CHIPS["ntag216"]
+
+
+def present(page, rig, tag, outcome):
+    rig.place(tag)
+    expect(page.locator(".outcome")).to_have_text(outcome)
+
+
+def foreign_tag(serial):
+    tag = new_tag(CHIP, serial=serial)
+    tag.load_user_area(frame(CHIP, url="https://example.com/other", text="").ljust(CHIP.user_bytes, b"\0"))
+    return tag
+
+
+def test_tags_are_written_one_at_a_time_across_a_reload_and_a_stop(open_console, folder, pn532):
+    page, tags = open_console(folder, pn532.path, "Tags"), [new_tag(CHIP, serial=n) for n in range(3)]
+    see(page, "Real tags.")
+    press(page, "Write tags")
+    expect(page.locator(".name")).to_have_text("Thing 0")
+    assert page.locator(".name").evaluate("name => parseFloat(getComputedStyle(name).fontSize)") > 60
+    present(page, pn532, tags[0], "Written: Thing 0")
+    assert page.evaluate("sounds") == ["sine"] * 2
+    page.reload()
+    expect(page.locator(".name")).to_have_text("Thing 1")
+    press(page, "Switch to a rehearsal")
+    see(page, "A job is still under way")
+    present(page, pn532, tags[1], "Written: Thing 1")
+    pn532.remove()
+    press(page, "Stop")
+    see(page, "Written: 2. 1 item to go.")
+    press(page, "Go on")
+    present(page, pn532, tags[2], "Written: Thing 2")
+    see(page, "Finished")
+    assert [counts(tag)[0] for tag in tags] == [0, 1, 2]
+    assert all(touch(tag).is_protected() for tag in tags)
+
+
+def test_agreeing_to_overwrite_holds_for_one_tag(open_console, folder, pn532):
+    page, first, second = open_console(folder, pn532.path, "Tags"), foreign_tag(1), foreign_tag(2)
+    untouched = second.user_area()
+    press(page, "Write tags")
+    see(page, "Thing 0")
+    present(page, pn532, first, "Not changed")
+    assert page.evaluate("sounds") == ["square"] * 3
+    assert "--" not in page.locator("main").inner_text()
+    press(page, "Overwrite this tag", "Overwrite this tag")
+    see(page, "Written: 1. 2 items to go.")
+    pn532.place(second)
+    press(page, "Go on")
+    expect(page.locator(".outcome")).to_have_text("Not changed")
+    assert (counts(first)[0], second.user_area()) == (0, untouched)
+
+    pn532.place(other_chip := new_tag(CHIPS["ntag215"], serial=3))
+    press(page, "Use this kind of tag", "Use this kind of tag")
+    expect(page.locator(".outcome")).to_have_text("Written: Thing 1")
+    assert counts(other_chip)[0] == 1
+
+
+def test_a_check_finds_a_missing_tag_and_its_replacement_has_its_counts(open_console, tmp_path, pn532):
+    tags = equipped(folder := tmp_path / "venue")
+    page = open_console(folder, pn532.path, "Tags")
+    press(page, "Check the tags")
+    for number in (2, 0, 1):
+        present(page, pn532, tags[number], f"Checked: Thing {number}")
+    see(page, "Finished")
+    go(page, "Tags")
+    see(page, "No tag needed attention")
+    pn532.remove()
+    tags[2].load_user_area(tags[2].user_area()[:64].ljust(CHIP.user_bytes, b"\x55"))
+    press(page, "Check the tags")
+    present(page, pn532, tags[0], "Checked: Thing 0")
+    present(page, pn532, tags[2], "Damaged: Thing 2")
+    press(page, "Stop")
+    see(page, "1 item to go")
+    go(page, "Tags")
+    see(page, "Missing: 1. Damaged: 1.")
+    assert load_backup(saved_by(page, "Save a copy of the backup", tmp_path)).missed == [1]
+
+    press(page, "Mend: Thing 2")
+    see(page, "Finished")
+    go(page, "Tags")
+    pn532.remove()
+    press(page, "Replace: Thing 1", "Replace the tag")
+    present(page, pn532, new := new_tag(CHIP, serial=9), "Written, with its counts: Thing 1")
+    see(page, "Finished")
+    assert (counts(new)[:2], counts(tags[2])[:2]) == ((1, 2), (2, 2))
+    go(page, "Tags")
+    see(page, "Replaced since")
+
+
+def test_a_rekey_locks_out_an_old_pack_and_not_a_new_one(open_console, tmp_path, pn532):
+    tags = equipped(folder := tmp_path / "venue")
+    page = open_console(folder, pn532.path, "Devices")
+    join(tmp_path / "stolen", saved_by(page, "Make a pack", tmp_path))
+    assert all(walk(tmp_path / "stolen", tags))
+    press(page, "Change the passwords", "Change the passwords")
+    present(page, pn532, tags[0], "Password changed: Thing 0")
+    pn532.remove()
+    press(page, "Stop")
+    see(page, "2 items to go")
+    go(page, "Devices")
+    see(page, "A change of passwords is unfinished")
+    expect(page.get_by_role("button", name="Save it again")).to_have_count(0)
+    press(page, "Go on changing passwords")
+    for number in (1, 2):
+        present(page, pn532, tags[number], f"Password changed: Thing {number}")
+    see(page, "Finished")
+    go(page, "Devices")
+    join(tmp_path / "kept", saved_by(page, "Make a pack", tmp_path))
+    assert (walk(tmp_path / "stolen", tags), walk(tmp_path / "kept", tags)) == ([False] * 3, [True] * 3)
+
+
+def test_a_missing_reader_is_named_and_then_makes_a_staff_tag(open_console, folder, pn532):
+    page = open_console(folder, pn532.path, "Devices")
+    pn532.unplug()
+    press(page, "Make a staff tag")
+    page.get_by_role("button", name="Check the reader").wait_for()
+    assert "`" not in page.locator(".notice.bad").inner_text()
+    pn532.plug_in()
+    press(page, "Try again")
+    present(page, pn532, tag := new_tag(CHIP), "Written")
+    assert tag.user_area().startswith(staff_tag_frame(CHIP))
+
+
+def test_a_rehearsal_does_every_job_and_leaves_the_real_tags_alone(open_console, folder, pn532):
+    page = open_console(folder, pn532.path, "Tags")
+    press(page, "Switch to a rehearsal")
+    see(page, "Rehearsal.")
+    press(page, "Write tags", "Hold a pretend tag to the reader")
+    expect(page.locator(".outcome")).to_have_text("Written: Thing 0")
+    expect(page.locator(".name")).to_have_text("Thing 1")
+    press(page, "Do all the rest")
+    see(page, "Written: 3.")
+    for screen, buttons, tally in (
+        ("Tags", ["Check the tags"], "Checked: 3."),
+        ("Tags", ["Replace a tag", "Choose Thing 1", "Replace the tag"], "Written, with its counts: 1."),
+        ("Devices", ["Change the passwords"] * 2, "Password changed: 3."),
+    ):
+        go(page, screen)
+        press(page, *buttons)
+        see(page, tally)
+    assert Venue.load(folder).generations == (1,)
+    go(page, "Tags")
+    see(page, "Every item has its tag")
+    press(page, "Switch to real tags")
+    see(page, "3 items have no tag yet")
