@@ -8,6 +8,7 @@ import msgspec
 from flask import Flask
 
 from reader.app.server import Json, request_body
+from reader.storage.folder import reserve_numbers
 from tools.console.tasks import Area, Task
 from tools.console.wording import plain
 from tools.console.workspace import Workspace
@@ -43,15 +44,21 @@ def add_routes(app: Flask, workspace: Workspace) -> None:
     @app.post("/api/guide/preview")
     def preview_guide() -> Json:
         folder = workspace.folder
-        return workspace.tasks.start(
-            Area.GUIDE, "preview", lambda task: show_guide(task, folder, make_guide(folder)), only_reads=True
-        )
+
+        def work(task: Task) -> None:
+            task.show(edition=workspace.edition)
+            show_guide(task, folder, make_guide(folder))
+
+        return workspace.tasks.start(Area.GUIDE, "preview", work, only_reads=True)
 
     @app.post("/api/guide/build")
     def download_guide() -> Json:
         folder, out = workspace.folder, workspace.scratch_file("guide")
 
         def work(task: Task) -> None:
+            # Building does this too. It can change the venue's file, which must not pass for a later change.
+            reserve_numbers(folder)
+            task.show(edition=workspace.edition)
             guide, _ = build_guide(folder, folder / GUIDE_FOLDER)
             task.file = Path(shutil.make_archive(str(out), "zip", folder / GUIDE_FOLDER))
             show_guide(task, folder, guide)

@@ -17,7 +17,7 @@ from typing import NamedTuple
 import msgspec
 from flask import Flask, Response, abort, request, send_file, send_from_directory
 
-from reader.app.server import BadRequestError, Json, listen, local_app, request_body, serving
+from reader.app.server import BadRequestError, Json, address, listen, local_app, request_body, serving
 from reader.media import MEDIA_TYPES, is_media_name
 from reader.screens.content import STATIC
 from reader.storage.folder import MEDIA_FOLDER
@@ -64,8 +64,11 @@ def running_console(folder: Path | None, reader: str, listener: socket) -> Itera
         app = local_app(__name__, largest_body_bytes=_LARGEST_BODY_BYTES)
         _require_secret(app, workspace, secret, ticket)
         _add_routes(app, workspace, closed)
-        url, previews = stack.enter_context(serving(app, listener)), workspace.previews
+        url, previews = address(listener.getsockname()[1]), workspace.previews
         previews.url = stack.enter_context(serving(previews.web_app(url), stack.enter_context(listen(0))))
+        stack.enter_context(serving(app, listener))
+        # Otherwise the server would stop only when the page's wait for news has run out.
+        stack.callback(workspace.tasks.announce)
         yield RunningConsole(f"{url}#{secret}", f"{url}#{ticket}", closed)
 
 
@@ -156,8 +159,7 @@ def _add_routes(app: Flask, workspace: Workspace, closed: Event) -> None:
     def open_venue() -> Json:
         typed = request_body(_Opening).folder
         folder = None if typed is None else _typed_folder(typed)
-        tasks.dismiss(*Area)
-        setup.start_again()
+        tasks.dismiss(*Area, then=setup.start_again)
         workspace.open(folder)
         return {}
 

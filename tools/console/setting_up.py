@@ -125,8 +125,7 @@ class SetupPage:
 
         @app.post("/api/setup/example")
         def use_example() -> Json:
-            tasks.dismiss(Area.SETUP)
-            self.start_again()
+            tasks.dismiss(Area.SETUP, then=self.start_again)
             return self._start_preview(self._add_example())
 
         @app.post("/api/setup/save")
@@ -141,8 +140,7 @@ class SetupPage:
 
         @app.post("/api/setup/discard")
         def discard() -> Json:
-            tasks.dismiss(Area.SETUP)
-            self.start_again()
+            tasks.dismiss(Area.SETUP, then=self.start_again)
             return {}
 
         @app.get("/api/key")

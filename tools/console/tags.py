@@ -10,6 +10,8 @@ import msgspec
 from flask import Flask, Response, send_file
 
 from reader.app.server import BadRequestError, Json, request_body
+from reader.core.catalogue import Catalogue
+from reader.storage.backup import Backup
 from reader.storage.kept_backups import kept_backups
 from reader.venue import Venue
 from tagformat.chips import chip_named
@@ -207,25 +209,27 @@ def add_routes(app: Flask, workspace: Workspace) -> None:
 def _status(folder: Path, venue: Venue, *, emulated: bool) -> Json:
     with read_register(folder, venue, emulated=emulated) as register:
         waiting, rows = waiting_items(venue, register), register.tags()
-    untagged = {number for number in waiting if number not in rows}
-    backup, catalogue, findings = last_round(folder, emulated), venue.catalogue, []
-    for kind, numbers in lists_of(backup).items() if backup else ():
-        assert backup
-        # An item that has been retired since, or has yet to get a tag, is no finding any more.
-        items = [
-            n for n in numbers if n < len(catalogue) and n not in catalogue.retired and n not in untagged
-        ]
-        cards = [
-            item_card(catalogue.items[n])
-            | {"replaced": n in backup.records and n in rows and rows[n].uid != backup.records[n].uid}
-            for n in items[:_MOST_LISTED]
-        ]
-        if items:
+    untagged = sum(number not in rows for number in waiting)
+    backup = last_round(folder, emulated)
+    return {
+        "untagged": untagged,
+        "outdated": len(waiting) - untagged,
+        "checked": backup and backup.made.isoformat(),
+        "findings": _findings(venue.catalogue, backup, {n: row.uid for n, row in rows.items()})
+        if backup
+        else [],
+    }
+
+
+def _findings(catalogue: Catalogue, backup: Backup, uids: dict[int, str]) -> list[Json]:
+    """A round's lists, less the items that had no tag at the time, or have been retired since."""
+    findings, active, then = [], set(catalogue.active), {**backup.earlier, **backup.records}
+    for kind, numbers in lists_of(backup).items():
+        if items := [number for number in numbers if number in active and number in then]:
+            cards = [
+                item_card(catalogue.items[n]) | {"replaced": uids.get(n, then[n].uid) != then[n].uid}
+                for n in items[:_MOST_LISTED]
+            ]
             advice = plain(LIST_ADVICE.get(kind, ""))
             findings.append({"kind": kind, "count": len(items), "items": cards, "advice": advice})
-    return {
-        "untagged": len(untagged),
-        "outdated": len(waiting) - len(untagged),
-        "checked": backup and backup.made.isoformat(),
-        "findings": findings,
-    }
+    return findings

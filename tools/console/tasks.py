@@ -98,8 +98,11 @@ class Tasks:
             raise BadRequestError("That job is over. Start it again.")
         return task
 
-    def dismiss(self, *areas: Area) -> None:
-        """Forget these areas' tasks, or none of them if one is still changing something."""
+    def dismiss(self, *areas: Area, then: Callable[[], None] = lambda: None) -> None:
+        """Forget these areas' tasks, or none of them if one is still changing something.
+
+        The page hears of it only once `then` has run.
+        """
         with self._news:
             tasks = {area: self._latest[area] for area in areas if area in self._latest}
             if any(not task.only_reads and not task.ended.is_set() for task in tasks.values()):
@@ -109,6 +112,7 @@ class Tasks:
                 task.stop.set()
                 if task.file:
                     shutil.rmtree(task.file.parent, ignore_errors=True)
+            then()
             self.announce()
 
     def forget_made_files(self) -> None:

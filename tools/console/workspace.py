@@ -26,7 +26,7 @@ class Workspace:
         self.new_folder: Path | None = None
         self.opening = 0
         """Rises with each change of venue, or of the kind of tag."""
-        self._loaded: tuple[object, Venue] | None = None
+        self._loaded: tuple[str, Venue] | None = None
         if folder and (folder / VENUE_FILE).exists():
             self.open(folder)
         elif folder:
@@ -45,17 +45,16 @@ class Workspace:
     @property
     def venue(self) -> Venue:
         """For showing. It is read again when its file has changed, also by a command."""
-        folder = self.folder
-        status = (folder / VENUE_FILE).stat()
-        stamp, loaded = (folder, status.st_ino, status.st_mtime_ns, status.st_size), self._loaded
-        if not loaded or loaded[0] != stamp:
-            loaded = self._loaded = stamp, Venue.load(folder)
+        edition, loaded = self.edition, self._loaded
+        if not loaded or loaded[0] != edition:
+            loaded = self._loaded = edition, Venue.load(self.folder)
         return loaded[1]
 
     @property
     def edition(self) -> str:
-        """Differs whenever `venue` does."""
-        return str(hash(self._loaded and self._loaded[0]))
+        """Differs whenever the venue's file does."""
+        status = (self.folder / VENUE_FILE).stat()
+        return f"{status.st_ino} {status.st_mtime_ns} {status.st_size} {self.folder}"
 
     def open(self, folder: Path | None) -> None:
         if folder:

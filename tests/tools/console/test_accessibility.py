@@ -6,17 +6,24 @@ from playwright.sync_api import expect
 
 from tests.support.console import go, press, see
 
+_VIOLATIONS = (
+    "async (options) => (await axe.run(options)).violations.map((each) => [each.id, each.nodes[0].html])"
+)
 
-@pytest.mark.parametrize("look", [{"color_scheme": "light"}, {"color_scheme": "dark", "width": 360}])
-def test_no_screen_has_a_serious_finding_or_scrolls_sideways(open_console, look):
-    page, findings = open_console(**look), []
+
+def test_no_screen_has_a_finding_or_scrolls_sideways(open_console):
+    page, findings = open_console(), []
+    page.evaluate(Axe().axe_script)
 
     def examine(words):
         see(page, words)
-        # The guide and the report have tests of their own.
-        result = Axe().run(page, options={"iframes": False, "resultTypes": ["violations"]}).response
-        findings.extend((words, each["id"], each["nodes"][0]["html"]) for each in result["violations"])
-        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), words
+        for colours, width, only in (("dark", 360, {"runOnly": ["color-contrast"]}), ("light", 1280, {})):
+            page.emulate_media(color_scheme=colours)
+            page.set_viewport_size({"width": width, "height": 760})
+            # The guide and the report, in their frames, have tests of their own.
+            found = page.evaluate(_VIOLATIONS, {"iframes": False, "resultTypes": ["violations"], **only})
+            findings.extend((words, colours, *each) for each in found)
+            assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), words
 
     for screen, buttons, words in (
         ("", [], "None was found"),

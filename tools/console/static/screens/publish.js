@@ -67,8 +67,7 @@ export function publishScreen({ venue, tasks }) {
 
   function draw({ tasks: { guide, labels: made }, venue: now }) {
     if (edition !== now.edition && !guide?.running) {
-      // Building may change the venue itself, and the guide that was built already has that change.
-      if (guide?.job !== "build") preview();
+      if (guide?.edition !== now.edition) preview();
       ({ edition } = now);
     }
     const where = now.settings.guide ? ["at ", html("b", {}, now.settings.guide)] : "on your website";

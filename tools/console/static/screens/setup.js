@@ -148,7 +148,7 @@ function setupForm({ venue, setup, tasks, new_folder: newFolder }, facts) {
     hasBegun ||= Boolean(task);
     const isCurrent = Boolean(task) && task.number >= awaited;
     if (isCurrent && !task.running && task.job === "preview") {
-      if (task.unreadable && ended.number !== task.number && !task.role) readingPanel.open = true;
+      if (task.unreadable && ended.number !== task.number) readingPanel.open = true;
       ended = task;
     }
     const { file } = choices.reading;
