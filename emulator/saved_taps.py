@@ -9,10 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from emulator.store import Tags
-from reader.snapshot import VISITS_BETWEEN_SAVES
+from reader.snapshot import VISITS_BETWEEN_SAVES, warn_unsaved
 from reader.storage.readings import Reading
 from reader.storage.snapshot import SavedSnapshot
-from tagformat.errors import UnusableTagError
+from tagformat.errors import TagtrailError, UnusableTagError
 from tagformat.image import decode_image
 
 
@@ -27,8 +27,17 @@ def note_taps(tags: Tags, returns: Mapping[int, int], new_visits: int) -> None:
     tags.database.execute("UPDATE unsaved_visits SET visits = visits + ?", (new_visits,))
 
 
+def unsaved_returns(tags: Tags) -> dict[int, int]:
+    """By item, the taps that added no visit and that the snapshot does not know of yet."""
+    query = "SELECT item, returns FROM unsaved_taps WHERE returns"
+    return dict(tags.database.execute(query)) if tags.database else {}
+
+
 def save_snapshot_if_due(tags: Tags, folder: Path) -> None:
-    """Saves the tags first, so that the snapshot is never ahead of them."""
+    """Saves the tags first, so that the snapshot is never ahead of them.
+
+    From then on the taps count, so a snapshot that can't be saved is no error. The next call tries again.
+    """
     database = tags.database
     assert database
     if database.execute("SELECT visits FROM unsaved_visits").fetchone()[0] < VISITS_BETWEEN_SAVES:
@@ -40,6 +49,9 @@ def save_snapshot_if_due(tags: Tags, folder: Path) -> None:
         with suppress(UnusableTagError):
             label, head, _ = decode_image(firmware.chip, firmware.user_area())
             readings.append(Reading(firmware.uid, firmware.chip, label, head, returns=returns))
-    SavedSnapshot(folder, tags.venue, emulated=True).add(readings)
+    try:
+        SavedSnapshot(folder, tags.venue, emulated=True).add(readings)
+    except (TagtrailError, OSError) as error:
+        return warn_unsaved(error)
     database.execute("DELETE FROM unsaved_taps")
     database.execute("UPDATE unsaved_visits SET visits = 0")

@@ -36,6 +36,10 @@ def totals_of(venue: Venue, summaries: dict[int, Summary]) -> Totals:
     return Totals(len(venue.catalogue), rows)
 
 
+def warn_unsaved(error: Exception) -> None:
+    _log.warning("The snapshot was not saved, and will be tried again: %s", error)
+
+
 class Snapshot:
     def __init__(
         self, venue: Venue, folder: str | Path | None = None, *, emulated: bool = False, save: bool = True
@@ -57,8 +61,8 @@ class Snapshot:
         head, tag, label = outcome.head, contact.tag, contact.layout.label
         if head is None:
             return
-        trust = history.stops[history.items.index(label.item)].trust
-        if trust is not Trust.PASSWORD and not _could_be_walked(head, self._settings):
+        unconfirmed = history.stops[history.items.index(label.item)].trust is not Trust.PASSWORD
+        if unconfirmed and not _could_be_walked(head, self._settings):
             return
         self.totals.put(label.item, head)
         if self._saved is None:
@@ -71,7 +75,9 @@ class Snapshot:
             if history.seed not in self._unsaved_visits and len(self._unsaved_visits) >= VISITS_BETWEEN_SAVES:
                 self._saver.submit(self._save, self._saved, list(self._unsaved.values()))
                 self._unsaved, self._unsaved_visits = {}, set()
-            self._note(Reading(tag.uid, tag.chip, label, head, uncounted_touches, int(is_return)))
+            self._note(
+                Reading(tag.uid, tag.chip, label, head, uncounted_touches, int(is_return), unconfirmed)
+            )
             if not is_return:
                 self._unsaved_visits.add(history.seed)
 
@@ -91,7 +97,7 @@ class Snapshot:
         try:
             saved.add(readings)
         except (TagtrailError, OSError) as error:
-            _log.warning("The snapshot was not saved, and will be tried again: %s", error)
+            warn_unsaved(error)
             with self._lock:
                 later, self._unsaved = self._unsaved, {}
                 for reading in (*readings, *later.values()):

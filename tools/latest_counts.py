@@ -3,12 +3,11 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from reader.core.ranking.totals import Totals
-from reader.snapshot import totals_of
-from reader.storage.backup import Backup, load_backup
-from reader.storage.snapshot import SavedSnapshot, Summary
+from reader.core.ranking.totals import Row, Totals
+from reader.storage.backup import Backup, for_venue, load_backup
+from reader.storage.record import Record
+from reader.storage.snapshot import SavedSnapshot
 from reader.venue import Venue
-from tagformat.errors import TagtrailError
 
 
 class Counts(NamedTuple):
@@ -20,14 +19,27 @@ class Counts(NamedTuple):
 def latest_counts(folder: Path, venue: Venue, backup_path: Path | None = None) -> Counts:
     """Those of a backup, if one is named. Otherwise as `latest_known` chooses."""
     backup = load_backup(backup_path) if backup_path else latest_known(folder, venue)
-    if backup.venue.id != venue.id:
-        raise TagtrailError(f"{backup_path} is a backup of another venue.")
-    known = {item: record for item, record in backup.known.items() if record.visits or record.phones}
-    return Counts(backup, totals_of(venue, {item: Summary.of(record) for item, record in known.items()}))
+    if backup_path:
+        backup = for_venue(backup, venue, backup_path)
+    half_life = backup.venue.settings.half_life
+    rows = (
+        (n, _row(each, half_life)) for n, each in backup.known.items() if each.lifetime_visits or each.phones
+    )
+    return Counts(backup, Totals(len(venue.catalogue), rows))
+
+
+def _row(record: Record, half_life: int | None) -> Row:
+    """An item whose tag was replaced keeps what its earlier tags had learnt."""
+    from tools.staff.fitting import with_lost_counts
+
+    if not record.lost and not record.head.shape.segments:
+        return Row(record.head, None, record.phones or 0)
+    whole = with_lost_counts(record, half_life)
+    return Row(whole.head, whole.before if whole.segments else None, record.phones or 0)
 
 
 def latest_known(folder: Path, venue: Venue, *, emulated: bool | None = None) -> Backup:
-    """All that rounds and merges have found on the real tags, or what the emulated tags hold now.
+    """All that rounds and merges have found on the real tags, or on the emulated ones as they are now.
 
     Unless `emulated` chooses, it is the real tags as soon as a visitor is known to have touched one.
     """

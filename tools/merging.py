@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reader.storage import envelope
-from reader.storage.backup import KIND, Backup, load_backup, save_backup
+from reader.storage.backup import KIND, Backup, for_venue, load_backup, require_no_newer_items, save_backup
 from reader.storage.kept_backups import Source, keep_backup
 from reader.storage.snapshot import SavedSnapshot
 from reader.venue import Venue
@@ -39,9 +39,10 @@ def export_snapshot(folder: Path, out: Path, *, emulated: bool | None = None) ->
 
 def merge_snapshots(folder: Path, files: Sequence[Path]) -> Merged:
     """Takes all of the files or, if one does not belong, none."""
-    venue, backups = Venue.load(folder), [load_backup(path) for path in files]
+    venue = Venue.load(folder)
+    backups = [for_venue(load_backup(path), venue, path) for path in files]
     for path, backup in zip(files, backups, strict=True):
-        _require_same_venue(venue, path, backup)
+        require_no_newer_items(backup, venue, path)
     kinds = {backup.emulated for backup in backups if backup.known}
     if len(kinds) > 1:
         names = ", ".join(str(path) for path, one in zip(files, backups, strict=True) if one.emulated)
@@ -56,18 +57,3 @@ def _knows_more(old: Backup, new: Backup) -> bool:
     return any(
         record.lifetime_visits > (new.lifetime_visits(item) or 0) for item, record in old.known.items()
     )
-
-
-def _require_same_venue(venue: Venue, path: Path, backup: Backup) -> None:
-    if backup.venue.id != venue.id:
-        raise TagtrailError(f"{path} is of another venue. Nothing was merged.")
-    theirs = backup.venue.catalogue.items
-    for number in backup.known:
-        if number >= len(venue.catalogue):
-            raise TagtrailError(f"{path} has items that are newer than this folder. Nothing was merged.")
-        if not venue.catalogue.is_same_item(number, theirs[number].id):
-            ours = venue.catalogue.items[number]
-            raise TagtrailError(
-                f"{path} has {theirs[number].id!r} where this folder has {ours.id!r}. "
-                "It comes from another copy of the folder. Nothing was merged."
-            )

@@ -14,6 +14,7 @@ from reader.storage.files import write_atomically
 from reader.storage.record import WORN, Problem, Record, follow, upgrade_record, with_returns
 from reader.venue import Venue
 from tagformat.chips import chip_named
+from tagformat.errors import TagtrailError
 from tagformat.image import Counters
 
 VERSION = 2
@@ -103,6 +104,38 @@ class Backup(NamedTuple):
 def new_backup(venue: Venue, records: Mapping[int, Record], *, emulated: bool) -> Backup:
     now = datetime.now(UTC).replace(microsecond=0)
     return Backup(Venue.from_description(venue.describe()), now, records, emulated)
+
+
+def for_venue(backup: Backup, venue: Venue, name: object = "The backup") -> Backup:
+    """Refuses a backup whose numbers stand for other items than the venue's. `name` opens the message.
+
+    A number that never had a visit may have been given back since, so its record is left out.
+    """
+    if backup.venue.id != venue.id:
+        raise TagtrailError(f"{name} is of another venue. Its item numbers mean nothing here.")
+    ours, given_back = venue.catalogue, set()
+    for number, item in enumerate(backup.venue.catalogue.items[: len(ours)]):
+        # A recovered folder calls an item "#30" until it learns its id.
+        if ours.is_same_item(number, item.id) or item.id == f"#{number}":
+            continue
+        if backup.lifetime_visits(number):
+            raise TagtrailError(
+                f"{name} has {item.id!r} where this folder has {ours.items[number].id!r}. "
+                "It was made from another copy of the folder, which has since gone its own way."
+            )
+        given_back.add(number)
+    records, earlier = (
+        {number: record for number, record in part.items() if number not in given_back}
+        for part in (backup.records, backup.earlier)
+    )
+    return backup._replace(records=records, earlier=earlier)
+
+
+def require_no_newer_items(backup: Backup, venue: Venue, name: object) -> None:
+    if any(
+        number >= len(venue.catalogue) and record.lifetime_visits for number, record in backup.known.items()
+    ):
+        raise TagtrailError(f"{name} has items that are newer than this folder. Nothing was changed.")
 
 
 def carry_forward(backup: Backup, *histories: Mapping[int, Record]) -> Backup:

@@ -24,6 +24,8 @@ class Reading(NamedTuple):
     """The chip's touch counter less its visits, if a tap read the counter."""
     returns: int = 0
     """Taps that added no visit, and that must not pass for phones."""
+    unconfirmed: bool = False
+    """As in a `Record`."""
 
 
 def after_reading(known: Record | None, reading: Reading, device: str) -> Record:
@@ -34,7 +36,10 @@ def after_reading(known: Record | None, reading: Reading, device: str) -> Record
             segments[entry.item % shape.segments].counts[entry.item] = entry.before
     for segment in segments:
         shrink_to_fit(shape, segment)
-    record = Record.of(reading.uid, reading.chip, Counters(reading.label, head, segments))
+    counters = Counters(reading.label, head, segments)
+    record = Record.of(reading.uid, reading.chip, counters, unconfirmed=reading.unconfirmed)
+    if known and known.unconfirmed and known.visits > head.visits:
+        known = replace(known, touches=None)
     if reading.uncounted_touches is not None:
         record = replace(record, touches=max(0, reading.uncounted_touches + head.visits))
     elif known and known.touches is not None and known.visits <= head.visits and not known.lost:
@@ -72,6 +77,7 @@ def _age(record: Record) -> tuple[object, ...]:
         record.problems,
         record.wear,
         record.earlier_phones,
+        not record.unconfirmed,
     )
     return record.lifetime_visits, record.visits, from_staff, *staff_facts, head.shape, head.body, head.epoch
 

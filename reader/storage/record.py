@@ -85,6 +85,8 @@ class Record(msgspec.Struct, frozen=True, array_like=True, dict=True):
     """For each of the venue's readers, its touches of this tag that added no visit."""
     earlier_phones: _Count = 0
     """The phones that touched the item's earlier tags."""
+    unconfirmed: bool = False
+    """A visitor's reader took it from a tag with no password, so it may be of a copy with the same UID."""
 
     @classmethod
     def of(cls, uid: str, chip: Chip, counters: Counters, **fields: Any) -> Self:
@@ -146,14 +148,21 @@ def estimate_wear(chip: Chip, visits: int, inherited: int = 0) -> float:
     return max(writes / chip.endurance, visits / MAX_VISITS)
 
 
+def with_extra_wear(present: Record, previous: Record) -> Record:
+    """Release 0.1.0 wrote at every tap, so a tag that it used past half is more worn than its visits say."""
+    extra = previous.wear - estimate_wear(previous.chip, previous.visits, previous.inherited or 0)
+    now = estimate_wear(present.chip, present.visits, present.inherited or 0)
+    return replace(present, wear=now + extra) if extra > 0 else present
+
+
 def follow(previous: Record | None, present: Record) -> Record:
     """`present`, with what only the earlier reading of its item knows. Both must have counts."""
     if not previous:
         return present
     same_tag = previous.uid == present.uid
     missing = previous.lifetime_visits + _gained(previous, present) - present.visits
-    if same_tag and Problem.INFLATED in previous.problems:
-        # Rolling such a tag back is the cure, and no loss.
+    if same_tag and (previous.unconfirmed or Problem.INFLATED in previous.problems):
+        # Those visits may never have happened, and a restore must not put them on the tag.
         missing = min(missing, previous.lost_visits)
     lost = []
     for part in (*previous.lost, LostCounts(previous.chip_name, previous.counts, previous.visits)):

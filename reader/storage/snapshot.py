@@ -117,8 +117,10 @@ class SavedSnapshot:
         with self._changing() as database:
             for backup in backups:
                 for item, theirs in (*backup.earlier.items(), *backup.records.items()):
+                    if not theirs.is_trusted or item >= len(self._venue.catalogue):
+                        continue
                     ours = self._find(database, item, theirs.uid)
-                    if theirs.is_trusted and (record := merged(ours or theirs, theirs)) != ours:
+                    if (record := merged(ours or theirs, theirs)) != ours:
                         self._store(database, item, record, is_on_wall=False)
                         changed.add(item)
         return changed

@@ -38,7 +38,7 @@ def command(
     elif reader_path == "emulator":
         found = _emulated(source, Venue.load(source), item)
     else:
-        found = _real(Venue.load(source), item, reader_path)
+        found = _real(source, Venue.load(source), item, reader_path)
     if as_json:
         options.echo_json(found)
     else:
@@ -78,16 +78,19 @@ def _emulated(folder: Path, venue: "Venue", item: str | None) -> Any:
         return [_read(touch(tags.peek(number)), venue) for number in venue.catalogue.active]
 
 
-def _real(venue: "Venue", item: str | None, reader_path: str) -> dict[str, Any]:
+def _real(folder: Path, venue: "Venue", item: str | None, reader_path: str) -> dict[str, Any]:
     from reader.links.devices import open_device
     from reader.links.tag import TagLostError
+    from tools.staff.register import open_register
 
     wanted = None if item is None else venue.catalogue.items[venue.catalogue.number(item)].id
     with open_device(reader_path) as device:
         click.echo(f"Hold a tag near {device.name}.", err=True)
         for tag in device.arrivals(hint=venue.chip, notify=lambda notice: click.echo(notice, err=True)):
             try:
-                found = _read(tag, venue)
+                tag.read(0, tag.chip.page_bytes)
+                with open_register(folder) as register, register.noting_touches(tag):
+                    found = _read(tag, venue)
             except TagLostError as error:
                 click.echo(error, err=True)
                 continue

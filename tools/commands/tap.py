@@ -51,7 +51,7 @@ def command(
     With a real reader there is no ITEM: it waits for tags until Ctrl-C. Unless a --visitor is named, anybody
     may be tapping, so a minute's pause ends the visit, and it is never written to disk.
     """
-    from reader.history import HistoryFile, TimedHistory
+    from reader.history import HistoryFile, Status, TimedHistory
     from reader.snapshot import Snapshot
     from reader.tap import Reader
     from reader.venue import Venue
@@ -98,9 +98,9 @@ def command(
     number = venue.catalogue.number(item)
     with open_tags(folder, venue) as tags:
         history = HistoryFile(folder, owner, pause_s, before_saving=tags.save)
-        is_new_visit = not history.stops
+        was_counted = Status.COUNTED in map(history.status, history.items)
         result = reader.tap(touch(tags[number], pull_after=pull_after), history, top, on_ready=show)
-        note_taps(tags, {number: result.is_return}, is_new_visit)
+        note_taps(tags, {number: result.is_return}, new_visits=result.counted and not was_counted)
         save_snapshot_if_due(tags, folder)
     report(result)
 

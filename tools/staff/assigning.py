@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from reader.contact import WriteFailedError
 from reader.links.tag import Tag
+from reader.storage.record import Problem
 from tagformat.chips import Chip
 from tagformat.errors import State
 from tagformat.image import Counters, encode_image
@@ -209,10 +210,8 @@ class AssigningJob(Job):
         old = found.counters if found.item == number else None
         if not row:
             return None if old and old.head.visits and not found.pending else 0
-        if old and old.head.visits > new.head.visits:
-            tags.rolled_back.add(number)
-        elif old:
-            tags.remember(number, tags.record(tag, found, old))
+        if old and Problem.INFLATED in tags.remember(number, tags.record(tag, found, old)).problems:
+            tags.inflated.add(number)
         if row.inherited is None:
             return None
         own_visits = row.own_visits_at_change

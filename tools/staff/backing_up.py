@@ -10,7 +10,16 @@ from typing import NamedTuple
 from reader.contact import WriteFailedError
 from reader.links.tag import RefusedError, Tag
 from reader.storage import envelope
-from reader.storage.backup import KIND, Backup, Survey, carry_forward, load_backup, new_backup, save_backup
+from reader.storage.backup import (
+    KIND,
+    Backup,
+    Survey,
+    carry_forward,
+    load_backup,
+    new_backup,
+    require_no_newer_items,
+    save_backup,
+)
 from reader.storage.kept_backups import Source, keep_backup, latest_backup
 from reader.storage.record import WORN, Problem, Record
 from reader.venue import Venue
@@ -77,8 +86,7 @@ def _backup_at(out: Path, venue: Venue, *, emulated: bool) -> Backup | None:
     if old.emulated != emulated:
         kind = "emulated" if old.emulated else "real"
         raise TagtrailError(f"{out} is a backup of the {kind} tags. Check --reader, or choose another name.")
-    if any(n >= len(venue.catalogue) and record.visits for n, record in old.known.items()):
-        raise TagtrailError(f"{out} has items that are newer than this folder. Choose another name.")
+    require_no_newer_items(old, venue, out)
     return old
 
 

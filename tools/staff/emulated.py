@@ -7,8 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from emulator.chips import Firmware, new_tag
 from emulator.field import touch
+from emulator.saved_taps import unsaved_returns
 from emulator.store import Tags, open_tags, spare_tag
 from reader.contact import unlock
 from reader.storage.backup import Backup, Survey, carry_forward, new_backup
@@ -40,7 +43,13 @@ class EmulatedTags(VenueTags):
         self._new_tags: dict[int, Firmware] = {}
         self.in_use = set(store.in_use())
         """The items whose tags have been flashed or tapped."""
-        self._first_uid = _first_uids(self.venue)
+        self._first_uid, self._returns = _first_uids(self.venue), unsaved_returns(store)
+
+    def with_facts(self, number: int, record: Record, row: RegisteredTag | None) -> Record:
+        """The latest returns are not in the snapshot yet, and must not pass for phones meanwhile."""
+        record = with_register_facts(record, row)
+        returns = self._returns.get(number)
+        return replace(record, other_touches=record.other_touches + returns) if returns else record
 
     def bring_new_tag(self, number: int, chip: Chip) -> None:
         """It comes to the reader in place of the item's own, and stays unless it is refused."""
@@ -66,7 +75,7 @@ class EmulatedTags(VenueTags):
             row = self._enter(number, own)
         self.in_use.add(number)
         if number in self._new_tags and (old := self._read(number)).counts:
-            self.remember(number, with_register_facts(old, row))
+            self.remember(number, self.with_facts(number, old, row))
         firmware = self._new_tags.get(number, own)
         served = self.serve(job, touch(firmware))
         if served.outcome is Outcome.REFUSED:
@@ -101,7 +110,7 @@ class EmulatedTags(VenueTags):
         """What these items' tags hold now, with what the register knows of them. Changes nothing."""
         rows, known, records = self.register.tags(), self.register.all_last_sound(), {}
         for number in numbers:
-            record = with_register_facts(self._read(number), rows.get(number))
+            record = self.with_facts(number, self._read(number), rows.get(number))
             records[number] = follow(known.get(number), record) if record.counts else record
         return records
 
@@ -130,15 +139,34 @@ def open_emulated_tags(folder: Path, venue: Venue, *, write: bool = True) -> Ite
 
 
 def emulated_backup(folder: Path, venue: Venue) -> Backup:
-    """The counts that a round of the venue's emulated tags would find now. Changes nothing."""
+    """The latest counts of the emulated tags, without a round. Changes nothing.
+
+    Every folder has emulated tags of its own, with the same UIDs. Where a pack or a merge has brought more
+    visits than this folder's tag has, that is the later reading, just as it would be of a real tag.
+    """
     with open_emulated_tags(folder, venue, write=False) as tags:
-        backup = new_backup(venue, tags.records(venue.catalogue.active), emulated=True)._replace(
-            survey=Survey.READ
-        )
+        records = tags.records(venue.catalogue.active)
         histories = [tags.retired_records(), tags.register.all_last_sound()]
+    seen, replaced = readers_histories(folder, venue, emulated=True)
+    later = {
+        number: theirs
+        for number, theirs in seen.items()
+        if (own := records.get(number))
+        and own.counts
+        and own.uid == theirs.uid
+        and own.visits < theirs.visits
+    }
+    backup = new_backup(venue, records | later, emulated=True)
     kept = latest_backup(folder, emulated=True)
-    seen = readers_histories(folder, venue, emulated=True)
-    return carry_forward(backup, *histories, *seen, kept.known if kept else {})
+    backup = carry_forward(
+        backup,
+        {number: records[number] for number in later},
+        *histories,
+        seen,
+        replaced,
+        kept.known if kept else {},
+    )
+    return backup._replace(survey=Survey.READERS if later else Survey.READ)
 
 
 def change_emulated_passwords(folder: Path, old: Venue, new: Venue) -> None:

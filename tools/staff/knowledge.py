@@ -6,7 +6,13 @@ from pathlib import Path
 
 from reader.storage.backup import Backup, carry_forward
 from reader.storage.kept_backups import latest_backup
-from reader.storage.recorded_tags import RecordedTag, RecordedTags, load_recorded_tags, save_recorded_tags
+from reader.storage.recorded_tags import (
+    RECORDED_TAGS_FILE,
+    RecordedTag,
+    RecordedTags,
+    load_recorded_tags,
+    save_recorded_tags,
+)
 from reader.venue import Venue
 from tools.staff.emulated import open_emulated_tags
 from tools.staff.readers_records import put_in_snapshot, readers_histories
@@ -67,7 +73,7 @@ def record_tags(folder: Path, venue: Venue, register: Register, *, emulated: boo
         others = (tag for tag in old.get(number, ()) if tag.emulated != emulated)
         entries = (RecordedTag(row.uid, has_password, emulated), *others)
         new[number] = tuple(sorted(entries, key=lambda tag: tag.emulated))
-    if new != old:
+    if new != old or (new and not (folder / RECORDED_TAGS_FILE).exists()):
         save_recorded_tags(folder, new)
     return new
 
@@ -77,4 +83,4 @@ def share_with_readers(tags: VenueTags) -> None:
     if tags.venue.key:
         record_tags(tags.folder, tags.venue, tags.register, emulated=tags.emulated)
     if tags.learnt:
-        put_in_snapshot(tags.folder, tags.venue, tags.learnt, tags.rolled_back, emulated=tags.emulated)
+        put_in_snapshot(tags.folder, tags.venue, tags.learnt, tags.inflated, emulated=tags.emulated)

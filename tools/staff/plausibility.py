@@ -87,7 +87,9 @@ class CrossCheck:
                 ever = (theirs.get(here) or Entry(here)).before * unfaded * growth
                 factor = _EXACT_CARRIED_FACTOR if theirs.exact else _CARRIED_FACTOR
                 spare = _EXACT_CARRIED_SPARE if theirs.exact else _CARRIED_SPARE
-                if entry.after > max(factor * due.after, ever) + spare * growth:
+                # For all that the records know, every visitor since then went on to that item.
+                since = max(0, head.visits - self._records[here].visits)
+                if entry.after > max(factor * due.after, ever) + spare * growth + since:
                     self._suspects.add(entry.item)
 
     def _corrections(self, here: int, head: Head) -> list[Entry]:

@@ -16,16 +16,16 @@ def readers_histories(folder: Path, venue: Venue, *, emulated: bool) -> list[Map
 
 
 def put_in_snapshot(
-    folder: Path, venue: Venue, records: Mapping[int, Record], rolled_back: Container[int], *, emulated: bool
+    folder: Path, venue: Venue, records: Mapping[int, Record], inflated: Container[int], *, emulated: bool
 ) -> None:
     """A round's records take the place of the readers', and keep what only those knew.
 
-    Visits that staff have `rolled_back` on purpose are not kept as lost.
+    What readers saw of the `inflated` items is dropped.
     """
     snapshot = SavedSnapshot(folder, venue, emulated=emulated)
     seen = snapshot.backup()
     histories = (
-        {n: record for n, record in part.items() if n not in rolled_back}
+        {n: record for n, record in part.items() if n not in inflated}
         for part in (seen.records, seen.earlier)
     )
     known = carry_forward(seen._replace(records=records, earlier={}), *histories).records

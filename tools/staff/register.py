@@ -9,13 +9,14 @@ knowing.
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
+from reader.links.tag import ReaderError, Tag, TagLostError
 from reader.storage.database import open_database
 from reader.storage.folder import REGISTER_FILE
 from reader.storage.record import Record, decode_counts, encode_counts, estimate_wear
@@ -127,6 +128,19 @@ class Register:
     def add_other_touches(self, uid: str, touches: int) -> None:
         if touches:
             self._run("UPDATE holders SET other_touches = other_touches + ? WHERE uid = ?", touches, uid)
+
+    @contextmanager
+    def noting_touches(self, tag: Tag) -> Iterator[int | None]:
+        """Staff touch a tag at least once, and again with each wrong password. None of that is a phone.
+
+        The chip counts a touch at its first read, so call this after one. Gives the counter, if it has one.
+        """
+        touches = tag.read_touch_counter() if tag.chip.has_touch_counter else None
+        self.add_other_touches(tag.uid, touches is not None)
+        yield touches
+        if touches is not None:
+            with suppress(TagLostError, ReaderError):
+                self.add_other_touches(tag.uid, (tag.read_touch_counter() or touches) - touches)
 
     def pending_on(self, uid: str) -> PendingWrite | None:
         return next(map(_pending, self._run("SELECT * FROM pending_writes WHERE uid = ?", uid)), None)

@@ -1,7 +1,7 @@
 """What `restore` does with each tag: it gives back lost counts, and mends impossible ones."""
 
 from reader.links.tag import Tag
-from reader.storage.backup import Backup
+from reader.storage.backup import Backup, for_venue
 from reader.storage.record import Record, follow
 from tagformat.errors import TagtrailError
 from tagformat.image import Counters
@@ -16,7 +16,7 @@ from tools.staff.venue_tags import Result, VenueTags
 
 class Restore(AssigningJob):
     def __init__(self, tags: VenueTags, backup: Backup, choices: Choices, *, forward: bool = False) -> None:
-        self._saved, self._half_life = _usable_records(tags, backup), tags.venue.settings.half_life
+        self._saved, self._half_life = for_venue(backup, tags.venue).known, tags.venue.settings.half_life
         if choices.item is None:
             todo = [number for number in tags.venue.catalogue.active if number in self._saved]
         elif choices.item in self._saved:
@@ -81,22 +81,6 @@ class Restore(AssigningJob):
                 saved = present
         whole = with_lost_counts(saved, self._half_life)
         return own if own and _is_same(own, whole) else whole
-
-
-def _usable_records(tags: VenueTags, backup: Backup) -> dict[int, Record]:
-    if backup.venue.id != tags.venue.id:
-        raise TagtrailError("The backup is of another venue. Its item numbers mean nothing here.")
-    records, ours = backup.known, tags.venue.catalogue
-    for number, item in enumerate(backup.venue.catalogue.items[: len(ours)]):
-        if number not in records or ours.is_same_item(number, item.id) or item.id.startswith("#"):
-            continue
-        # A number that never had a visit may have been given back, and gone to another item.
-        if records.pop(number).lifetime_visits:
-            raise TagtrailError(
-                f"The backup has {item.id!r} where this folder has {ours.items[number].id!r}. "
-                "It was made from another copy of the folder, which has since gone its own way."
-            )
-    return records
 
 
 def _is_same(one: Counters, other: Counters) -> bool:

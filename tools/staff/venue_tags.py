@@ -12,7 +12,7 @@ from reader.contact import WriteFailedError
 from reader.links.devices import open_device
 from reader.links.tag import CannotProtectError, ReaderError, RefusedError, Tag, TagLostError
 from reader.storage.folder import change_venue
-from reader.storage.record import Problem, Record, follow
+from reader.storage.record import Problem, Record, follow, with_extra_wear
 from reader.venue import Venue
 from tagformat.chips import Chip
 from tagformat.errors import TagtrailError
@@ -82,8 +82,8 @@ class VenueTags(ABC):
         self.folder, self.venue, self.register = folder, venue, register
         self.learnt: dict[int, Record] = {}
         """The latest record of each item whose tag has been read or written, for the venue's snapshot."""
-        self.rolled_back: set[int] = set()
-        """The items whose tags this round has given fewer visits than they had."""
+        self.inflated: set[int] = set()
+        """The items whose tags had impossible visits when this round came to write them."""
 
     @abstractmethod
     def go_round(self, job: Job, control: Control, chip: Chip | None = None) -> Iterator[Served]:
@@ -125,17 +125,11 @@ class VenueTags(ABC):
         )
 
     def _serve_and_count_touches(self, job: Job, tag: Tag) -> Result:
-        """Staff touch a tag at least once, and again with each wrong password. None of that is a phone."""
         found = self.examine(tag)
-        if found.item is None or not tag.chip.has_touch_counter:
+        if found.item is None:
             return job.serve(tag, found)
-        if (touches := tag.read_touch_counter()) is None:
-            return job.serve(tag, found)
-        self.register.add_other_touches(tag.uid, 1)
-        result = job.serve(tag, found._replace(touches=touches, registered=self.register.tag_with(tag.uid)))
-        with suppress(TagLostError, ReaderError):
-            self.register.add_other_touches(tag.uid, (tag.read_touch_counter() or touches) - touches)
-        return result
+        with self.register.noting_touches(tag) as touches:
+            return job.serve(tag, found._replace(touches=touches, registered=self.register.tag_with(tag.uid)))
 
     def examine(self, tag: Tag) -> Reading:
         found = examine(tag, self.venue, self.register)
@@ -174,7 +168,10 @@ class VenueTags(ABC):
     def record(self, tag: Tag, found: Reading, counters: Counters) -> Record:
         """The record of a tag that holds these counters, with what the register knows of it."""
         record = Record.of(tag.uid, tag.chip, counters, touches=found.touches)
-        return with_register_facts(record, self.register.tag_with(tag.uid))
+        return self.with_facts(counters.label.item, record, self.register.tag_with(tag.uid))
+
+    def with_facts(self, number: int, record: Record, row: RegisteredTag | None) -> Record:
+        return with_register_facts(record, row)
 
     def remember(self, number: int, record: Record, *, just_written: bool = False) -> Record:
         """Make this the item's last sound reading. Gives it with what the one before tells about it."""
@@ -182,6 +179,7 @@ class VenueTags(ABC):
         if previous and previous.uid == record.uid and record.visits >= previous.visits:
             if Problem.INFLATED in previous.problems:
                 record = record.with_problems(Problem.INFLATED)
+            record = with_extra_wear(record, previous)
             if not just_written:
                 elapsed_s = None if self.emulated or previous_s is None else time.time() - previous_s
                 record = record.with_problems(*problems_of_growth(previous, record, elapsed_s))

@@ -6,6 +6,7 @@ import pytest
 
 from emulator.store import Tags
 from reader.storage.backup import load_backup
+from reader.storage.snapshot import SavedSnapshot
 
 INIT = ("init", "v", "--items", "items.csv", "--chip", "ntag216")
 
@@ -73,3 +74,15 @@ def test_an_emptied_store_is_not_a_venue_with_no_visits(cli):
         ("backup", "v", "--out", "b"),
     ):
         assert "tags.sqlite is empty" in cli(*words, fails=True)
+
+
+def test_a_snapshot_that_cannot_be_saved_does_not_fail_what_the_tags_kept(cli, monkeypatch):
+    def refuse(*_):
+        raise OSError("No space left on device")
+
+    cli(*INIT)
+    with monkeypatch.context() as patch:
+        patch.setattr(SavedSnapshot, "add", refuse)
+        cli("replay", "v", "visits.csv")
+    cli("tap", "v", "001")
+    assert cli("snapshot", "v", "--out", "s", "--json")["visits"] == total(cli) > 60

@@ -4,12 +4,14 @@ from pathlib import Path
 
 import pytest
 
+from emulator.chips import load_state
 from emulator.field import touch
 from reader import History, Reader, Snapshot, Venue
 from reader.storage.backup import load_backup
-from tagformat.image import decode_image, find_layout
+from tagformat.image import decode_image, encode_image, find_layout
 from tests.support.cli import run
-from tests.support.staff import equipped, make_venue
+from tests.support.staff import back_up, counts, equipped, make_venue, restore
+from tools.latest_counts import latest_known
 
 
 @pytest.fixture
@@ -84,3 +86,48 @@ def test_single_emulated_taps_reach_the_snapshot_after_several_visits(tags):
         saved.append(run("snapshot", "one", "--out", "s", "--emulated", "--json")["visits"])
     assert saved == [0] * 4 + [5] * 5 + [10] * 2
     assert run("merge", "master", "s", "--json")["newer"] == ["002"]
+
+
+def test_visits_that_no_tag_counted_do_not_hide_a_single_one(tags):
+    for visitor in range(4):
+        run("tap", "one", "001", "--visitor", visitor, "--pull-after", 0)
+    run("tap", "one", "002")
+    assert run("snapshot", "one", "--out", "s", "--emulated", "--json")["visits"] == 0
+
+
+def test_returns_that_are_not_in_the_snapshot_yet_do_not_pass_for_phones(tags):
+    for _ in range(3):
+        run("tap", "master", "001")
+    assert latest_known(Path("master"), Venue.load("master")).phones(1) == 0
+    assert load_backup(Path(run("backup", "master", "--json")["kept"])).phones(1) == 0
+
+
+def test_a_rehearsed_merge_reads_like_one_of_real_tags(tags):
+    Path("log.csv").write_text("visitor,item\n" + "".join(f"{n},000\n{n},001\n" for n in range(20)))
+    run("replay", "one", "log.csv")
+    run("snapshot", "one", "--out", "s")
+    run("merge", "master", "s")
+    merged, seen = (run("report", source, "--json") for source in ("master", "s"))
+    assert merged["flows"] and merged["flows"] == seen["flows"]
+    assert not latest_known(Path("master"), Venue.load("master")).unrestored
+    run("restore", "master")
+    assert run("inspect", "master", "001", "--json")["before"] == {"000": 20}
+
+
+@pytest.mark.parametrize("reads_the_real_tag", [False, True])
+def test_a_copy_of_an_open_tag_is_never_restored_onto_the_real_one(reads_the_real_tag, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    [real] = equipped(master := Path("master"), count=1, visitors=3, open=True)
+    run("pack", master, "--out", "pack")
+    run("join", "pack", "one")
+    frame, forged = Venue.load(master).blank_tag(0)
+    forged.head.visits = 150
+    (copy := load_state(real.dump_state())).load_user_area(encode_image(real.chip, frame, forged))
+    for tag in [copy, real][: 1 + reads_the_real_tag]:
+        lend("one", [tag], 6)
+        run("merge", master, "one.backup")
+        Path("one.backup").unlink()
+    visits = counts(real)[1]
+    for _ in range(2):
+        restore(master, latest_known(master, Venue.load(master)), real)
+        assert counts(real)[1] == back_up(master, real).lifetime_visits(0) == visits

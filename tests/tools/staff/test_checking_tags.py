@@ -9,12 +9,14 @@ from emulator.chips import load_state, new_tag
 from emulator.field import Tear, touch
 from emulator.ordinary_phone import read_as_phone
 from reader import Venue
-from reader.storage.record import Problem
+from reader.storage.record import Problem, Record
 from tagformat.chips import CHIPS
 from tagformat.head import Entry
 from tagformat.image import encode_image, find_layout
+from tests.support.cli import run
 from tests.support.staff import back_up, counters, counts, equipped, flash, restore, serve, walk
 from tools.staff.backing_up import BackupRound, lists_of
+from tools.staff.register import open_register
 
 
 def listed(backup):
@@ -123,3 +125,35 @@ def test_phones_are_counted_apart_from_readers_staff_and_restored_visits(tmp_pat
 def test_a_chip_with_no_touch_counter_gives_no_estimate(tmp_path):
     tags = equipped(folder := tmp_path / "v", CHIPS["st25dv64k"].name, 1)
     assert back_up(folder, *tags).phones(0) is None
+
+
+def test_an_old_backup_does_not_undo_the_ways_that_visitors_have_taken_since(tmp_path):
+    tags = equipped(folder := tmp_path / "v", visitors=0)
+    for _ in range(30):
+        walk(folder, tags[:2])
+        walk(folder, tags[2:])
+    old = back_up(folder, *tags)
+    for _ in range(40):
+        walk(folder, [tags[0], tags[2]])
+        walk(folder, [tags[2], tags[0]])
+    areas = [tag.user_area() for tag in tags]
+    restore(folder, old, *tags)
+    assert [tag.user_area() for tag in tags] == areas
+
+
+def test_inspecting_a_tag_does_not_pass_for_a_phone(tmp_path, pn532):
+    [tag] = equipped(folder := tmp_path / "v", count=1)
+    read_as_phone(tag)
+    pn532.place(tag)
+    run("inspect", folder, "--reader", pn532.path)
+    pn532.remove()
+    assert back_up(folder, tag).phones(0) == 1
+
+
+def test_a_tag_that_never_sampled_stays_as_worn_as_it_was_found(tmp_path):
+    [tag] = equipped(folder := tmp_path / "v", count=1)
+    rewrite(folder, tag, lambda head: setattr(head, "visits", 85_000))
+    with open_register(folder) as register:
+        register.set_last_sound(0, Record.of(tag.uid, tag.chip, counters(tag), inherited=0, wear=0.85), None)
+    for _ in range(2):
+        assert back_up(folder, tag).records[0].wear == pytest.approx(0.85)

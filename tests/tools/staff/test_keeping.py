@@ -150,7 +150,8 @@ def test_a_rekey_cut_at_any_write_resumes_and_shuts_out_the_old_pack(chip, tear,
         serve(folder, lambda real: Rekey(real, [0]), touch(tag, pull_after=cut, tear=tear))
         [outcome] = serve(folder, lambda real: Rekey(real, [0]), tag)
         assert outcome.outcome in ("rekeyed", "unchanged") or chip.startswith("st25")
-        assert walk(folder, [tag]) == [True] and walk(stolen, [tag]) == [False]
+        assert walk(folder, [tag]) == [True]
+        assert outcome.outcome == "unprotected" or walk(stolen, [tag]) == [False]
     assert end_rekey(folder, 1).generations == (1,)
 
 

@@ -13,6 +13,7 @@ from reader.storage.backup import load_backup
 from reader.storage.kept_backups import kept_backups
 from tests.support.cli import run
 from tests.support.staff import back_up, counts, equipped, flash, make_venue, restore, walk
+from tools.latest_counts import latest_counts
 from tools.staff.emulated import emulated_backup
 from tools.staff.knowledge import numbers_on_tags
 
@@ -128,3 +129,26 @@ def test_an_unused_emulated_tag_is_backed_up_as_it_will_be_when_it_is_made(chip,
     assert [(each.uid, each.counts) for each in unused.values()] == [
         (each.uid, each.counts) for each in made.values()
     ]
+
+
+def test_a_forced_restore_keeps_the_visits_that_no_backup_had_seen(venue):
+    for name in "xyz":
+        visit(name)
+    run("restore", venue, "b", "--force")
+    visit("later")
+    assert on_tag()[0] == 44 and "001" in run("backup", venue, "--out", "c", "--json")["unrestored"]
+    assert load_backup(Path("c")).lifetime_visits(1) == 47
+
+
+def test_the_guide_goes_by_the_counts_that_a_replaced_tag_lacks(venue):
+    run("flash", venue, "001", "--replace")
+    head = latest_counts(venue, Venue.load(venue)).totals.rows[1].head
+    assert (head.visits, head.get(0).before) == (43, 43)
+
+
+def test_a_backup_with_a_number_that_was_given_back_merges_and_restores(venue):
+    Path("items.csv").write_text("item,name\n000,Thing 0\n001,Thing 1\nnew,Another\n")
+    run("update", venue, "--items", "items.csv", "--yes")
+    assert Venue.load(venue).catalogue.number("new") == 2
+    run("merge", venue, "b")
+    assert run("restore", venue, "b", "--json")["outcomes"] == {"unchanged": 2}
