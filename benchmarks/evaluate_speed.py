@@ -23,8 +23,9 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from emulator.playback import Playback
+from emulator.bare_heads import BareHeads
 from reader.core.ranking.ranker import Ranker
+from reader.core.ranking.tap_batch import Walk
 from reader.venue import Venue
 from tagformat.chips import CHIPS
 from tools.tables.catalogue import read_catalogue
@@ -51,7 +52,7 @@ def scoring(folder, visitors):
     venue = Venue.create(read_catalogue(folder / "items.csv"), CHIPS["ntag216"])
     numbers, log = venue.catalogue.numbers, read_visits(folder / "visits.csv").visits[:visitors]
     visits = [[numbers[item] for item in dict.fromkeys(visit.items)] for visit in log]
-    walks, update_s = timed(lambda: list(Playback.of(venue).walks(visits)))
+    walks, update_s = timed(lambda: list(map(BareHeads.of(venue).walk, visits)))
     model, matrix = CosineRecommender(num_threads=1), as_matrix(visits, len(numbers))
     _, fit_s = timed(lambda: model.fit(matrix, show_progress=False))
 
@@ -61,7 +62,7 @@ def scoring(folder, visitors):
     histories = as_matrix([v[:stops] for v in visits[-last:] for stops in range(1, len(v))], len(numbers))
     taps, rows = histories.shape[0], list(histories)
     calls = {
-        "tagtrail": lambda: ranker.rank(walks, TOP, "all but last").items,
+        "tagtrail": lambda: ranker.rank(map(Walk.before_end, walks), TOP).items,
         "implicit, one call for all": lambda: model.recommend(np.arange(taps), histories, N=TOP)[0],
         "implicit, rows sliced beforehand": lambda: [model.recommend(0, row, N=TOP) for row in rows],
     }

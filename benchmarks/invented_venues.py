@@ -167,6 +167,28 @@ def anywhere(rng):
     return _catalogue(rng, columns, visits, rng.random() < 0.5)
 
 
+def circuit(rng):
+    """A round that most follow loosely, as in a zoo. Some go the other way."""
+    count = int(_between(rng, 15, 120))
+    area = np.cumsum(rng.random(count) < 1 / rng.uniform(2, 8))
+    place = (np.arange(count) + area * rng.uniform(0, 4)) / (count + 4 * area[-1])
+    appeal = rng.normal(0, rng.uniform(0.5, 1.3), count) + rng.normal(0, 0.7, area[-1] + 1)[area]
+    usual, contrary, gates = rng.uniform(-3, 0.2), rng.uniform(0.05, 0.5), rng.choice([0, 0.3, 1])
+    straying, moods, visits = _between(rng, 0.02, 0.3), rng.uniform(0.3, 1.5), []
+    while sum(map(len, visits)) < 4000 + 40 * count:
+        liking = usual + rng.normal(0, 0.8) + appeal + rng.normal(0, moods, area[-1] + 1)[area]
+        stops = np.flatnonzero(rng.logistic(size=count) < liking)
+        start, way = rng.random() * (rng.random() < gates), -1 if rng.random() < contrary else 1
+        times = (way * (place - start)) % 1 + rng.normal(0, straying, area[-1] + 1)[area]
+        times += rng.normal(0, straying / 8, count) + rng.random(count) * (rng.random(count) < straying)
+        visits.append(stops[np.argsort(times[stops])])
+    columns = {"cluster": list(map(str, area if rng.random() < 0.6 else rng.integers(5, size=count)))}
+    if rng.random() < 0.4:
+        points = np.exp(2j * np.pi * place) * rng.uniform(0.6, 1, count) / 1000
+        columns |= {"lat": points.real.tolist(), "lon": points.imag.tolist()}
+    return _catalogue(rng, columns, visits, rng.random() < 0.3)
+
+
 def changing_fashion(rng):
     """The paper's user model, with its popularity dealt out afresh part of the way through."""
     model = UserModel(int(rng.integers(40, 160)), int(rng.integers(1, 6)), seed=int(rng.integers(2**32)))
@@ -179,15 +201,20 @@ def invented_venues(seed=0):
     """By name. Another seed gives other venues of the same kinds."""
     yes_no = (True, False)
     recipes = [
-        *((one_way, in_order, route) for in_order in yes_no for route in (True, False, False)),
-        *((timetable, in_order) for in_order in yes_no * 3),
-        *((library, in_order) for in_order in yes_no * 3),
-        *((building, plan, floors) for plan in yes_no for floors in (True, True, False)),
+        *((one_way, in_order, route) for in_order in yes_no * 2 for route in (True, False, False)),
+        *((timetable, in_order) for in_order in yes_no * 9),
+        *((library, in_order) for in_order in yes_no * 4),
+        *((building, plan, floors) for plan in yes_no * 2 for floors in (True, True, False)),
         *[(baskets,)] * 3,
         *[(changing_fashion,)] * 2,
-        *[(anywhere,)] * 70,
+        *[(anywhere,)] * 64,
+        *[(circuit,)] * 10,
     ]
     return {
-        f"{kind.__name__}-{number}": kind(np.random.default_rng([seed, number]), *options)
+        f"{kind.__name__}-{number}": _without_returns(*kind(np.random.default_rng([seed, number]), *options))
         for number, (kind, *options) in enumerate(recipes)
     }
+
+
+def _without_returns(items, visits):
+    return items, [list(dict.fromkeys(visit)) for visit in visits]

@@ -1,113 +1,134 @@
-"""The default against the central rivals on six real logs, through real tag bytes.
+"""The default ranking, tags alone and the guide, against the best central rival.
 
-    python benchmarks/quality.py [--data FOLDER] [--cache FILE] [--logs NAME ...] [--jobs N]
+    python benchmarks/train_ranking.py --data FOLDER --left-out WEIGHTS
+    python benchmarks/quality.py --data FOLDER --left-out WEIGHTS [--cases FOLDER] [--cache FILE]
 
-The rivals never change, so --cache keeps their figures. The exit status is 1 if a target is missed.
+With --left-out, each log is ranked by weights that never saw it. No weights ever saw the cases. The rivals
+never change, so --cache keeps their figures. The exit status is 1 if a target is missed.
 """
 
-import argparse
 import json
-import os
 import sys
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
-from typing import NamedTuple
 
+import click
 import numpy as np
 
-from emulator.replay import Tally, replay
-from emulator.store import Tags
+from emulator.bare_heads import BareHeads
+from emulator.readers import in_turn, new_snapshots, rank_turns
+from reader.core.ranking.network import Network
+from reader.core.ranking.ranker import Ranker
+from reader.core.ranking.trail import Trail
 from reader.venue import Venue
 from tagformat.chips import CHIPS
-from tools.studies.evaluation.comparison import paper_run
-from tools.studies.evaluation.contenders import tuned
-from tools.studies.evaluation.rival import RowSums
-from tools.studies.evaluation.rivals import RIVALS
+from tools.studies.evaluation.contenders import Lent, OwnPhones, on_tags, the_papers, tuned
+from tools.studies.evaluation.logs import read_log
+from tools.studies.evaluation.rivals import CENTRAL, RIVALS
 from tools.studies.evaluation.trial import Trial
 from tools.studies.parallel import run_all
 from tools.studies.running import progress
-from tools.tables.catalogue import read_catalogue
-from tools.tables.visits import read_visits
 
-MUSEUM, SHOP = "museum-hecht", "shop-online-retail"
-LOGS = (SHOP, MUSEUM, "city-edinburgh", "city-melbourne", "park-epcot", "park-magic-kingdom")
 MEASURES = ("hit", "precision", "next_stop")
-OURS = ("ntag216", "ntag213")
-CENTRAL = ("popularity", "deshp", "ease", "markov")
-CONTENDERS = (*OURS, "alg", "alg-tags", *CENTRAL)
+OURS = ("10 readers", "tags alone", "guide", "ntag213, 10 readers")
+CASES = ("15-timetable", "16-one-way-wing", "17-thin-library")
+# A recurrent network of width 48, trained 16 times along each log by a separate program.
+GRU = {
+    "museum-hecht": (0.881, 0.606, 0.543),
+    "city-edinburgh": (0.614, 0.268, 0.486),
+    "city-melbourne": (0.380, 0.161, 0.262),
+    "park-epcot": (0.719, 0.361, 0.505),
+    "park-magic-kingdom": (0.585, 0.269, 0.310),
+}
+# Release 0.1.0, whose readers had no snapshot, with weights that never saw the log.
+RELEASED = {
+    "museum-hecht": (0.872, 0.588, 0.631),
+    "city-edinburgh": (0.643, 0.277, 0.526),
+    "city-melbourne": (0.441, 0.179, 0.341),
+    "park-epcot": (0.721, 0.358, 0.496),
+    "park-magic-kingdom": (0.612, 0.284, 0.352),
+    "shop-online-retail": (0.402, 0.189, 0.229),
+}
+_folder = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
-class Ridge(NamedTuple):
-    ridge: int
+def figures_of(results):
+    return {name: [card.estimate(each).value for each in MEASURES] for name, (card, _) in results.items()}
 
 
-class Ease(RowSums):
-    """Steck's EASE, refitted 25 times along the log. It is dense, which keeps it out of `evaluate`."""
-
-    SETTINGS = (Ridge(50), Ridge(500))
-    REFITS = 25
-
-    def __init__(self, trial):
-        super().__init__(trial)
-        self.gram, self.seen = np.zeros((trial.items, trial.items), np.float32), 0
-        self.model = np.zeros((trial.items, len(self.SETTINGS), trial.items), np.float32)
-
-    def learn(self, visit):
-        super().learn(visit)
-        self.gram[np.ix_(visit, visit)] += 1
-        self.seen += 1
-        if self.seen % max(1, len(self.trial) // self.REFITS) == 0:
-            identity = np.eye(len(self.gram), dtype=np.float32)
-            for index, (ridge,) in enumerate(self.SETTINGS):
-                inverse = np.linalg.inv(self.gram + ridge * identity)
-                self.model[:, index] = identity - inverse / inverse.diagonal()
-
-    def candidates(self, visit):
-        return None
-
-    def scores(self, stops, columns):
-        yield self.model[stops].take(columns, 2).cumsum(0)
+def load(folder, chip="ntag216", settings=None):
+    log = read_log(folder)
+    venue = Venue.create(log.items, CHIPS[chip], settings)
+    return venue, Trial(venue.catalogue, log.visits)
 
 
-def measure(folder, contender, advance):
-    venue = Venue.create(read_catalogue(folder / "items.csv"), CHIPS.get(contender, CHIPS[OURS[0]]))
-    numbers = venue.catalogue.numbers
-    visits = [[numbers[item] for item in visit.items] for visit in read_visits(folder / "visits.csv").visits]
-    if contender in OURS:
-        tally = Tally(venue.catalogue, len(visits), 3)
-        for taps in replay(Tags(venue), visits):
-            tally.add(taps)
-            advance(1 / len(visits))
-        return list(map(tally.summary().get, MEASURES))
-    trial, kinds = Trial(venue.catalogue, visits), RIVALS | {"ease": Ease}
-    results = (
-        paper_run(trial)(advance) if contender == "alg-tags" else tuned(trial, kinds[contender], advance)
+def networks(left_out, log):
+    """The ranking's and the guide's. None stands for those that are shipped."""
+    if not left_out or log in CASES:
+        return None, None
+    return tuple(
+        Network.from_text((left_out / f"{log}.{kind}.txt").read_text()) for kind in ("trail", "guide")
     )
-    return [results[0].card.estimate(name).value for name in MEASURES]
 
 
-def ratios(figures, logs, name, rivals, ours=OURS[0]):
-    """By log: ours over the best of the rivals."""
-    at = MEASURES.index(name)
-    return {
-        log: figures[f"{log} {ours}"][at] / max(figures[f"{log} {r}"][at] for r in rivals) for log in logs
-    }
+def ours(folder, left_out, advance):
+    (venue, trial), (trail, guide) = load(folder), networks(left_out, folder.name)
+    contenders = dict(
+        zip(OURS, (Lent(10, Trail(trail)), Lent(0, Trail(trail)), OwnPhones(guide)), strict=False)
+    )
+    found = on_tags(trial, BareHeads.of(venue), contenders, advance)
+    small = BareHeads.of(Venue.create(venue.catalogue.items, CHIPS["ntag213"]))
+    return figures_of(found | on_tags(trial, small, {OURS[3]: contenders[OURS[0]]}))
 
 
-def targets(figures, logs):
-    over = partial(ratios, figures, logs)
-    for name in MEASURES[:2]:
-        yield f"{name} over deshp, geometric mean", geometric_mean(over(name, ["deshp"]).values()), 1.05
-        yield f"{name} over deshp, worst log", min(over(name, ["deshp"]).values()), 0.98
-    next_stop = over("next_stop", ["deshp"])
-    yield "next_stop over deshp, geometric mean", geometric_mean(next_stop.values()), 1.35
-    yield from ((f"next_stop over deshp, {log}", next_stop[log], 2) for log in (MUSEUM, SHOP) if log in logs)
-    for name in MEASURES:
-        yield f"{name} over alg, worst log", min(over(name, ["alg", "alg-tags"]).values()), 1
-    if small := [log for log in logs if log != SHOP]:
-        kept = ratios(figures, small, "precision", OURS[:1], OURS[1])
-        yield "precision that ntag213 keeps on the small logs", geometric_mean(kept.values()), 0.9
+def rivals(folder, advance):
+    _, trial = load(folder)
+    found = the_papers(trial, advance)
+    for name, kind in RIVALS.items():
+        if not kind.is_slow_on(trial):
+            found |= tuned(trial, name, kind)
+    return figures_of(found)
+
+
+def onward_share(folder):
+    """In a wing walked in the catalogue's order, of all that is listed while three items lie ahead."""
+    (venue, trial), listed = load(folder), []
+    tags, snapshots = BareHeads.of(venue), in_turn(new_snapshots(10, trial.items))
+    for index, visit in enumerate(trial):
+        turn = tags.turn(visit.tolist(), next(snapshots))
+        lists = rank_turns(Ranker(venue.catalogue, venue.settings), [turn], 3).items
+        if index >= trial.warm:
+            listed.append((lists > visit[:-1, None])[visit[:-1] < trial.items - 3])
+    return np.concatenate(listed).mean()
+
+
+def best(figures, log):
+    return np.max([figures[log].get(name, (0, 0, 0)) for name in CENTRAL] + [GRU.get(log, (0, 0, 0))], 0)
+
+
+def targets(figures, logs, cases):
+    over_best = np.array([figures[log][OURS[0]] / best(figures, log) for log in logs])
+    alone = np.array([np.divide(figures[log]["tags alone"], RELEASED[log]) for log in logs])
+    guide = np.array([np.divide(figures[log]["guide"], figures[log][OURS[0]]) for log in logs])
+    for column, (measure, least) in enumerate(zip(MEASURES, (1.02, 1.02, 1), strict=True)):
+        yield f"{measure} over the best rival, geometric mean", geometric_mean(over_best[:, column]), least
+        yield f"{measure} over the best rival, worst log", over_best[:, column].min(), 0.96
+        yield f"{measure} of tags alone over 0.1.0, geometric mean", geometric_mean(alone[:, column]), 0.99
+        yield f"{measure} of tags alone over 0.1.0, worst log", alone[:, column].min(), 0.99
+        yield (
+            f"{measure} of the guide over 10 readers, geometric mean",
+            geometric_mean(guide[:, column]),
+            0.95,
+        )
+    for case in cases:
+        yield (
+            f"precision over the best rival, {case}",
+            figures[case][OURS[0]][1] / best(figures, case)[1],
+            0.9,
+        )
+    over_random = (np.divide(each["tags alone"], each["rnd"]).min() for each in figures.values())
+    yield "tags alone over rnd, worst measure and log", min(over_random), 1
 
 
 def table(*rows):
@@ -116,48 +137,41 @@ def table(*rows):
         print(f"| {' | '.join(row)} |")
 
 
-def report(figures, logs):
-    """Print the tables, and say whether every target is met."""
-    cells = {key: " / ".join(f"{value:.3f}" for value in values) for key, values in figures.items()}
-    rows = [[log, *(cells[f"{log} {contender}"] for contender in CONTENDERS)] for log in logs]
-    table(["Hit / precision / next stop", *CONTENDERS], *rows)
-    judged = list(targets(figures, logs))
+def cell(values):
+    return "not run" if values is None else " / ".join(f"{value:.3f}".removeprefix("0") for value in values)
+
+
+@click.command(help=__doc__)
+@click.option("--data", envvar="TAGTRAIL_DATA", required=True, type=_folder)
+@click.option("--cases", envvar="TAGTRAIL_CASES", type=_folder)
+@click.option("--left-out", type=_folder)
+@click.option("--cache", type=click.Path(path_type=Path))
+@click.option("--jobs", type=int)
+def main(data, cases, left_out, cache, jobs):
+    logs, cases = [*reversed(RELEASED)], {name: cases / name for name in CASES if cases}
+    folders = {log: data / log for log in logs} | cases
+    known = json.loads(cache.read_text()) if cache and cache.exists() else {}
+    missing = [log for log in folders if log not in known]
+    runs = [partial(ours, folder, left_out) for folder in folders.values()]
+    with progress("Measuring") as advance:
+        found = run_all([*(partial(rivals, folders[log]) for log in missing), *runs], jobs, advance)
+    known |= zip(missing, found, strict=False)
+    if cache:
+        cache.write_text(json.dumps(known))
+    figures = {log: known[log] | own for log, own in zip(folders, found[len(missing) :], strict=True)}
+    for names in (OURS, ("rnd", "alg", *CENTRAL)):
+        rows = [[log, *(cell(each.get(name)) for name in names)] for log, each in figures.items()]
+        table(["Hit / precision / next stop", *names], *rows)
+    rows = [[log, *(cell(each[name] / best(figures, log)) for name in OURS)] for log, each in figures.items()]
+    table(["Over the best central rival", *OURS], *rows)
+    judged = list(targets(figures, logs, cases))
+    if cases:
+        judged.append(("recommendations that point onward in the wing", onward_share(cases[CASES[1]]), 0.95))
     rows = [
         [name, f"{got:.3f}", f"{least}", "met" if got >= least else "MISSED"] for name, got, least in judged
     ]
     table(["Target", "Measured", "At least", ""], *rows)
-
-    def against_best(log, name):
-        ratio, rival = min((ratios(figures, [log], name, [rival])[log], rival) for rival in CENTRAL)
-        return f"{ratio:.3f} ({rival})"
-
-    means = [f"{geometric_mean(ratios(figures, logs, name, CENTRAL).values()):.3f}" for name in MEASURES]
-    rows = [[log, *(against_best(log, name) for name in MEASURES)] for log in logs]
-    table(["Over the best central rival", *MEASURES], *rows, ["geometric mean", *means])
-    return all(got >= least for _, got, least in judged)
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    data = os.environ.get("TAGTRAIL_DATA")
-    parser.add_argument("--data", type=Path, default=data, required=not data, help="default: TAGTRAIL_DATA")
-    parser.add_argument("--cache", type=Path, help="a JSON file for the rivals' figures")
-    parser.add_argument("--logs", nargs="+", choices=LOGS, default=LOGS)
-    parser.add_argument("--jobs", type=int)
-    options = parser.parse_args()
-    cache = options.cache
-    figures = json.loads(cache.read_text()) if cache and cache.exists() else {}
-    runs = {
-        f"{log} {contender}": partial(measure, options.data / log, contender)
-        for log in options.logs
-        for contender in CONTENDERS
-        if f"{log} {contender}" not in figures
-    }
-    with progress("Measuring") as advance:
-        figures |= zip(runs, run_all(list(runs.values()), options.jobs, advance), strict=True)
-    if cache:
-        cache.write_text(json.dumps({key: row for key, row in figures.items() if not key.endswith(OURS)}))
-    sys.exit(not report(figures, options.logs))
+    sys.exit(any(got < least for _, got, least in judged))
 
 
 if __name__ == "__main__":

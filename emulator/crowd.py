@@ -72,7 +72,9 @@ class Wanderers:
     def _in_sight(self, here: int) -> list[int]:
         """Nearest first. Without coordinates, the catalogue's order is an aisle that runs both ways."""
         if self._table.placed[here]:
-            return list(self._table.by_nearness(here, _IN_SIGHT).tolist())
+            return [
+                item for item in self._table.neighbours(np.array([here]))[0].tolist() if item in self._appeal
+            ]
         place = self._active.index(here)
         aisle = self._active[max(0, place - _IN_SIGHT) : place + _IN_SIGHT + 1]
         return sorted(aisle, key=lambda item: abs(item - here))[1 : _IN_SIGHT + 1]

@@ -70,13 +70,12 @@ _SETTINGS = (
         "--window", type=_CountOr("all", 1), help="How many of a visitor's latest items a tap counts."
     ),
     click.option("--half-life", type=_CountOr("off", 1), help="Taps of a tag after which its counts halve."),
-    click.option("--algorithm", type=click.Choice(ALGORITHMS), help="trail, or the paper's alg or prob."),
     click.option("--same-cluster/--any-cluster", default=None, help="Recommend inside the cluster only."),
 )
 
 
-def ranking_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """The settings that shape recommendations. Pass what they give to `chosen_settings`."""
+def counting_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The settings that shape any ranking's lists. Pass what they give to `chosen_settings`."""
     for option in reversed(_SETTINGS):
         command = option(command)
     return command
@@ -85,7 +84,10 @@ def ranking_options(command: Callable[..., Any]) -> Callable[..., Any]:
 def settings_options(command: Callable[..., Any]) -> Callable[..., Any]:
     url = click.option("--url", metavar="TEMPLATE", help="Links, such as https://example.org/{item}.")
     open_ = click.option("--open/--protected", default=None, help="Flash tags without a write password.")
-    return ranking_options(url(open_(command)))
+    algorithm = click.option(
+        "--algorithm", type=click.Choice(ALGORITHMS), help="trail, or the paper's alg or prob."
+    )
+    return algorithm(counting_options(url(open_(command))))
 
 
 def chosen_settings(given: dict[str, Any]) -> dict[str, Any]:

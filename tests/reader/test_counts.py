@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from emulator import demo_venue
+from emulator.bare_heads import BareHeads
 from emulator.field import touch
-from emulator.playback import Playback
 from emulator.replay import replay
 from reader import History
 from reader.contact import Contact
@@ -169,11 +169,11 @@ def test_ageing_halves_counts_and_keeps_the_lifetime_total():
 def test_a_forward_count_is_converted_between_tags_that_age_at_different_speeds():
     """Half of a quiet tag's visitors go on to one that is ten times as busy."""
     world = World(settings=Settings(half_life=100))
-    playback = Playback.of(world.venue)
+    bare = BareHeads.of(world.venue)
     for _ in range(40):
         for visit in [[0, 1], [1, 0], *[[1]] * 18]:
-            playback.walk(visit)
-    quiet = playback.heads[0]
+            bare.walk(visit)
+    quiet = bare.heads[0]
     assert quiet.get(1).after / quiet.visits == pytest.approx(0.5, abs=0.15)
 
 

@@ -22,7 +22,11 @@ DEFAULT_CHIP = "ntag216"
 @click.option("--out", type=running.out_folder, metavar="DIR", help="Write JSON, CSV and plots here.")
 @options.top_option
 @options.readers_option
-@options.ranking_options
+@click.option(
+    "--algorithm", metavar="NAME",
+    help="trail, the paper's alg or prob, or module:Name for a ranking of your own, which is then run.",
+)  # fmt: skip
+@options.counting_options
 @click.option(
     "--slow-rival", "slow_rivals", multiple=True, type=click.Choice(["ease", "stan"]),
     help="Repeatable. Run this rival even on a log so large that it is otherwise left out.",

@@ -49,7 +49,7 @@ def gather(taps: TapBatch, size: int) -> Evidence:
         **dict(_shares(sums)),
         **dict(_visit(taps, counts, sums)),
         **dict(_habits(taps, counts)),
-        **dict(_popularity(taps, counts, items)),
+        **dict(_popularity(taps, items)),
         **dict(_place(taps, chosen)),
     }
     return Evidence(items, features, _reasons(taps, chosen, sums))
@@ -116,7 +116,7 @@ def _habits(taps: TapBatch, counts: PairCounts) -> Named:
     yield "stops_before_here", np.log1p(np.minimum(first, 8)).take(taps.readings[:, :1])
 
 
-def _popularity(taps: TapBatch, counts: PairCounts, items: Ints) -> Named:
+def _popularity(taps: TapBatch, items: Ints) -> Named:
     """What the snapshot says of the item's own tag."""
     facts, half_life, own = taps.facts(items), taps.settings.half_life, taps.readings[:, :1]
     visitors, known = facts.visits + facts.phones, facts.visits > 0
@@ -137,6 +137,10 @@ def _popularity(taps: TapBatch, counts: PairCounts, items: Ints) -> Named:
         "pace_part_of_venue",
         np.log((facts.pace + 0.3) / (rest.pace + 10) * 100).clip(-6) * 0.4 * (everyone > 10),
     )
+    # No fewer visitors have come than the busiest tag has counted.
+    busiest = np.maximum(visitors.max(1), taps.visits[taps.readings].max(1))[:, None] + 2
+    yield "visitors_part_of_busiest", visitors / busiest
+    yield "stops_left_in_venue", np.log1p(np.minimum(everyone / busiest, 100)) * 0.5 * (everyone > 10)
     yield "steps_beat_popularity", np.log1p(rest.repeats * rest.visits / (rest.just_before + 20)) * 0.5
     yield "visit_length", np.log1p(rest.before / (rest.just_before + 10))
     yield "busier_than_here", np.log((facts.visits + 1) / (taps.visits[own] + 1)).clip(-5, 5) * known * 0.4

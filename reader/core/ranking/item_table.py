@@ -38,7 +38,6 @@ class ItemTable:
         self.work = np.where(np.array(column["work"], bool), _first_alike(column["work"]), self.numbers)
         """The first copy of the same work, or else the item itself."""
         self.has_copies = bool((self.work != self.numbers).any())
-        self.open_work: Ints = np.where(self.open, self.work, self.no_item)
         first_open = np.full(len(self.numbers), self.no_item)
         np.minimum.at(first_open, self.work[self.open], self.numbers[self.open])
         self.shown_as: Ints = first_open[self.work]
@@ -52,6 +51,9 @@ class ItemTable:
         self.route: Floats = np.where(np.isnan(places), np.nan, np.unique(places, return_inverse=True)[1])
         """Places on the route, renumbered 0, 1, 2 and so on. NaN for an item that is not on it."""
         self._set_points(*(np.array(column[name], float) for name in ("x", "y", "lat", "lon")))
+        route = np.nan_to_num(self.route, nan=UNKNOWN).astype(np.intp)
+        groups = (route, self.floor * len(self.numbers) + self.cluster, self.floor, 0 * route)
+        self._orders = [self._sorted_by(group) for group in groups if self.listed.any()]
         self._neighbours = np.full((len(self.numbers), NEIGHBOURS), UNKNOWN, np.int32)
 
     def _set_points(self, x: Floats, y: Floats, lat: Floats, lon: Floats) -> None:
@@ -64,47 +66,73 @@ class ItemTable:
         # Distances mean something only within one map: a floor's plan, or the globe at one floor.
         self._map = 2 * self.floor + on_plan
 
-    def distances(self, here: Ints | int, there: Ints | slice) -> Floats:
+    def distances(self, here: Ints, there: Ints) -> Floats:
         """In the units of their map, and NaN for items that share none."""
         squares = sum((axis[here] - axis[there]) ** 2 for axis in self._points)
         return np.where(self._map[here] == self._map[there], np.sqrt(squares), np.nan)
 
-    def on_other_floor(self, here: Ints | int, there: Ints | slice) -> Bools:
+    def on_other_floor(self, here: Ints, there: Ints) -> Bools:
         ours, theirs = self.floor[here], self.floor[there]
         other: Bools = (ours != theirs) & (ours != UNKNOWN) & (theirs != UNKNOWN)
         return other
 
-    def by_nearness(self, here: int, count: int, allowed: Bools | None = None) -> Ints:
-        """Where to go with nothing but the catalogue to go by, best first.
+    def by_nearness(self, here: Ints, there: Ints, count: int) -> Ints:
+        """Where to go with only the catalogue to go by: the best of a row of items for each item `here`.
 
         Items fall into tiers: onward on the route; placed on the same map; in the same cluster; on the same
         floor; on another floor; behind on the route. A fraction below 1 orders each tier, by steps along the
         route, by distance, or else by how soon the item follows in the catalogue.
         """
-        size, every = len(self.numbers), slice(None)
-        keys = np.concatenate([self.numbers[size - here :], self.numbers[: size - here]]) / size + 2
-        if self.has_clusters:
-            keys += self.cluster != self.cluster[here]
-        if self.placed[here]:
-            distances = self.distances(here, every)
-            np.fmin(keys, 1 + distances / (1 + distances), out=keys)
-        if self.has_floors:
-            keys += 2 * self.on_other_floor(here, every)
-        if not np.isnan(self.route[here]):
-            steps = (self.route - self.route[here]) / size
-            keys = np.where(steps > 0, steps, np.where(steps < 0, 6 - steps, keys))
-        keys[~(self.listed if allowed is None else self.listed & allowed)] = np.inf
-        keys[self.shown_as[here]] = np.inf
-        last = min(count, size) - 1
-        nearest = np.flatnonzero(keys <= min(np.partition(keys, last)[last], 7))
-        return nearest[np.argsort(keys[nearest], stable=True)][:count]
+        size, here = len(self.numbers), here[:, None]
+        keys = 2 + (self.cluster[there] != self.cluster[here]) + (there - here) % size / size
+        if self.placed[here].any():
+            distances = self.distances(here, there)
+            keys = np.fmin(keys, 1 + distances / (1 + distances))
+        keys += 2 * self.on_other_floor(here, there)
+        steps = (self.route[there] - self.route[here]) / size
+        keys = np.where(steps >= 0, steps + keys / (6 * size), np.where(steps < 0, 6 - steps, keys))
+        keys[~self.listed[there] | (there == self.shown_as[here])] = np.inf
+        best = np.argsort(keys, stable=True)[:, :count]
+        found = np.full((len(here), count), self.no_item)
+        items = np.take_along_axis(np.where(keys < np.inf, there, self.no_item), best, 1)
+        found[:, : best.shape[1]] = items
+        return found
 
     def neighbours(self, items: Ints) -> Ints:
-        """For each item, the first NEIGHBOURS of `by_nearness`, filled up with `no_item`."""
-        for item in set(items[self._neighbours[items, 0] == UNKNOWN].tolist()):
-            nearest = self.by_nearness(item, NEIGHBOURS).tolist()
-            self._neighbours[item] = nearest + [self.no_item] * (NEIGHBOURS - len(nearest))
+        """For each item, the NEIGHBOURS nearest, filled up with `no_item`."""
+        unknown = np.unique(items[self._neighbours[items, 0] == UNKNOWN])
+        if len(unknown):
+            pool = np.sort(np.concatenate([self._following(unknown), self._closest(unknown)], 1))
+            pool[:, 1:][pool[:, 1:] == pool[:, :-1]] = self.no_item
+            self._neighbours[unknown] = self.by_nearness(unknown, pool, NEIGHBOURS)
         return self._neighbours[items].astype(np.intp)
+
+    def _following(self, items: Ints) -> Ints:
+        """The items on either side of these in each order. With `_closest`, they include the nearest."""
+        around = np.arange(-NEIGHBOURS, NEIGHBOURS + 1)
+        found = [np.full((len(items), 1), self.no_item)]
+        for key, keys, ordered in self._orders:
+            found.append(ordered.take(keys.searchsorted(key[items])[:, None] + around, mode="wrap"))
+            # An item late in its group is followed by the group's first ones.
+            firsts = keys.searchsorted(key[items] - items)
+            found.append(ordered.take(firsts[:, None] + np.arange(NEIGHBOURS), mode="wrap"))
+        return np.concatenate(found, 1)
+
+    def _sorted_by(self, group: Ints) -> tuple[Ints, Ints, Ints]:
+        """Each item's key, by group and then number. Also the listed items' keys and numbers, sorted."""
+        key = group * len(self.numbers) + self.numbers
+        keys = np.sort(key[self.listed])
+        return key, keys, keys % len(self.numbers)
+
+    def _closest(self, items: Ints) -> Ints:
+        found = np.full((len(items), NEIGHBOURS + 1), self.no_item)
+        for map_ in np.unique(self._map[items][self.placed[items]]):
+            others = np.flatnonzero(self.listed & self.placed & (self._map == map_))
+            points, count = self._points[:, others], min(len(others), NEIGHBOURS + 1)
+            for row in np.flatnonzero((self._map[items] == map_) & self.placed[items] & (count > 0)).tolist():
+                squares = ((points - self._points[:, items[row], None]) ** 2).sum(0)
+                found[row, :count] = others[np.argpartition(squares, count - 1)[:count]]
+        return found
 
     def reasons(self, here: Ints, there: Ints) -> Ints:
         """The codes of what the catalogue can say for some items, a row of them for each item `here`."""

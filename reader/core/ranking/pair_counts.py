@@ -12,6 +12,7 @@ import numpy as np
 
 from reader.core import ageing
 from reader.core.ranking.item_table import Floats, Ints
+from reader.core.ranking.lookup import Lookup
 from reader.core.ranking.tap_batch import TapBatch
 from reader.core.ranking.totals import Facts
 from tagformat import head_arrays
@@ -20,7 +21,7 @@ from tagformat.scales import RATIO_ONE, RATIO_STEPS_PER_DOUBLING
 
 _PRIOR_VISITS = 5.0
 """Added to a tag's visits, so that one visitor of one is not taken for a certainty."""
-_PRIOR_PACE = 50.0
+_PRIOR_PACE, _PACE_DOUBT = 20.0, 1.5
 
 
 class Channel(IntEnum):
@@ -58,28 +59,25 @@ class PairCounts:
         readings, items, values = (np.concatenate(each, -1) for each in zip(*parts, strict=True))
         items = taps.table.shown_as.take(items)
 
-        # A flat table from reading and item to pair. Pair 0 is all zeros, and so is the extra last reading.
-        self._stride = len(taps.table.numbers)
-        self._pair_of = np.zeros((len(taps.heads) + 1) * self._stride, np.int32)
-        cells, numbers = readings * self._stride + items, np.arange(1, len(items) + 1, dtype=np.int32)
-        self._pair_of[cells] = numbers
-        self._pair_of[taps.table.no_item :: self._stride] = 0
-        winners = self._pair_of.take(cells)
-        self._values = np.concatenate([np.zeros((len(Channel), 1)), values], 1)
-        doubles = np.flatnonzero((winners != numbers) & (winners > 0))
-        for channel in self._values:
-            np.maximum.at(channel, winners.take(doubles), channel.take(doubles + 1))
-        kept = np.flatnonzero(winners == numbers)
-        self.merged = Pairs(
-            readings.take(kept), items.take(kept), self._values[: Channel.IN_SLOT].take(kept + 1, 1)
-        )
+        # Each reading and item is given the first of its pairs. A last pair of zeros stands for none.
+        self._stride, numbers = len(taps.table.numbers), np.arange(len(items))
+        cells, real = readings * self._stride + items, np.flatnonzero(items != taps.table.no_item)
+        self._pair_of = Lookup((len(taps.heads) + 1) * self._stride, cells.take(real), real, len(items))
+        self._values = np.concatenate([values, np.zeros((len(Channel), 1))], 1)
+        firsts = self._pair_of[cells]
+        doubles, kept = np.flatnonzero(firsts < numbers), np.flatnonzero(firsts == numbers)
+        shares = self._values[: Channel.IN_SLOT]
+        for channel in shares:
+            np.maximum.at(channel, firsts.take(doubles), channel.take(doubles))
+        self.merged = Pairs(readings.take(kept), items.take(kept), shares.take(kept, 1))
         """Each pair once, with its four shares."""
 
     def faded(self, items: Ints, fades: Floats) -> Floats:
         """For a row of items for each tap: sums over its readings, by channel, fade, tap and item."""
         taps = self._taps
+        # Lags from before the visit began get a reading past the last, which has no pairs.
         readings = np.where(taps.is_read, taps.readings, len(taps.heads)).T[:, :, None]
-        pairs = self._pair_of.take(readings * self._stride + items).reshape(len(readings), -1)
+        pairs = self._pair_of[readings * self._stride + items].reshape(len(readings), -1)
         sums: Floats = fades @ self._values.take(pairs, 1)
         return sums.reshape(len(Channel), len(fades), *items.shape)
 
@@ -125,12 +123,13 @@ class PairCounts:
         """Turns another tag's count into one on the scale of the tag that was read.
 
         Tags age at their own speeds. A count over its tag's weight is a share of that tag's visitors, and
-        how much busier that tag is makes it a share of ours. Recent paces say how much busier, and lifetime
-        visits stand in where paces are too small to trust. While neither tag has aged, the factor is 1.
+        how much busier that tag is makes it a share of ours. Lifetime visits say best how much busier,
+        unless recent paces clearly disagree. While neither tag has aged, the factor is 1.
         """
         our_visits = self._taps.visits.take(readings)
         lifetime = theirs.visits / np.maximum(our_visits, 1)
-        busier = (theirs.pace + _PRIOR_PACE * lifetime) / (self.pace.take(readings) + _PRIOR_PACE)
+        recent = (theirs.pace + _PRIOR_PACE * lifetime) / (self.pace.take(readings) + _PRIOR_PACE)
+        busier = lifetime.clip(recent / _PACE_DOUBT, recent * _PACE_DOUBT)
         writers, buckets = theirs.writers.astype(np.intp), theirs.buckets.astype(np.intp)
         their_weight = self._weight(writers, self._taps.tags.take(readings), buckets)
         factor = busier * self.weight.take(readings) / np.maximum(their_weight, 1)
@@ -141,9 +140,9 @@ class PairCounts:
         for totals, _, span, _ in taps.groups:
             # Ledgers count for life, so they can't be set beside counts that age.
             if totals.ledgers and not self._half_life:
-                searches = {Channel.BEFORE: totals.ledgers.came_from, Channel.AFTER: totals.ledgers.went_to}
-                for channel, search in searches.items():
-                    places, items, counts = search(taps.tags[span])
+                indexes = {Channel.BEFORE: totals.ledgers.came_from, Channel.AFTER: totals.ledgers.went_to}
+                for channel, index in indexes.items():
+                    places, items, counts = index.rows_of(taps.tags[span])
                     readings, values = places + span.start, np.zeros((len(Channel), len(items)))
                     values[channel] = np.minimum(counts / (self.weight.take(readings) + _PRIOR_VISITS), 1)
                     yield Pairs(readings, items, values)

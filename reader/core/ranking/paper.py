@@ -47,7 +47,7 @@ def _with_ledgers(taps: TapBatch, items: Ints, counts: Floats, ratios: Floats) -
     all_counts[each, items], all_ratios[each, items] = counts, ratios
     visits_here = np.maximum(taps.visits[taps.readings[:, 0]], 1)
     for totals, span, *_ in taps.groups:
-        places, others, ledger_counts = totals.ledgers.came_from(taps.here[span])
+        places, others, ledger_counts = totals.ledgers.came_from.rows_of(taps.here[span])
         places += span.start
         # The slots are newer than the last round, but may have lost and regained an entry.
         all_counts[places, others] = np.maximum(all_counts[places, others], ledger_counts)

@@ -66,8 +66,8 @@ class Ranker:
             column[:, : order.shape[1]] = values[chosen]
         is_empty = lists.items == no_item
         lists.scores[is_empty], lists.reasons[is_empty] = 0, Reason.NOT_SEEN.code
-        for tap in np.flatnonzero(is_empty[:, -1]).tolist():
-            self._fill(taps, tap, lists.items[tap])
+        if is_empty.any():
+            self._fill(taps, lists.items)
         unexplained = lists.reasons == Reason.NOT_SEEN.code
         if unexplained.any():
             lists.reasons[unexplained] = self.table.reasons(taps.here, lists.items)[unexplained]
@@ -84,11 +84,20 @@ class Ranker:
         items[each, order] = np.where(is_best, items[each, order], self.table.no_item)
         return items, order[each, np.argsort(items[each, order] == self.table.no_item, stable=True)]
 
-    def _fill(self, taps: TapBatch, tap: int, row: Ints) -> None:
-        """Where scores run out, go by the catalogue."""
+    def _fill(self, taps: TapBatch, lists: Ints) -> None:
+        """Where scores run out, go by the catalogue: the neighbours first, and then all the rest."""
         table = self.table
-        allowed = taps.allowed(table.numbers[None], slice(tap, tap + 1))[0]
-        allowed[table.shown_as[row]] = False
-        have = int((row != table.no_item).sum())
-        more = table.by_nearness(taps.here[tap], len(row) - have, allowed)
-        row[have : have + len(more)] = more
+        short = np.flatnonzero(lists[:, -1] == table.no_item)
+        self._fill_from(taps, lists, short, table.neighbours(taps.here[short]))
+        for tap in np.flatnonzero(lists[:, -1] == table.no_item)[:, None]:
+            allowed = table.numbers[taps.allowed(table.numbers[None], tap)[0]]
+            self._fill_from(
+                taps, lists, tap, table.by_nearness(taps.here[tap], allowed[None], 2 * lists.shape[1])
+            )
+
+    def _fill_from(self, taps: TapBatch, lists: Ints, rows: Ints, items: Ints) -> None:
+        listed = self.table.shown_as[lists[rows]]
+        usable = taps.allowed(items, rows) & (items[:, :, None] != listed[:, None]).all(2)
+        places = usable.cumsum(1) - 1 + (listed != self.table.no_item).sum(1, keepdims=True)
+        row, column = np.nonzero(usable & (places < lists.shape[1]))
+        lists[rows[row], places[row, column]] = items[row, column]

@@ -39,7 +39,7 @@ class Reason(StrEnum):
 REASONS = tuple(Reason)
 _FROM_CATALOGUE = {Reason.ONWARD, Reason.CLOSE_BY, Reason.SAME_CLUSTER, Reason.SAME_FLOOR, Reason.NOT_SEEN}
 _ENGLISH = {
-    Reason.NEXT: "Visitors go straight there from here.",
+    Reason.NEXT: "Visitors often choose it next.",
     Reason.LATER: "Visitors go on to this later.",
     Reason.SEEN_TOGETHER: "Visitors who stop here have seen this too.",
     Reason.EARLIER_STOPS: "Goes with what you saw earlier.",

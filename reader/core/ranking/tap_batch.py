@@ -12,15 +12,15 @@ from typing import NamedTuple
 import numpy as np
 
 from reader.core.ranking.item_table import UNKNOWN, Bools, Floats, Ints, ItemTable
+from reader.core.ranking.lookup import Lookup
 from reader.core.ranking.totals import Facts, Totals
 from reader.core.settings import Settings
 from reader.core.stop import Stop
 from tagformat.head_arrays import Slots, decode_slots
 
 _NEVER = np.iinfo(np.int32).max
-# Batches that stay in the processor's cache, with tables by item that stay small in any catalogue.
 _BATCH_TAPS = 300
-_BATCH_CELLS = 2_000_000
+"""Few enough to stay in the processor's cache."""
 
 
 class Walk(NamedTuple):
@@ -68,13 +68,10 @@ class TapBatch:
                 for walk, start in zip(walks, starts, strict=True)
             ]
         )
-        # A row for each walk, flattened: the place in `stops` at which it first met each work.
+        # From a walk and a work to the place in `stops` at which they first met.
         offsets = (np.arange(len(walks)) * len(table.numbers)).repeat(lengths)
-        met = np.full((len(walks), len(table.numbers)), _NEVER, np.int32)
-        self._met = met.ravel()
-        np.minimum.at(self._met, offsets + table.work[items], every.astype(np.int32))
+        self._met = Lookup(len(walks) * len(table.numbers), offsets + table.work[items], every, _NEVER)
         firsts = np.flatnonzero(self._met[offsets + table.work[items]] == every)
-        met[:, table.no_item] = -1
 
         self.here = items[asked]
         self._tap_times, self._tap_offsets = asked[:, None], offsets[asked, None]
@@ -144,15 +141,16 @@ class TapBatch:
     def allowed(self, items: Ints, taps: slice | Ints = slice(None)) -> Bools:
         """Which of some items, a row of them for each tap, may be recommended."""
         table = self.table
-        unseen = self._met.take(self._tap_offsets[taps] + table.open_work.take(items)) > self._tap_times[taps]
+        unseen = self._met[self._tap_offsets[taps] + table.work.take(items)] > self._tap_times[taps]
+        unseen &= table.open.take(items)
         if self.settings.same_cluster:
             cluster = table.cluster[self.here[taps], None]
             unseen &= (table.cluster[items] == cluster) | (cluster == UNKNOWN)
         return unseen
 
     def allowed_when_read(self, readings: Ints, items: Ints) -> Bools:
-        """Whether each item was open and still unseen at the time of its reading."""
-        met = self._met.take(self._reading_offsets.take(readings) + self.table.open_work.take(items))
+        """Whether each item was still unseen at the time of its reading."""
+        met = self._met[self._reading_offsets.take(readings) + self.table.work.take(items)]
         unseen: Bools = met > self._reading_times.take(readings)
         if self.settings.same_cluster:
             cluster = self.table.cluster[self.tags[readings]]
@@ -162,14 +160,13 @@ class TapBatch:
 
 def batches(table: ItemTable, settings: Settings, walks: Iterable[Walk], lags: int) -> Iterator[TapBatch]:
     """The taps that are asked about, in order. A long walk is spread over several batches."""
-    limit = min(_BATCH_TAPS, _BATCH_CELLS // len(table.numbers))
     batch, size = [], 0
     for stops, asked, totals in walks:
-        for start in range(0, len(asked), limit):
-            piece = asked[start : start + limit]
+        for start in range(0, len(asked), _BATCH_TAPS):
+            piece = asked[start : start + _BATCH_TAPS]
             batch.append(Walk(stops[: piece.stop], piece, totals))
             size += len(piece)
-            if size >= limit:
+            if size >= _BATCH_TAPS:
                 yield TapBatch(table, settings, batch, lags)
                 batch, size = [], 0
     if batch:

@@ -5,17 +5,21 @@ went *to*, and `Totals` keeps them in arrays that can be searched for that in a 
 """
 
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from reader.core.ranking.item_table import Floats, Ints
+from reader.core.ranking.lookup import Index
 from tagformat import head_arrays
 from tagformat.head import Head
 from tagformat.head_arrays import EMPTY, Words
 from tagformat.scales import RATIOS
 
 _HEADS_AT_ONCE = 2_000
+_TAGS_WORTH_AN_INDEX = 2_500_000
+"""A search that would pass this many tags, as when every item is ranked, sorts the slots first."""
 _RATIOS = np.array(RATIOS)
 
 
@@ -51,6 +55,7 @@ class Totals:
         self.rows: dict[int, Row] = dict(rows)
         """By item number. Change it only through `put`."""
         self._ledgers: Ledgers | None
+        self._by_item: Index | None
         self._start_arrays(items)
         self.prepare(items)
 
@@ -73,7 +78,7 @@ class Totals:
         # By slot and then tag, because a search looks at the same few slots of every tag.
         self._items, self._counts = np.zeros((0, items), np.uint16), np.zeros((0, items), np.uint32)
         self._geometries: set[tuple[int, int]] = set()
-        self._ledgers = None
+        self._ledgers = self._by_item = None
 
     def prepare(self, items: int) -> None:
         """Bring the arrays up to date with the rows, for a catalogue of this length."""
@@ -87,6 +92,7 @@ class Totals:
 
     def _decode(self, tags: list[int]) -> None:
         rows = [self.rows[tag] for tag in tags]
+        self._by_item = None
         heads, columns = [row.head for row in rows], np.array(tags)
         items, counts, ratio_codes = head_arrays.decode_slots(heads)
         width = items.shape[1]
@@ -112,6 +118,12 @@ class Totals:
 
     def mentions(self, items: Ints) -> tuple[Ints, Ints, Words]:
         """Every slot about any of these items: the place in `items`, the tag, and the slot's counts."""
+        if len(items) * self._size > _TAGS_WORTH_AN_INDEX and self._by_item is None:
+            filled = np.flatnonzero(self._items != EMPTY)
+            self._by_item = Index(self._items.take(filled), filled % self._size, self._counts.take(filled))
+        if self._by_item is not None:
+            places, tags, counts = self._by_item.rows_of(items)
+            return places, tags, counts.astype(np.uint32)
         # An item can be only in its own bucket, which is at other slots on tags of another geometry.
         buckets = [items[:, None] % count * ways + np.arange(ways) for count, ways in self._geometries]
         slots = np.concatenate(buckets or [np.zeros((len(items), 0), np.intp)], 1)
@@ -126,31 +138,18 @@ class Totals:
 
 
 class Ledgers:
-    """The counts of all ledgers, sorted once by tag and once by item."""
+    """The counts of all ledgers, to be looked up by tag or by item."""
 
     def __init__(self, ledgers: Mapping[int, Mapping[int, int]], size: int) -> None:
         tags = np.repeat(np.fromiter(ledgers, np.int32), [len(ledger) for ledger in ledgers.values()])
-        items = np.array([item for ledger in ledgers.values() for item in ledger], np.int32)
-        counts = np.array([count for ledger in ledgers.values() for count in ledger.values()], np.int32)
-        cells = np.stack([tags, items, counts])[:, np.maximum(tags, items) < size]
-        self._by_tag = cells.take(np.argsort(cells[0].astype(np.uint16), stable=True), 1)
-        self._by_item = cells[[1, 0, 2]].take(np.argsort(cells[1].astype(np.uint16), stable=True), 1)
+        items = np.fromiter(chain.from_iterable(ledgers.values()), np.int32)
+        counts = np.fromiter(chain.from_iterable(ledger.values() for ledger in ledgers.values()), np.int32)
+        known = np.maximum(tags, items) < size
+        tags, items, counts = tags[known], items[known], counts[known]
+        self.came_from = Index(tags, items, counts)
+        """By tag r: an item i, and N_ir."""
+        self.went_to = Index(items, tags, counts)
+        """By item i: a tag r, and N_ir."""
 
     def __bool__(self) -> bool:
-        return bool(self._by_tag.size)
-
-    def came_from(self, tags: Ints) -> tuple[Ints, Ints, Ints]:
-        """The place in `tags`, an item i, and N_ir."""
-        return _runs(self._by_tag, tags)
-
-    def went_to(self, items: Ints) -> tuple[Ints, Ints, Ints]:
-        """The place in `items`, a tag r, and N_ir."""
-        return _runs(self._by_item, items)
-
-
-def _runs(cells: Ints, wanted: Ints) -> tuple[Ints, Ints, Ints]:
-    keys = cells[0]
-    starts, ends = (keys.searchsorted(wanted.astype(keys.dtype), side) for side in ("left", "right"))
-    places = np.arange(len(wanted)).repeat(ends - starts)
-    found = np.arange(len(places)) + (ends - (ends - starts).cumsum())[places]
-    return places, cells[1, found].astype(np.intp), cells[2, found].astype(np.intp)
+        return bool(self.came_from)

@@ -15,12 +15,13 @@ from reader.core.ranking.network import Network
 from reader.core.ranking.tap_batch import TapBatch
 
 SHORTLIST = 20
-NEXT_WEIGHT = 1.0
+_NEXT_WEIGHT = 0.7
 
 
 def blend(chances: Floats) -> Floats:
+    """Chances of next are small, and smaller in some venues than in others. The root evens that out."""
     later, next_ = chances
-    blended: Floats = (later + NEXT_WEIGHT * next_) / (1 + NEXT_WEIGHT)
+    blended: Floats = (later + _NEXT_WEIGHT * np.cbrt(next_)) / (1 + _NEXT_WEIGHT)
     return blended
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from emulator import demo_venue
 from emulator.replay import replay
-from reader import History
+from reader import History, Reason
 from reader.core.catalogue import Item
 from reader.core.settings import ALGORITHMS, Settings, default_settings
 from tests.support.world import World
@@ -54,7 +54,7 @@ def test_it_learns_a_planted_route_from_a_few_who_walk_it_backwards():
     history = History()
     for here, there in pairwise(route):
         best = world.tap(here, history).recommendations[0]
-        assert (best.item, best.reason) == (str(there), "Visitors go straight there from here.")
+        assert (best.item, best.why) == (str(there), Reason.NEXT)
 
 
 def test_a_tag_with_no_counts_falls_back_on_the_catalogue_and_says_so():

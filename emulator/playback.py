@@ -1,3 +1,0 @@
-from emulator.bare_heads import BareHeads as Playback
-
-__all__ = ["Playback"]
