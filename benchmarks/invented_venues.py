@@ -31,15 +31,22 @@ def _draw(rng, odds, count):
     return np.argsort(rng.exponential(size=len(odds)) / odds)[:count]
 
 
+def _tastes(rng, count):
+    """For each kind of visitor, the log odds that their taste adds to each item, wherever it lies."""
+    kinds = rng.integers(2, 8)
+    own = rng.integers(kinds, size=count) == np.arange(kinds)[:, None]
+    return (own - 1 / kinds) * rng.choice([0, 0.7, 2, 3.5])
+
+
 def one_way(rng, in_order, with_route):
     """A corridor. People stop at some things, leave when tired, and in some venues a few turn back."""
-    count, tastes = rng.integers(15, 90), rng.integers(1, 4)
+    count = rng.integers(15, 90)
     usual = rng.uniform(0.15, 0.6)
-    appeal = rng.beta(3 * usual, 3 * (1 - usual), count) * rng.uniform(0.5, 1.3, (tastes, count))
+    appeal = rng.beta(3 * usual, 3 * (1 - usual), count) * np.exp(_tastes(rng, count) / 2)
     stamina, contrary = rng.uniform(0.6, 4) * count, rng.choice([0, 0, 0.03, 0.1]) * with_route
     visits = []
     for _ in range(rng.integers(200, 700)):
-        stops = np.flatnonzero(rng.random(count) < appeal[rng.integers(tastes)] * rng.uniform(0.5, 1.3))
+        stops = np.flatnonzero(rng.random(count) < rng.choice(appeal) * rng.uniform(0.5, 1.3))
         stops = stops[stops < rng.exponential(stamina) + 4]
         visits.append(stops[::-1] if rng.random() < contrary else stops)
     room = rng.choice([8, count])
@@ -88,12 +95,12 @@ def building(rng, with_plan, with_floors):
     floor = room // rooms
     points = (rng.uniform(0.1, 0.9, (floors * rooms, 2))[room] + rng.normal(0, 0.06, (count, 2))).clip(0, 1)
     distance = np.linalg.norm(points[:, None] - points, axis=2) + 0.03
-    appeal = _zipf(rng, count, rng.uniform(0.3, 0.9)) * rng.lognormal(0, 0.5, (3, count))
+    appeal = _zipf(rng, count, rng.uniform(0.3, 0.9)) * np.exp(_tastes(rng, count))
     pull = distance ** -rng.uniform(1, 3) * np.where(room[:, None] == room, rng.uniform(1, 4), 1)
     pull = np.where(floor[:, None] == floor, pull, rng.uniform(0.05, 0.4))
     length, visits = rng.uniform(4, 22), []
     for _ in range(rng.integers(100, 500)):
-        odds = appeal[rng.integers(3)].copy()
+        odds = rng.choice(appeal).copy()
         stops = _draw(rng, odds * np.where(room == 0, 10, 1), 1).tolist()
         for _ in range(min(count - 1, int(rng.gamma(3, length / 3)))):
             odds[stops[-1]] = 1e-12
@@ -145,6 +152,7 @@ def anywhere(rng):
     jumping, loyalty, noticed = rng.uniform(0.02, 0.85), _between(rng, 1, 20), min(1, rng.uniform(0.4, 1.5))
     length, evenness = _between(rng, 1.2, min(28, count / 2)), _between(rng, 0.5, 6)
     entrance = np.where(group == 0, rng.choice([1, 1, 5, 50]), 1)
+    tastes = np.exp(_tastes(rng, count) * (rng.random() < 0.5))
     fashion = rng.normal(0, rng.choice([0, 0.5, 1.5]), count)
     visitors = int(np.clip(count * _between(rng, 8, 600), 2500, 30_000) / (length + 1))
     visits = []
@@ -152,12 +160,13 @@ def anywhere(rng):
         liked = (
             appeal * np.where(topic == rng.choice(topic), loyalty, 1) * np.exp(fashion * visitor / visitors)
         )
+        taste = rng.choice(tastes).copy()
         liked /= liked.sum()
-        stops, unseen = _draw(rng, liked * entrance, 1).tolist(), np.ones(count)
+        stops = _draw(rng, liked * entrance * taste, 1).tolist()
         jumps = rng.beta(4 * jumping, 4 * (1 - jumping)) + 1e-6
         for _ in range(min(count - 1, int(rng.gamma(evenness, length / evenness / noticed)))):
-            unseen[stops[-1]] = 0
-            odds = ((jumps * liked + (1 - jumps + 1e-6) * near[stops[-1]]) * unseen).cumsum()
+            taste[stops[-1]] = 0
+            odds = ((jumps * liked + (1 - jumps + 1e-6) * near[stops[-1]]) * taste).cumsum()
             stops.append(int(odds.searchsorted(rng.random() * odds[-1])))
         visits.append(np.array(stops)[rng.random(len(stops)) < noticed])
     clusters = (group // rng.integers(1, 4), topic, rng.integers(6, size=count), 0 * group)[rng.integers(4)]
@@ -174,10 +183,11 @@ def circuit(rng):
     place = (np.arange(count) + area * rng.uniform(0, 4)) / (count + 4 * area[-1])
     appeal = rng.normal(0, rng.uniform(0.5, 1.3), count) + rng.normal(0, 0.7, area[-1] + 1)[area]
     usual, contrary, gates = rng.uniform(-3, 0.2), rng.uniform(0.05, 0.5), rng.choice([0, 0.3, 1])
-    straying, moods, visits = _between(rng, 0.02, 0.3), rng.uniform(0.3, 1.5), []
+    tastes = _tastes(rng, count)
+    straying, moods, visits = _between(rng, 0.005, 0.3), rng.uniform(0, 1.5), []
     while sum(map(len, visits)) < 4000 + 40 * count:
         liking = usual + rng.normal(0, 0.8) + appeal + rng.normal(0, moods, area[-1] + 1)[area]
-        stops = np.flatnonzero(rng.logistic(size=count) < liking)
+        stops = np.flatnonzero(rng.logistic(size=count) < liking + rng.choice(tastes))
         start, way = rng.random() * (rng.random() < gates), -1 if rng.random() < contrary else 1
         times = (way * (place - start)) % 1 + rng.normal(0, straying, area[-1] + 1)[area]
         times += rng.normal(0, straying / 8, count) + rng.random(count) * (rng.random(count) < straying)
@@ -207,8 +217,8 @@ def invented_venues(seed=0):
         *((building, plan, floors) for plan in yes_no * 2 for floors in (True, True, False)),
         *[(baskets,)] * 3,
         *[(changing_fashion,)] * 2,
-        *[(anywhere,)] * 64,
-        *[(circuit,)] * 10,
+        *[(anywhere,)] * 56,
+        *[(circuit,)] * 22,
     ]
     return {
         f"{kind.__name__}-{number}": _without_returns(*kind(np.random.default_rng([seed, number]), *options))

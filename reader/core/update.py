@@ -29,7 +29,7 @@ from tagformat.scales import (
 
 # `trail` needs only a rough F_i / F_r, and saves a write by letting it drift this many steps.
 _RATIO_SLACK = 2.5
-_ADMISSION_ODDS = 0.3
+ADMISSION_ODDS = 0.3
 # A likely draw holds for several taps, so that who got in does not tell who came last.
 _TAPS_PER_CERTAIN_DRAW = 8
 # How far one reading of a tag with no password may move what is carried from it: `after` by this many
@@ -139,7 +139,7 @@ def _admit(head: Head, newcomer: Entry) -> None:
         head.exact = False
         lightest = min(entries, key=heaviness)
         relative = heaviness(newcomer) / (heaviness(lightest) or 1)
-        if relative <= 1 and not _wins_draw(newcomer.item, head.writers, _ADMISSION_ODDS * relative):
+        if relative <= 1 and not _wins_draw(newcomer.item, head.writers, ADMISSION_ODDS * relative):
             return
         entries.remove(lightest)
     head.set_bucket(index, [*entries, newcomer])

@@ -37,6 +37,7 @@ def run_all(
         return [run(lambda share: advance(share / len(runs))) for run in runs]
     context = multiprocessing.get_context("spawn")
     done, told = context.RawArray("d", len(runs)), 0.0
+    # Workers end when this pipe closes, whether their parent fails, is interrupted or is killed.
     lifeline, held = context.Pipe(duplex=False)
     with ProcessPoolExecutor(jobs, context, _start_worker, (done, lifeline)) as pool:
         try:

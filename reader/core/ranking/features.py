@@ -49,7 +49,7 @@ def gather(taps: TapBatch, size: int) -> Evidence:
         **dict(_shares(sums)),
         **dict(_visit(taps, counts, sums)),
         **dict(_habits(taps, counts)),
-        **dict(_popularity(taps, items)),
+        **dict(_popularity(taps, items, sums)),
         **dict(_place(taps, chosen)),
     }
     return Evidence(items, features, _reasons(taps, chosen, sums))
@@ -116,7 +116,7 @@ def _habits(taps: TapBatch, counts: PairCounts) -> Named:
     yield "stops_before_here", np.log1p(np.minimum(first, 8)).take(taps.readings[:, :1])
 
 
-def _popularity(taps: TapBatch, items: Ints) -> Named:
+def _popularity(taps: TapBatch, items: Ints, sums: Floats) -> Named:
     """What the snapshot says of the item's own tag."""
     facts, half_life, own = taps.facts(items), taps.settings.half_life, taps.readings[:, :1]
     visitors, known = facts.visits + facts.phones, facts.visits > 0
@@ -142,6 +142,9 @@ def _popularity(taps: TapBatch, items: Ints) -> Named:
     yield "visitors_part_of_busiest", visitors / busiest
     yield "stops_left_in_venue", np.log1p(np.minimum(everyone / busiest, 100)) * 0.5 * (everyone > 10)
     yield "steps_beat_popularity", np.log1p(rest.repeats * rest.visits / (rest.just_before + 20)) * 0.5
+    distant = rest.distant_repeats * rest.visits / (np.maximum(rest.before - rest.just_before, 0) + 20)
+    yield "history_beats_popularity", np.log1p(distant)
+    yield from _taste(sums, visitors)
     yield "visit_length", np.log1p(rest.before / (rest.just_before + 10))
     yield "busier_than_here", np.log((facts.visits + 1) / (taps.visits[own] + 1)).clip(-5, 5) * known * 0.4
     yield "not_a_first_stop", arriving * known
@@ -149,6 +152,19 @@ def _popularity(taps: TapBatch, items: Ints) -> Named:
     epochs = np.array([head.epoch for head in taps.heads]).take(own)
     behind = (epochs - facts.epoch.astype(np.intp)) % EPOCHS
     yield "epochs_unread", np.minimum(behind, 6) * (known & (behind < EPOCHS - 3)) * 0.3
+
+
+def _taste(sums: Floats, visitors: Floats) -> Named:
+    """How much more often the item goes with the stops than its popularity explains."""
+    together = sums[Channel.AFTER] + sums[Channel.BEFORE]
+    usual = (visitors + 1) / (visitors + 1).sum(1, keepdims=True)
+    lifts = []
+    for share in (together[_HERE], together[_SLOW] - together[_QUICK]):
+        expected = usual * share.sum(1, keepdims=True)
+        lifts.append(np.log((share + 0.03) / (expected + 0.03)))
+    yield from zip(("lift_here", "lift_earlier"), lifts, strict=True)
+    yield "lift_in_both", np.maximum(np.minimum(*lifts), 0) * 2
+    yield "stops_agree", (usual * lifts[0] * lifts[1]).sum(1, keepdims=True).clip(-1, 1) * 3
 
 
 def _place(taps: TapBatch, chosen: Shortlist) -> Named:

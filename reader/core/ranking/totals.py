@@ -45,6 +45,8 @@ class Facts(NamedTuple):
     just_before: Floats
     repeats: Floats
     """Large if the tag's visitors come straight from a few items that are not themselves popular."""
+    distant_repeats: Floats
+    """The same, for the stops before that one."""
 
 
 class Totals:
@@ -106,14 +108,11 @@ class Totals:
             (head.visits, head.writers, phones, head.pace, head.epoch, head.shape.buckets)
             for head, _, phones in rows
         ]
-        steps = head_arrays.just_before(counts)
-        # Pairs of visitors who took the same step, each over how much busier the other item is.
-        repeats = (steps * (steps - 1) / _RATIOS.take(ratio_codes)).sum(1) / (steps.sum(1) + 1)
-        sums = (
-            head_arrays.before(counts).sum(1),
-            steps.sum(1),
-            repeats / np.maximum([head.visits for head in heads], 1),
-        )
+        before, steps = head_arrays.before(counts), head_arrays.just_before(counts)
+        # Pairs of visitors who came from the same item, each over the visits of that item.
+        their_visits = _RATIOS.take(ratio_codes) * np.array([[head.visits or 1] for head in heads])
+        repeats = [(n * (n - 1) / their_visits).sum(1) / (n.sum(1) + 1) for n in (steps, before - steps)]
+        sums = before.sum(1), steps.sum(1), *repeats
         self.facts[:, columns] = np.concatenate([np.array(own).T, sums])
 
     def mentions(self, items: Ints) -> tuple[Ints, Ints, Words]:

@@ -3,11 +3,14 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from emulator import bare_heads
 from emulator.user_model import UserModel
 from reader.core.catalogue import Catalogue
-from tools.studies.evaluation.contenders import the_papers, tuned
-from tools.studies.evaluation.rivals import RIVALS, base
-from tools.studies.evaluation.rivals.baselines import Paper
+from reader.core.ranking.paper import Prob
+from reader.core.settings import default_settings
+from tools.studies.evaluation.contenders import Lent, on_tags, the_papers, tuned
+from tools.studies.evaluation.rivals import RIVALS, base, pairs
+from tools.studies.evaluation.rivals.paper import Paper
 from tools.studies.evaluation.scores import per_tap
 from tools.studies.evaluation.trial import Trial
 from tools.tables.catalogue import read_catalogue
@@ -72,7 +75,9 @@ def plain_rows(name, setting, visits, items):
 
 @pytest.mark.parametrize("same_cluster", [False, True])
 @pytest.mark.parametrize("name", ["alg", "popularity", "deshp", "markov"])
-def test_lists_have_the_best_scores_of_a_dense_model(name, same_cluster, monkeypatch):
+@pytest.mark.parametrize("most_items", [0, 150])
+def test_lists_have_the_best_scores_of_a_dense_model(name, same_cluster, most_items, monkeypatch):
+    monkeypatch.setattr(pairs, "_MOST_ITEMS_FOR_A_MATRIX", most_items)
     monkeypatch.setattr(base, "_PIECE_CELLS", 500)
     model = UserModel(150, 3, straying=1)
     visits = model.visits(70)
@@ -110,3 +115,14 @@ def test_intervals_keep_their_promise_when_taps_cluster_by_visit():
         _, low, high = per_tap(rng.binomial(taps, rng.beta(0.5, 0.5, 80)), taps)
         covered += low <= 0.5 <= high
     assert 460 <= covered <= 490
+
+
+def test_the_model_of_roomy_tags_is_close_to_the_readers_code(monkeypatch):
+    monkeypatch.setattr(bare_heads, "MOST_SLOTS", 16)
+    model = UserModel(80, 2, straying=1)
+    trial = Trial(Catalogue(model.items), model.visits(700))
+    tags = bare_heads.BareHeads(default_settings("alg"), lambda number: bare_heads.roomy_shape(80))
+    real, modelled = on_tags(trial, tags, {"alg-tags": Lent(0), "prob": Lent(0, Prob())}), the_papers(trial)
+    for name, (card, _) in real.items():
+        _, low, high = card.estimate("precision")
+        assert low < modelled[name].card.estimate("precision").value < high

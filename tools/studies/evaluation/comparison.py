@@ -18,7 +18,7 @@ from tagformat.sampling import is_sampled
 from tools.studies.evaluation.contenders import Lent, OwnPhones, Result, on_tags, the_papers, tuned
 from tools.studies.evaluation.own_ranking import load_ranking
 from tools.studies.evaluation.rivals import RIVALS
-from tools.studies.evaluation.rivals.baselines import Paper
+from tools.studies.evaluation.rivals.paper import Paper
 from tools.studies.evaluation.scores import CONFIDENCE, MEASURES, Estimate
 from tools.studies.evaluation.trial import Trial
 from tools.studies.parallel import Advance, run_all, unwatched

@@ -16,7 +16,7 @@ from reader.core.ranking.ranker import Ranker
 from reader.core.ranking.recommendation import NONE
 from reader.core.ranking.totals import Row, Totals
 from tools.studies.evaluation.rivals.base import Rival
-from tools.studies.evaluation.rivals.baselines import Paper
+from tools.studies.evaluation.rivals.paper import Paper
 from tools.studies.evaluation.scores import Scorecard, Scorer
 from tools.studies.evaluation.trial import Trial
 from tools.studies.parallel import Advance, unwatched
@@ -25,6 +25,7 @@ GUIDE_REBUILDS = 5
 _BATCH_STOPS = 2_000
 _SCORES_FOR_TUNING = 1_000_000_000
 """With more scores than this to work out, a rival's setting is chosen on a sample of the visits."""
+_CLOSE = 0.98
 
 
 class Result(NamedTuple):
@@ -114,14 +115,18 @@ def tuned(trial: Trial, name: str, kind: type[Rival], advance: Advance = unwatch
     work = int(trial.taps.sum()) * trial.items * len(kind.SETTINGS)
     stride = 1 + work // _SCORES_FOR_TUNING if kind.MAY_TUNE_ON_SAMPLE else 1
     stride = min(stride, max(1, int(np.count_nonzero(trial.taps)) // 500))
-    share = 1 if stride == 1 else 0.5
-    cards = _play(kind(trial), stride, lambda done: advance(share * done))
-    card, setting = max(
-        zip(cards, kind.SETTINGS, strict=True), key=lambda pair: pair[0].estimate(kind.TUNED_FOR).value
-    )
+    settings, share = kind.SETTINGS, 1 if stride == 1 else 0.5
+
+    def best_first(stride: int) -> list[tuple[float, int, Scorecard]]:
+        cards = _play(kind(trial, settings), stride, lambda done: advance(share * done))
+        return sorted((-card.estimate(kind.TUNED_FOR).value, place, card) for place, card in enumerate(cards))
+
     if stride > 1:
-        (card,) = _play(kind(trial, [setting]), 1, lambda done: advance(share * done))
-    return {name: Result(card, setting._asdict())}
+        # A sample can't tell close settings apart, so a close second is run in full too.
+        (best, first, _), (next_best, second, _), *_ = best_first(stride)
+        settings = [settings[place] for place in sorted([first, second][: 1 + (next_best <= _CLOSE * best)])]
+    _, place, card = best_first(1)[0]
+    return {name: Result(card, settings[place]._asdict())}
 
 
 def _play(rival: Rival, stride: int, advance: Advance) -> list[Scorecard]:

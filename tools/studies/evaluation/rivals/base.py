@@ -113,7 +113,7 @@ class RowSums(Rival):
     def scores(self, stops: Ints, columns: Ints) -> Iterator[Scores]:
         previous = np.zeros((len(self.settings), len(columns)), np.float32)
         for piece in self.pieces(stops, columns):
-            rows = self.rows(self.counts.rows(piece, self.column_of, len(columns)), columns)
+            rows = self.rows(self.counts.rows(piece, columns, self.column_of), columns)
             for row in rows:
                 row += previous if self.kept is None else previous * self.kept
                 previous = row

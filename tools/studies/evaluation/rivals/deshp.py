@@ -8,7 +8,7 @@ import numpy as np
 
 from emulator.measures import Ints
 from tools.studies.evaluation.rivals.base import RowSums
-from tools.studies.evaluation.rivals.pairs import PairCounts, Scores
+from tools.studies.evaluation.rivals.pairs import Scores, for_shared_visits
 from tools.studies.evaluation.trial import Trial
 
 _TINY = 1e-30
@@ -33,7 +33,7 @@ class Deshp(RowSums):
         super().__init__(trial, settings)
         self._by_length = sorted({setting.by_length for setting in self.settings})
         self._channels = [self._by_length.index(setting.by_length) for setting in self.settings]
-        self.counts = PairCounts(trial.pairs(), len(self._by_length))
+        self.counts = for_shared_visits(trial, len(self._by_length))
         self._alphas = np.array([[setting.alpha] for setting in self.settings])
         self._damping = np.ones((len(self.settings), trial.items), np.float32)
         """1 / F^alpha."""
@@ -61,7 +61,7 @@ class Deshp(RowSums):
     def matrix(self) -> tuple[Ints, Scores]:
         """The items by popularity, and the whole model in that order: by item, setting and item."""
         order = np.argsort(-self.visitors, stable=True)
-        return order, self.rows(self.counts.rows(order, np.argsort(order), len(order)), order)
+        return order, self.rows(self.counts.rows(order, order, np.argsort(order)), order)
 
 
 def _largest(rows: Scores, entries: int) -> tuple[Ints, Ints, Scores]:

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from emulator.measures import Ints
 from tools.studies.evaluation.rivals.base import RowSums
-from tools.studies.evaluation.rivals.pairs import PairCounts, Scores
+from tools.studies.evaluation.rivals.pairs import Scores, SparsePairs
 from tools.studies.evaluation.trial import Trial
 
 _BACKWARD, _PRIOR = 0.1, 5
@@ -30,7 +30,7 @@ class Markov(RowSums):
         ends = (trial.stops[:-1], trial.stops[1:])
         steps = sparse.csr_array((np.ones(len(ends[0]), bool), ends), shape=(trial.items, trial.items))
         # Whole tenths, so that equal counts stay equal.
-        self.counts = PairCounts(steps + steps.T, 1)
+        self.counts = SparsePairs(steps + steps.T, 1)
 
     def learn(self, visit: Ints) -> None:
         super().learn(visit)
