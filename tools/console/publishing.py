@@ -1,14 +1,19 @@
 """The page “Publish”: the guide and the labels."""
 
 import shutil
+from collections.abc import Hashable
+from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
 from flask import Flask
 
 from reader.app.server import Json, request_body
+from reader.screens.languages import LANGUAGES_FOLDER
 from reader.storage.folder import reserve_numbers
+from reader.storage.kept_backups import BACKUPS_FOLDER
 from tools.console.tasks import Area, Task
 from tools.console.wording import plain
 from tools.console.workspace import Workspace
@@ -28,7 +33,22 @@ class _Labels(msgspec.Struct, forbid_unknown_fields=True):
     items: list[str] = []
 
 
+def _fingerprint(folder: Path) -> Hashable:
+    """Differs when any file of the venue does."""
+    found = set()
+    for pattern in ("[!.]*", f"{LANGUAGES_FOLDER}/*", f"{BACKUPS_FOLDER}/*"):
+        for path in folder.glob(pattern):
+            with suppress(FileNotFoundError):  # A database's journal comes and goes.
+                found.add((path, path.stat().st_mtime_ns))
+    return frozenset(found)
+
+
 def add_routes(app: Flask, workspace: Workspace) -> None:
+    @lru_cache(maxsize=1)
+    def guide_of(folder: Path, _fingerprint: Hashable) -> Guide:
+        """A large venue's takes seconds, and two pages ask for it."""
+        return make_guide(folder)
+
     def show_guide(task: Task, folder: Path, guide: Guide) -> None:
         site, edition = guide.site, folder / GUIDE_FOLDER / EDITION_FILE
         changed_s = edition.stat().st_mtime if edition.exists() else None
@@ -47,7 +67,7 @@ def add_routes(app: Flask, workspace: Workspace) -> None:
 
         def work(task: Task) -> None:
             task.show(edition=workspace.edition)
-            show_guide(task, folder, make_guide(folder))
+            show_guide(task, folder, guide_of(folder, _fingerprint(folder)))
 
         return workspace.tasks.start(Area.GUIDE, "preview", work, only_reads=True)
 

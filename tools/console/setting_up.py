@@ -188,7 +188,7 @@ class SetupPage:
             if folder := workspace.open_folder:
                 preview = preview_update(folder, request, task.progress)
             elif request.items:
-                folder = workspace.new_folder or folder_for(choices.details.title or request.items.stem)
+                folder = workspace.new_folder or folder_for(choices.details.title or "")
                 preview = preview_new(folder, chip_named(choices.chip), request, task.progress)
             else:
                 return
@@ -197,7 +197,7 @@ class SetupPage:
             raise
         if not task.stop.is_set():
             self._previewed = task.number, folder, preview
-            task.show(**_described(preview), folder=str(folder), notes=[*map(plain, notes)])
+            task.show(**_described(preview), folder=str(folder), notes=[*filter(None, map(plain, notes))])
 
     def _request(self, choices: Choices, notes: list[str]) -> Request:
         reading = choices.reading
@@ -244,7 +244,7 @@ def _described(preview: Preview) -> Json:
     def listed(ids: Sequence[str], catalogue: Catalogue = new.catalogue) -> Json:
         cards = [
             item_card(catalogue.items[catalogue.number(item)])
-            | {"what": [*map(str, found.changed.get(item, ()))], "former_id": found.renamed.get(item)}
+            | {"what": [*map(plain, found.changed.get(item, ()))], "former_id": found.renamed.get(item)}
             for item in ids[:MOST_LISTED]
         ]
         return {"count": len(ids), "items": cards}

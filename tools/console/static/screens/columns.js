@@ -56,13 +56,16 @@ function roleWords(role) {
   return (ROLE_WORDS[base] ?? base) + (language ? ` (${languageName(language)})` : "");
 }
 
-const columnOptions = (headings) => headings.map((heading, at) => [at, heading.slice(0, 60) || `Column ${at + 1}`]);
+const isUnique = (headings, heading) => headings.indexOf(heading) === headings.lastIndexOf(heading);
+
+const columnOptions = (headings) =>
+  headings.map((heading, at) =>
+    [at, heading ? heading.slice(0, 60) + (isUnique(headings, heading) ? "" : ` (column ${at + 1})`) : `Column ${at + 1}`]);
 
 /** A column goes by its heading where that is unmistakable, and otherwise by its position from 1. */
 function columnName(headings, at) {
   const heading = headings[at];
-  const isPlain = /\D/.test(heading) && headings.indexOf(heading) === headings.lastIndexOf(heading);
-  return isPlain ? heading : `${at + 1}`;
+  return /\D/.test(heading) && isUnique(headings, heading) ? heading : `${at + 1}`;
 }
 
 export function columnChoices(preview, reading, facts, read) {
@@ -85,13 +88,14 @@ export function columnChoices(preview, reading, facts, read) {
   }
 
   function row(role) {
+    const at = taken(role);
     const options = [
       ...(unreadable || role in reading.columns ? [[AUTOMATIC, "Work it out"]] : []),
       ...(role === "item" ? [] : [[NONE, "No column"]]),
       ...columnOptions(headings),
     ];
-    const control = select(options, taken(role), (value) => choose(role, value), { "aria-label": `Column for: ${roleWords(role)}`, "data-key": role });
-    const cells = sample.map((cells) => cells[taken(role)]).filter(Boolean).slice(0, 3);
+    const control = select(options, at, (value) => choose(role, value), { "aria-label": `Column for: ${roleWords(role)}`, "data-key": role });
+    const cells = [...new Set(sample.map((cells) => cells[at]))].filter(Boolean).slice(0, 3);
     return html("tr", { class: role === preview.role && "at-fault" },
       html("th", { scope: "row" }, roleWords(role)), html("td", {}, control), html("td", { class: "sample" }, cells.join(" · ")));
   }

@@ -25,13 +25,12 @@ const consequences = ({ reflash, relinked }) => [
   relinked > 0 && `${counted(relinked, "label")} will need printing again, if already printed.`,
 ].filter(Boolean);
 
+export const previewProgress = ({ done, total }) =>
+  working(total ? `Preparing pictures: ${number(done)} of ${number(total)}` : "Working out the changes", done, total);
+
 export function review(task, isNew, previewAgain, startAgain) {
   const discard = button(isNew ? "Start again" : "Discard these changes", startAgain);
-  if (task?.running) {
-    if (task.job === "save") return working("Saving");
-    const words = task.total ? `Preparing pictures: ${number(task.done)} of ${number(task.total)}` : "Working out the changes";
-    return [working(words, task.done, task.total), actions(discard)];
-  }
+  if (task?.running) return task.job === "save" ? working("Saving") : [previewProgress(task), actions(discard)];
   if (task?.error) {
     const words = task.unreadable ? "The spreadsheet can't be read yet. “Columns”, above, says why." : task.error;
     return [notice("bad", words), actions(button("Try again", previewAgain), discard)];
@@ -52,6 +51,7 @@ export function review(task, isNew, previewAgain, startAgain) {
     sweeps.length > 0 && notice("warn",
       text(html("b", {}, `This would ${sweeps.join(", and ")}.`), " Is the spreadsheet the whole list, with all its columns?"),
       checkbox("Yes, I mean to do this", false, (isAgreed) => (save.disabled = !isAgreed))),
+    isNew && !changes.settings.title && notice("info", "The venue has no name yet. You can give it one above."),
     isNew && hint(`It will be kept in ${task.folder}`),
     actions(changes.any && save, discard),
   ];

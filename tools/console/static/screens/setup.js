@@ -6,7 +6,7 @@ import { chooser, dropZone } from "../dropping.js";
 import { languageOptions } from "../languages.js";
 import { actions, attempt, button, card, counted, field, floorName, go, hint, liveRegion, more, notice, page, pictureUrl, region, rows, select, text } from "../parts.js";
 import { columnChoices, readingChoices } from "./columns.js";
-import { review, saved } from "./review.js";
+import { previewProgress, review, saved } from "./review.js";
 
 const TYPING_PAUSE_MS = 600;
 
@@ -42,6 +42,7 @@ export function setupScreen(first, facts) {
 function setupForm({ venue, setup, tasks, new_folder: newFolder }, facts) {
   const choices = structuredClone(setup.choices);
   const [files, reading, columns, chip, plans, changes] = [region(), region(), region(), region(), region(), liveRegion()];
+  const progress = region();
   const readingPanel = more("How the file is read", reading);
   const columnsCard = card("Columns", columns, readingPanel);
   /** The latest preview that has ended. It stays on screen while the next is made. */
@@ -53,6 +54,7 @@ function setupForm({ venue, setup, tasks, new_folder: newFolder }, facts) {
   let refusal = null;
   let typing = null;
   let hasBegun = false;
+  let hasNewFiles = Boolean(tasks.setup?.running);
 
   function holdBack() {
     asked += 1;
@@ -113,7 +115,10 @@ function setupForm({ venue, setup, tasks, new_folder: newFolder }, facts) {
     words: "Drop your spreadsheet here, and a folder of pictures if you have one.",
     choosers: [["Choose a spreadsheet", {}], ["Choose a folder of pictures", { webkitdirectory: true }]],
     limits: facts.limits,
-    before: holdBack,
+    before() {
+      holdBack();
+      hasNewFiles = true;
+    },
     after: preview,
   });
   const language = choices.details.language ?? venue?.settings.language ?? "en";
@@ -128,7 +133,7 @@ function setupForm({ venue, setup, tasks, new_folder: newFolder }, facts) {
       text(venue
         ? "Give the whole list, with a row for each item. Items that it leaves out are retired, and keep what they have counted."
         : "The spreadsheet needs a row for each item, with an id that no other item has. A column can name each item's picture."),
-      zone, files),
+      zone, files, progress),
     columnsCard,
     card("About the venue",
       html("div", { class: "pair" },
@@ -161,6 +166,9 @@ function setupForm({ venue, setup, tasks, new_folder: newFolder }, facts) {
     redraw(plans, [floors, pictures], () => rows([...new Set([...floors, ...Object.keys(pictures)])].map((floor, _, all) =>
       planRow(floor, Object.hasOwn(pictures, floor) && pictures[floor], all.length))));
     const shown = isCurrent ? task : refusal ?? (awaited ? { running: true } : null);
+    // The changes are far down the page, so the wait for new files shows beside them too.
+    if (isCurrent && !task.running) hasNewFiles = false;
+    redraw(progress, hasNewFiles && shown, () => hasNewFiles && isCurrent && previewProgress(task));
     redraw(changes, shown, () => review(shown, !venue, preview, discard));
   }
 
