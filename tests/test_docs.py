@@ -62,7 +62,7 @@ def test_the_kiosk_example_recommends_on_a_real_driver(pn532, tmp_path):
     venue = Venue.create([Item("1", "Loom"), Item("2", "Mask")], CHIPS["ntag216"])
     create_folder(tmp_path / "museum", venue)
     pn532.place(flashed_tag(venue, 0))
-    command = [sys.executable, "-u", "-c", code.replace('"usb"', repr(pn532.path))]
+    command = [sys.executable, "-u", "-c", code.replace('"auto"', repr(pn532.path))]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as kiosk:
         try:
             assert select.select([kiosk.stdout], [], [], PATIENCE_S)[0]

@@ -18,6 +18,7 @@ def test_every_quoted_message_exists():
         for node in ast.walk(ast.parse(path.read_bytes()))
         if isinstance(node, ast.Constant) and isinstance(node.value, str)
     )
+    texts += (ROOT / "reader/screens/words/en.json").read_text("utf-8")
     cells = re.findall(r"^\| (`.*?) \|", (ROOT / "docs/troubleshooting.md").read_text("utf-8"), re.M)
     pieces = {
         piece.strip() for cell in cells for quote in cell.split("`")[1::2] for piece in quote.split("…")
