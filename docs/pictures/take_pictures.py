@@ -30,7 +30,7 @@ from tests.support.guide import Host, hosting  # noqa: E402
 MUSEUM = """\
 demo --export .
 init museum --items items.csv --chip ntag216 --plan plan.webp --title "Town Museum" --guide https://example.org/guide/
-replay museum visits.csv"""  # noqa: E501
+replay museum visits.csv"""
 
 
 def tagtrail(lines):

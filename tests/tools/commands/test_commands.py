@@ -39,7 +39,8 @@ def test_the_main_job(cli):
     assert summary["hit"] == pytest.approx(sum(hits) / len(hits)) and summary["modelled"]
     tap = cli("tap", "v", FIRST, "--visitor", "me", "--top", 4, "--json")
     assert tap.keys() == taps[0].keys() >= {"visitor", "item", "counted", "first_ms", "commands", "writes"}
-    assert [list(found) for found in tap["recommendations"]] == [["item", "name", "score", "reason"]] * 4
+    fields = ["item", "name", "score", "reason", "why"]
+    assert [list(found) for found in tap["recommendations"]] == [fields] * 4
     found = cli("inspect", "v", FIRST, "--json")
     assert (found["state"], found["links"]) == ("ours", [f"https://example.org/{FIRST}"])
     assert found["visits"] == 1 + sum(one["item"] == FIRST and one["counted"] for one in taps)
