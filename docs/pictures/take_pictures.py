@@ -5,7 +5,9 @@
 It needs the `test` extra and Chromium. Look at each picture before you commit it.
 """
 
+import csv
 import io
+import os
 import shlex
 import shutil
 import subprocess
@@ -20,12 +22,17 @@ from playwright.sync_api import sync_playwright
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parents[1]))
 
+from emulator.chips import new_tag  # noqa: E402
 from emulator.serve.pn532 import Pn532Server  # noqa: E402
 from emulator.store import open_tags  # noqa: E402
 from reader import Venue  # noqa: E402
-from tests.support.browser import CHROMIUM_FLAGS, running  # noqa: E402
+from reader.app.server import listen  # noqa: E402
+from tagformat.chips import CHIPS  # noqa: E402
+from tests.support.browser import CHROMIUM_FLAGS, running, tap  # noqa: E402
 from tests.support.cli import TAGTRAIL  # noqa: E402
+from tests.support.console import drop, go, press, see  # noqa: E402
 from tests.support.guide import Host, hosting  # noqa: E402
+from tools.console.server import running_console  # noqa: E402
 
 MUSEUM = """\
 demo --export .
@@ -99,11 +106,111 @@ def lent_device(browser):
         save("lent-device", waiting, shot(page))
 
 
-PICTURES = {each.__name__: each for each in (own_phone, labels, lent_device)}
+def emulator(browser):
+    with running("demo") as url:
+        page = new_page(browser, 1440, 860)
+        page.goto(url)
+        page.wait_for_selector("body[data-ready]")
+        tap(page, "003")
+        save("emulator", shot(page))
+
+
+def console(browser):
+    with Pn532Server() as reader, listen(0) as port, running_console(None, reader.path, port) as started:
+        page = new_page(browser, 1100, 680)
+        page.goto(started.launch_url)
+
+        def take(name, heading=None):
+            if heading:
+                page.get_by_role("heading", name=heading).evaluate(
+                    "heading => scrollBy(0, heading.getBoundingClientRect().top - 110)"
+                )
+            save(f"console-{name}", shot(page))
+
+        see(page, "Make a new venue")
+        take("welcome")
+        press(page, "Try the example museum")
+        see(page, "Added: 30 items")
+        take("columns", "Columns")
+        press(page, "Start again", "Back to the first page", "Open museum")
+        console_items(page, take)
+        console_publishing(page, take)
+        console_tags(page, take, reader)
+        console_changes(page, take)
+
+
+def console_items(page, take):
+    go(page, "Items")
+    press(page, "Close: Pilot's Boat", "Promote: Figurehead")
+    see(page, "Unpromote")
+    take("items")
+    press(page, "Move: Great Anchor")
+    take("place")
+    press(page, "Cancel", "Reopen: Pilot's Boat", "Unpromote: Figurehead")
+
+
+def console_publishing(page, take):
+    go(page, "Devices")
+    take("devices")
+    go(page, "Publish")
+    press(page, "Try a tag", "Choose Great Anchor")
+    take("publish")
+    tagtrail("backup museum")
+    press(page, "Switch to a rehearsal")
+    go(page, "Report")
+    page.frame_locator("iframe").get_by_text("In short").wait_for()
+    page.frame_locator("iframe").locator("h1").evaluate("title => scrollBy(0, title.offsetTop - 20)")
+    take("report")
+    press(page, "Switch to real tags")
+
+
+def console_tags(page, take, reader):
+    names = [item.name for item in Venue.load("museum").catalogue.items]
+    tags = {name: new_tag(CHIPS["ntag216"], serial=serial) for serial, name in enumerate(names)}
+
+    def present(outcome, some):
+        for name in some:
+            reader.place(tags[name])
+            see(page, f"{outcome}: {name}")
+        reader.remove()
+
+    go(page, "Tags")
+    press(page, "Write tags")
+    present("Written", names[:2])
+    take("write")
+    present("Written", names[2:])
+    go(page, "Tags")
+    press(page, "Check the tags")
+    present("Checked", names[:4] + names[5:11] + names[12:])
+    press(page, "Stop")
+    see(page, "2 items to go")
+    go(page, "Tags")
+    see(page, "Missing: 2")
+    take("tags", "Check the tags")
+
+
+def console_changes(page, take):
+    with Path("items.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    rows[2]["name"] = "The Great Anchor"
+    rows[-1] |= {"item": "031", "name": "Harbour at Night", "picture": ""}
+    with Path("show.csv").open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+    go(page, "Set up")
+    drop(page, Path("show.csv").resolve(), Path("pictures").resolve())
+    see(page, "Retired: 1 item")
+    take("changes", "What will change")
+
+
+PICTURES = {each.__name__: each for each in (own_phone, labels, lent_device, emulator, console)}
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch), sync_playwright() as playwright:
         tagtrail(MUSEUM)
         chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS)
+        # So that the console neither shows nor changes this user's list of venues.
+        os.environ.update(HOME=scratch, XDG_CONFIG_HOME=scratch)
         for name in sys.argv[1:] or PICTURES:
             PICTURES[name](chromium)
