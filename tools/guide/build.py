@@ -1,4 +1,4 @@
-"""Building a venue's guide, and telling whether a built one is out of date."""
+"""Building a venue's guide, in memory or in a folder."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from reader.storage.backup import Backup
 from reader.storage.folder import reserve_numbers
 from reader.venue import Venue
-from tools.guide.folder import Changes, check_folder, differing_files, write_site
+from tools.guide.folder import Changes, check_folder, write_site
 from tools.guide.site import GuideSite, site_files
 from tools.latest_counts import has_visits, latest_counts
 
@@ -27,11 +27,6 @@ def build_guide(folder: Path, out: Path, backup: Path | None = None) -> tuple[Gu
     # Visitors' phones will know the items by number, so no number may be given to another item after this.
     guide = _guide_of(reserve_numbers(folder), folder, backup)
     return guide, write_site(guide.site, out)
-
-
-def is_out_of_date(folder: Path, out: Path, backup: Path | None = None) -> bool:
-    """Whether building now would change any file in `out`."""
-    return bool(differing_files(make_guide(folder, backup).site, out))
 
 
 def _guide_of(venue: Venue, folder: Path, backup: Path | None) -> Guide:

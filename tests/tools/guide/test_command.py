@@ -11,7 +11,8 @@ from tests.support.cli import run
 from tools.guide import folder as folder_module
 from tools.guide import notes
 from tools.guide import site as site_module
-from tools.guide.build import is_out_of_date
+from tools.guide.build import make_guide
+from tools.guide.folder import differing_files
 from tools.guide.site import Kept, site_files
 
 ITEMS = [
@@ -66,15 +67,15 @@ def out(tmp_path):
 
 
 def test_building_again_changes_only_what_changed(museum, out):
-    assert is_out_of_date(museum, out)
+    assert differing_files(make_guide(museum).site, out)
     assert "No tag has counts yet" in run("guide", museum, "--out", out)
     (out / "CNAME").write_text("example.org")
     before = stamps(out)
     assert "is up to date" in run("guide", museum, "--out", out)
     assert stamps(out) == before
-    assert not is_out_of_date(museum, out)
+    assert not differing_files(make_guide(museum).site, out)
     replay(museum, range(20))
-    assert is_out_of_date(museum, out)
+    assert differing_files(make_guide(museum).site, out)
     built = run("guide", museum, "--out", out, "--json")
     # Only the page, which holds the rows, and the edition.
     assert (built["counts"], built["written"], built["removed"]) == ("emulated", 2, 0)
@@ -94,7 +95,7 @@ def test_a_backup_gives_the_counts_of_its_day(museum, out, tmp_path):
 def test_two_visitors_leave_no_trace_in_the_site(museum, out):
     run("guide", museum, "--out", out)
     replay(museum, range(2))
-    assert not is_out_of_date(museum, out)
+    assert not differing_files(make_guide(museum).site, out)
 
 
 def test_the_site_holds_no_key_and_anyone_can_read_it(museum, out):
