@@ -24,7 +24,7 @@ from reader import History, Reader, Venue
 LOG_ROWS = 10_000
 # Those that change nothing that matters are repeated.
 COMMANDS = {
-    "init v --items items.csv --chip ntag216": 1,
+    "init v --items items.csv --chip ntag216 --guide https://example.org/guide/": 1,
     "replay v visits.csv": 1,
     "tap v {item} --visitor me --new-visit": 21,
     "inspect v {item}": 5,
@@ -33,6 +33,10 @@ COMMANDS = {
     "update v --items items.csv": 3,
     "pack v --out v.pack": 3,
     "join v.pack lent": 3,
+    "snapshot v --out v.snapshot": 3,
+    "merge v v.snapshot": 1,
+    "guide v --out site": 1,
+    "labels v --out labels.html": 1,
     "flash v": 1,
     "backup v --out v.backup": 1,
     "restore v v.backup --forward": 1,

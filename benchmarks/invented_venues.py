@@ -87,6 +87,30 @@ def library(rng, in_order):
     return _catalogue(rng, {"cluster": [str(each * named) for each in subject]}, visits, in_order)
 
 
+def thin_library(rng, in_order):
+    """So few loans that a reader has seen most books once or never. Little but popularity can be learnt."""
+    count = int(_between(rng, 300, 4000))
+    appeal, length = _zipf(rng, count, rng.uniform(0.6, 1.1)), rng.uniform(0.7, 3)
+    visits = [_draw(rng, appeal, 1 + rng.poisson(length)) for _ in range(int(_between(rng, 400, 2500)))]
+    return _catalogue(rng, {"cluster": [""] * count}, visits, in_order)
+
+
+def large_shop(rng):
+    """Long orders from many products, which come in ranges. A customer often takes several of one range."""
+    count, size = rng.integers(1000, 3500), _between(rng, 3, 12)
+    family = np.cumsum(rng.random(count) < 1 / size)
+    appeal = rng.lognormal(0, 0.7, count) * rng.lognormal(0, rng.uniform(0.6, 1.3), family[-1] + 1)[family]
+    styles = np.exp(_tastes(rng, family[-1] + 1))[:, family] * appeal
+    staying, length, visits = rng.uniform(0.15, 0.6), rng.uniform(4, 20), []
+    while sum(map(len, visits)) < 50_000:
+        stops = _draw(rng, rng.choice(styles), 1 + int(rng.exponential(length)))
+        for place in np.flatnonzero(rng.random(len(stops) - 1) < staying):
+            own = np.flatnonzero(family == family[stops[place]])
+            stops[place + 1] = own[_draw(rng, appeal[own], 1)[0]]
+        visits.append(stops)
+    return _catalogue(rng, {"cluster": [""] * count}, visits, rng.random() < 0.5)
+
+
 def building(rng, with_plan, with_floors):
     """Rooms on a few floors. People drift to what is near and appealing, and seldom take the stairs."""
     floors, rooms, size = rng.integers(1, 4) + with_floors, rng.integers(2, 6), rng.integers(4, 10)
@@ -219,6 +243,8 @@ def invented_venues(seed=0):
         *[(changing_fashion,)] * 2,
         *[(anywhere,)] * 56,
         *[(circuit,)] * 22,
+        *((thin_library, in_order) for in_order in yes_no * 8),
+        *[(large_shop,)] * 6,
     ]
     return {
         f"{kind.__name__}-{number}": _without_returns(*kind(np.random.default_rng([seed, number]), *options))

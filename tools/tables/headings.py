@@ -51,7 +51,7 @@ def meanings(heading: str) -> Iterator[Meaning]:
     """The ways to read a heading, from the most literal on."""
     if len(heading.strip()) > _LONGEST_HEADING:
         return
-    text = _TYPE.sub("", heading.strip())
+    text = _TYPE.sub("", unicodedata.normalize("NFKC", heading).strip())
     bracketed = (_language(re.sub(r"[-_].*", "", inside)) for inside in _BRACKETS.findall(text))
     text = _BRACKETS.sub("", text).strip()
     ways = [(text, next(filter(None, bracketed), ""))]

@@ -140,12 +140,7 @@ def _popularity(taps: TapBatch, items: Ints, sums: Floats) -> Named:
     # No fewer visitors have come than the busiest tag has counted.
     busiest = np.maximum(visitors.max(1), taps.visits[taps.readings].max(1))[:, None] + 2
     yield "visitors_part_of_busiest", visitors / busiest
-    yield "stops_left_in_venue", np.log1p(np.minimum(everyone / busiest, 100)) * 0.5 * (everyone > 10)
-    yield "steps_beat_popularity", np.log1p(rest.repeats * rest.visits / (rest.just_before + 20)) * 0.5
-    distant = rest.distant_repeats * rest.visits / (np.maximum(rest.before - rest.just_before, 0) + 20)
-    yield "history_beats_popularity", np.log1p(distant)
     yield from _taste(sums, visitors)
-    yield "visit_length", np.log1p(rest.before / (rest.just_before + 10))
     yield "busier_than_here", np.log((facts.visits + 1) / (taps.visits[own] + 1)).clip(-5, 5) * known * 0.4
     yield "not_a_first_stop", arriving * known
     yield "stops_before", np.log1p(np.minimum(facts.before / weight, 8))
@@ -184,7 +179,6 @@ def _place(taps: TapBatch, chosen: Shortlist) -> Named:
         away = np.nan_to_num(np.log((table.distances(previous, items) + _TINY) * inverse + (inverse == 0)))
     yield "away_from_last_stop", away.clip(-1.5, 1.5)
     yield "closeness", closeness * 0.7
-    yield "has_map", table.placed[here]
     yield "same_cluster", (table.cluster[items] == table.cluster[here]) & table.has_clusters
     alike = (table.cluster[items][:, None] == table.cluster[earlier][..., None]) & taps.is_read[:, 1:5, None]
     yield "cluster_of_earlier_stops", alike.sum(1) * 0.4 * table.has_clusters

@@ -15,12 +15,10 @@ from reader.core.ranking.lookup import Index
 from tagformat import head_arrays
 from tagformat.head import Head
 from tagformat.head_arrays import EMPTY, Words
-from tagformat.scales import RATIOS
 
 _HEADS_AT_ONCE = 2_000
 _TAGS_WORTH_AN_INDEX = 2_500_000
 """A search that would pass this many tags, as when every item is ranked, sorts the slots first."""
-_RATIOS = np.array(RATIOS)
 
 
 class Row(NamedTuple):
@@ -43,10 +41,6 @@ class Facts(NamedTuple):
     before: Floats
     """The sum of `before` over the tag's entries."""
     just_before: Floats
-    repeats: Floats
-    """Large if the tag's visitors come straight from a few items that are not themselves popular."""
-    distant_repeats: Floats
-    """The same, for the stops before that one."""
 
 
 class Totals:
@@ -96,7 +90,7 @@ class Totals:
         rows = [self.rows[tag] for tag in tags]
         self._by_item = None
         heads, columns = [row.head for row in rows], np.array(tags)
-        items, counts, ratio_codes = head_arrays.decode_slots(heads)
+        items, counts, _ = head_arrays.decode_slots(heads)
         width = items.shape[1]
         if (more := width - len(self._items)) > 0:
             self._items = np.pad(self._items, ((0, more), (0, 0)), constant_values=EMPTY)
@@ -108,11 +102,7 @@ class Totals:
             (head.visits, head.writers, phones, head.pace, head.epoch, head.shape.buckets)
             for head, _, phones in rows
         ]
-        before, steps = head_arrays.before(counts), head_arrays.just_before(counts)
-        # Pairs of visitors who came from the same item, each over the visits of that item.
-        their_visits = _RATIOS.take(ratio_codes) * np.array([[head.visits or 1] for head in heads])
-        repeats = [(n * (n - 1) / their_visits).sum(1) / (n.sum(1) + 1) for n in (steps, before - steps)]
-        sums = before.sum(1), steps.sum(1), *repeats
+        sums = head_arrays.before(counts).sum(1), head_arrays.just_before(counts).sum(1)
         self.facts[:, columns] = np.concatenate([np.array(own).T, sums])
 
     def mentions(self, items: Ints) -> tuple[Ints, Ints, Words]:

@@ -15,13 +15,16 @@ from reader.core.ranking.network import Network
 from reader.core.ranking.tap_batch import TapBatch
 
 SHORTLIST = 20
-_NEXT_WEIGHT = 0.7
+_NEXT_POWER = 0.19
 
 
 def blend(chances: Floats) -> Floats:
-    """Chances of next are small, and smaller in some venues than in others. The root evens that out."""
+    """A score from 0 to 1.
+
+    Chances of next are far smaller in a shop than in a museum. As a factor, they have the same say in both.
+    """
     later, next_ = chances
-    blended: Floats = (later + _NEXT_WEIGHT * np.cbrt(next_)) / (1 + _NEXT_WEIGHT)
+    blended: Floats = np.exp(2 * (np.sqrt(later) - 1)) * next_**_NEXT_POWER
     return blended
 
 

@@ -95,7 +95,7 @@ def test_headings_with_a_prefix_a_type_or_a_language(saved, headings):
 
 def test_content_in_several_languages(saved):
     text = (
-        "Object ID,Title (en),Title_DE,Description,Description (fr),Artist,Artist ID,Date,"
+        "Object ID,Title (en),Title_DE,Description,Description \uff08fr\uff09,Artist,Artist ID,Date,"
         "Image 1,Image 2,Audio_DE\n"
         '1,Vase,Krug,"One.\r\n\r\nTwo.",Un.,Anon,77,c. 1900,a.jpg,b.jpg,a.mp3\n2,,Topf,,,NULL,,,,,\n'
     )
