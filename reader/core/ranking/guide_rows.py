@@ -29,7 +29,7 @@ from tagformat.layout import Shape
 FEWEST_VISITORS = 3
 ROW_LENGTH = 28
 TOP_SCORE = 999
-FADES = (100, 10, 6, 3)
+FADES = (100, 6, 3, 2)
 _RESERVE_LENGTH = 200
 _BEHIND_SHARE, _BEHIND_CHANCE = 0.1, 0.04
 """An item is behind if this share of visitors came from it, and it has so little chance of coming later."""
