@@ -39,6 +39,7 @@ PACKET_BYTES = 4000
 ROW_LENGTH = 30
 DISTINCT_PICTURES = 150
 WORDS = "amber bronze carved harbour lantern marble painted portrait river silver vessel winter".split()  # noqa: SIM905
+BARE_PAGE = b'<!doctype html><h1 id="here" data-item="item-0">Vase</h1><ol id="next"><li>Loom<li>Mask</ol>'
 WATCH_FOR_LIST = """
 window.listOf = (id, start) => new Promise((resolve) => {
   const watcher = new MutationObserver(() => {
@@ -48,7 +49,7 @@ window.listOf = (id, start) => new Promise((resolve) => {
   });
   watcher.observe(document, { childList: true, subtree: true });
 });
-window.firstList = listOf(`item-${location.hash.slice(1)}`, 0);
+listOf(`item-${location.hash.slice(1)}`, 0).then(console.info);
 """
 CHANGE_ADDRESS = (
     "(n) => { const list = listOf(`item-${n}`, performance.now()); location.hash = n; return list; }"
@@ -112,16 +113,21 @@ def new_tab(context, url):
     page = context.new_page()
     devtools = context.new_cdp_session(page)
     devtools.send("Emulation.setCPUThrottlingRate", {"rate": SLOWDOWN})
-    page.goto(url, wait_until="commit")
-    page.wait_for_function("window.firstList !== undefined")
-    return page, page.evaluate("firstList")
+    # Asking the page would make it load Playwright's own large script, on the slowed processor.
+    with page.expect_console_message(lambda line: line.type == "info") as said:
+        devtools.send("Page.navigate", {"url": url})
+    return page, float(said.value.text)
+
+
+def new_phone(browser, language):
+    context = browser.new_context(viewport={"width": 390, "height": 740}, is_mobile=True, locale=language)
+    context.set_default_timeout(120_000)
+    context.add_init_script(WATCH_FOR_LIST)
+    return context
 
 
 def one_visit(browser, host, numbers, language):
-    options = {"viewport": {"width": 390, "height": 740}, "is_mobile": True, "locale": language}
-    with browser.new_context(**options) as context:
-        context.set_default_timeout(120_000)
-        context.add_init_script(WATCH_FOR_LIST)
+    with new_phone(browser, language) as context:
         page, first = new_tab(context, f"{host.url}#{numbers[0]}")
         # A visitor takes some seconds to reach the next item. The download is still under way then.
         page.wait_for_timeout(10_000)
@@ -129,6 +135,16 @@ def one_visit(browser, host, numbers, language):
         page.close()
         _, later = new_tab(context, f"{host.url}#{numbers[2]}")
         return first, same_tab, later
+
+
+def bare_page(browser):
+    """What any page takes in a new tab: three lines with no script or style, from a host with no delay."""
+    with hosting(Host(lambda path: BARE_PAGE)) as host, new_phone(browser, "en") as context:
+        return new_tab(context, f"{host.url}#0")[1]
+
+
+def in_words(ms):
+    return f"{statistics.median(ms):.0f} ({min(ms):.0f} to {max(ms):.0f})"
 
 
 def main():
@@ -149,11 +165,9 @@ def main():
                         one_visit(browser, host, rng.sample(range(count), 3), chosen.language)
                         for _ in range(chosen.runs)
                     ]
-            cells = [
-                f"{statistics.median(ms):.0f} ({min(ms):.0f} to {max(ms):.0f})"
-                for ms in zip(*visits, strict=True)
-            ]
+            cells = map(in_words, zip(*visits, strict=True))
             print(f"| {count:,} | {' | '.join(cells)} |", flush=True)
+        print(f"| A bare page | | | {in_words([bare_page(browser) for _ in range(chosen.runs)])} |")
         browser.close()
 
 
