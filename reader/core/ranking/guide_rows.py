@@ -64,11 +64,22 @@ def add_rows(guide: GuideRows, stops: Sequence[int], top: int = 3) -> list[tuple
         for item, _, score, _ in guide.rows[stop]:
             sums[item] = sums.get(item, 0) + fade * score
     seen = set(map(guide.shown_as.get, stops, stops))
-    best = sorted([(-total, item) for item, total in sums.items() if total > 0 and item not in seen])[:top]
-    reasons = {item: why for item, score, _, why in guide.rows[latest] if score > 0}
-    listed = [(item, reasons.get(item, Reason.EARLIER_STOPS)) for _, item in best]
+    for item in seen.intersection(sums):
+        del sums[item]
+    least = max(1, min(sorted(sums.values())[-top:], default=0))
+    best = sorted([(-total, item) for item, total in sums.items() if total >= least])[:top]
+    listed = [(item, _reason(guide.rows[latest], item)) for _, item in best]
+    if len(listed) == top:
+        return listed
     seen.update(item for item, _ in listed)
     return listed + list(islice((each for each in guide.reserve if each[0] not in seen), top - len(listed)))
+
+
+def _reason(latest_row: list[Score], item: int) -> Reason:
+    for score in latest_row:
+        if score.item == item and score.latest > 0:
+            return score.why
+    return Reason.EARLIER_STOPS
 
 
 def guide_rows(
