@@ -32,6 +32,12 @@ INVENTED_SHARE_BESIDE_REAL = 0.2
 WEIGHT_DECAY, BATCH_TAPS = 3e-5, 128
 
 
+def load(folder):
+    """A log's items, and its visits without returns."""
+    log = read_log(folder)
+    return log.items, [list(dict.fromkeys(visit)) for visit in log.visits]
+
+
 def fit(examples, start, rounds, rate, seed):
     """Adam on the log loss of both chances, with a rate that falls to zero."""
     rng, names = np.random.default_rng(seed), examples.names
@@ -133,8 +139,7 @@ def as_text(network):
 def main(data, rewrite, left_out):
     if not rewrite and not left_out:
         raise click.UsageError("Give --write, --left-out or both.")
-    read = [read_log(path.parent) for path in sorted(data.glob("*/visits.csv"))]
-    logs = {log.name: (log.items, [list(dict.fromkeys(visit)) for visit in log.visits]) for log in read}
+    logs = {path.parent.name: load(path.parent) for path in sorted(data.glob("*/visits.csv"))}
     folds = [None] * rewrite + [name for name in logs if left_out]
     with progress("Fitting") as advance:
         runs = [partial(train, kind, logs, folds) for kind in KINDS]

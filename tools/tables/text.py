@@ -39,7 +39,7 @@ def decode_text(path: Path, data: bytes, options: TableOptions) -> str:
     fits = text.count("\ufffd") <= max(3, text.count("\n") // 20) if named else not _NOT_WESTERN.search(text)
     if not fits or "\0" in text:
         raise TableError(str(path), f"this is not text in {named or 'UTF-8 or Windows-1252'}. {_ADVICE}")
-    if doubt := re.search(r"\ufffd.{0,20}" if named else r"[^\0-\x7f].{0,20}", text):
+    if doubt := re.search(r"\ufffd[^\r\n]{0,20}" if named else r"[^\0-\x7f][^\r\n]{0,20}", text):
         line = text.count("\n", 0, doubt.start()) + 1
         cause = f"has bytes that are not {named}" if named else "is read as Windows-1252"
         options.note(
