@@ -19,6 +19,7 @@ from tagformat.head import EPOCHS
 
 LAGS = 10
 FEWEST_FOR_POPULAR = 3
+"""With fewer visitors than this, a reason says neither "popular" nor "often"."""
 # How much a tag counts, by how long ago it was read: the tag in hand alone, a quick fade and a slow one.
 _FADES = {"here": 0.0, "quick": 0.3, "slow": 0.85}
 _HERE, _QUICK, _SLOW = range(len(_FADES))
@@ -52,7 +53,7 @@ def gather(taps: TapBatch, size: int) -> Evidence:
         **dict(_popularity(taps, items, sums)),
         **dict(_place(taps, chosen)),
     }
-    return Evidence(items, features, _reasons(taps, chosen, sums))
+    return Evidence(items, features, _reasons(taps, counts, chosen, sums))
 
 
 def log_share(share: Floats) -> Floats:
@@ -191,9 +192,10 @@ def _place(taps: TapBatch, chosen: Shortlist) -> Named:
     yield "later_in_catalogue", np.sign(gaps) * 0.5
 
 
-def _reasons(taps: TapBatch, chosen: Shortlist, sums: Floats) -> Ints:
+def _reasons(taps: TapBatch, counts: PairCounts, chosen: Shortlist, sums: Floats) -> Ints:
     """The strongest thing that is true. Each test overrules those before it."""
     after, straight = sums[Channel.AFTER, _HERE], sums[Channel.STRAIGHT_AFTER, _HERE]
+    went_straight = counts.visitors(straight, taps.readings[:, :1]).round()
     facts = taps.facts(chosen.popular)
     popular = np.where(facts.visits + facts.phones >= FEWEST_FOR_POPULAR, chosen.popular, -1)
     tests = {
@@ -201,7 +203,7 @@ def _reasons(taps: TapBatch, chosen: Shortlist, sums: Floats) -> Ints:
         Reason.EARLIER_STOPS: sums[Channel.AFTER, _SLOW] + sums[Channel.BEFORE, _SLOW] > 0,
         Reason.SEEN_TOGETHER: sums[Channel.BEFORE, _HERE] > 0,
         Reason.LATER: after > 0,
-        Reason.NEXT: straight > after / 3,
+        Reason.NEXT: (straight > after / 3) & (went_straight >= FEWEST_FOR_POPULAR),
     }
     reasons = np.full(after.shape, Reason.NOT_SEEN.code)
     for why, holds in tests.items():

@@ -81,6 +81,10 @@ class PairCounts:
         sums: Floats = fades @ self._values.take(pairs, 1)
         return sums.reshape(len(Channel), len(fades), *items.shape)
 
+    def visitors(self, shares: Floats, readings: Ints) -> Floats:
+        """The counts that these readings' shares stand for."""
+        return shares * (self.weight[readings] + _PRIOR_VISITS)
+
     def _weight(self, writers: Ints, items: Ints, buckets: Ints) -> Floats:
         """How many visitors a tag's counts about an item are out of."""
         if not self._half_life or writers.max(initial=0) < self._half_life:

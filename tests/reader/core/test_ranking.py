@@ -57,6 +57,13 @@ def test_it_learns_a_planted_route_from_a_few_who_walk_it_backwards():
         assert (best.item, best.why) == (str(there), Reason.NEXT)
 
 
+@pytest.mark.parametrize(("walkers", "why"), [(1, Reason.LATER), (2, Reason.LATER), (3, Reason.NEXT)])
+def test_often_is_said_of_three_visitors_or_more(walkers, why):
+    world = World()
+    list(replay(world.tags, [[4, 17]] * walkers + [[17, 4]]))
+    assert {found.item: found.why for found in world.tap(4, History()).recommendations}["17"] is why
+
+
 def test_a_tag_with_no_counts_falls_back_on_the_catalogue_and_says_so():
     found = World().tap(0, History()).recommendations
     assert [one.item for one in found] == ["3", "6", "9"]
