@@ -150,7 +150,7 @@ class Visitor:
                 self._display.writing, self._display.alert = False, alert_for(error)
                 with suppress(TagtrailError):
                     if self._display.alert is Alert.FOREIGN and is_staff_tag(tag):
-                        self._end(self._blank_visit(), for_staff=self._context.ratings_problem or "")
+                        self._end_or_warn(for_staff=self._context.ratings_problem or "")
                 return None
             self._display.writing, self._display.tap = False, tap
             return tap
@@ -255,7 +255,7 @@ class Visitor:
         if self._is_idle:
             with self._context.lock:
                 if self._is_idle:
-                    self._end(self._blank_visit())
+                    self._end_or_warn()
 
     def forget(self) -> Forgotten:
         """End the visit, and erase the preferences and whatever ratings can still be told to be theirs."""
@@ -297,6 +297,13 @@ class Visitor:
         if self._file:
             self._file.erase()
 
+    def _end_or_warn(self, for_staff: str | None = None) -> None:
+        """For an end that the visitor did not ask for: a file that can't be erased must stop no tap."""
+        try:
+            self._end(self._blank_visit(), for_staff)
+        except OSError as error:
+            self._context.warn(f"A visit that has ended could not be erased: {error}")
+
     def _resume(self) -> None:
         if not (self._file and (saved := self._file.load())):
             return
@@ -306,7 +313,7 @@ class Visitor:
         with suppress(TagtrailError):
             if not (self._is_idle or may_be_stale):
                 return self._history.restore(self._visit.history)
-        self._end(self._blank_visit())
+        self._end_or_warn()
 
     def _number(self, item_id: str) -> int:
         """Also for an item that a tag knows and this catalogue does not, whose id is `#` and its number."""

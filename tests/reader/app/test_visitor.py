@@ -140,6 +140,25 @@ def test_a_folder_that_cannot_be_written_stops_no_tap(device):
     assert len(device.warnings) == 1
 
 
+@pytest.mark.parametrize("ending", ["idle", "staff tag"])
+def test_a_saved_visit_that_cannot_be_erased_stops_no_tap(device, ending):
+    device.tap(0)
+    [path] = device.saved_visits()
+    path.unlink()
+    path.mkdir()  # As on a disk that has become read-only, it can be neither replaced nor deleted.
+    if ending == "idle":
+        device.now += 60
+    else:
+        tag = new_tag(device.venue.chip)
+        tag.load_user_area(staff_tag_frame(tag.chip))
+        device.visitor.tap(touch(tag))
+    assert device.tap(1).counted
+    assert device.counters(1).before == {}
+    assert "could not be erased" in device.warnings[0]
+    with pytest.raises(OSError, match=path.name):
+        device.visitor.forget()
+
+
 def test_the_screen_says_counted_only_when_the_tag_holds_the_visit(make_venue):
     folder, venue = make_venue()
     statuses = set()
