@@ -21,7 +21,7 @@ class _Recent(msgspec.Struct):
     folders: list[str]
 
 
-def usual_place() -> Path:
+def _usual_place() -> Path:
     """Not in Documents, which is often synchronised with a cloud that would then hold the key."""
     return Path.home() / "tagtrail-venues"
 
@@ -29,14 +29,14 @@ def usual_place() -> Path:
 def folder_for(title: str) -> Path:
     """A free name in the usual place."""
     name = re.sub(r"\W+", "-", title.lower())[:_LONGEST_NAME].strip("-") or "venue"
-    folders = (usual_place() / (f"{name}-{number}" if number > 1 else name) for number in count(1))
+    folders = (_usual_place() / (f"{name}-{number}" if number > 1 else name) for number in count(1))
     return next(folder for folder in folders if not folder.exists())
 
 
 def known_venues() -> list[Path]:
     """The one opened last comes first."""
     near = [
-        folder for place in (usual_place(), Path.cwd()) for folder in (place, *sorted(place.glob("[!.]*")))
+        folder for place in (_usual_place(), Path.cwd()) for folder in (place, *sorted(place.glob("[!.]*")))
     ]
     found = []
     for folder in dict.fromkeys([*_remembered(), *near]):

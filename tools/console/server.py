@@ -24,7 +24,7 @@ from reader.storage.folder import MEDIA_FOLDER
 from reader.venue import VENUE_FILE
 from tagformat.errors import TagtrailError
 from tools.console import devices, items, publishing, reports, tags
-from tools.console.recent import known_venues, usual_place
+from tools.console.recent import known_venues
 from tools.console.setting_up import SetupPage
 from tools.console.tasks import Area
 from tools.console.wording import SCRATCH_PREFIX, plain_error
@@ -152,8 +152,7 @@ def _add_routes(app: Flask, workspace: Workspace, closed: Event) -> None:
 
     @app.get("/api/venues")
     def venues() -> Json:
-        found = [{"name": folder.name, "folder": str(folder)} for folder in known_venues()]
-        return {"venues": found, "usual_place": str(usual_place())}
+        return {"venues": [{"name": folder.name, "folder": str(folder)} for folder in known_venues()]}
 
     @app.post("/api/open")
     def open_venue() -> Json:

@@ -24,7 +24,7 @@ _CATALOGUE_NAME = re.compile(r"item|catalog|katalog|collection|object|product", 
 
 class Upload:
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self._folder = folder
         self._received = folder / "received"
         self._sizes: dict[PurePosixPath, int] = {}
         self._drops: dict[PurePosixPath, int] = {}
@@ -34,15 +34,15 @@ class Upload:
     def __len__(self) -> int:
         return len(self._sizes)
 
-    def receive(self) -> Path:
+    def receive(self) -> None:
         """Keep the request's body, under the `path` in its query. `drop` numbers files that came together."""
         request.max_content_length = None
         if (size := request.content_length or 0) > MAX_FILE_MEGABYTES * 10**6:
             raise BadRequestError(f"It is over {MAX_FILE_MEGABYTES} MB.")
         request.max_content_length = size + 1
-        return self.add(request.args["path"], request.stream, size, request.args.get("drop", 0, int))
+        self.add(request.args["path"], request.stream, size, request.args.get("drop", 0, int))
 
-    def add(self, name: str, content: IO[bytes], size: int, drop: int = 0) -> Path:
+    def add(self, name: str, content: IO[bytes], size: int, drop: int = 0) -> None:
         parts = name.split("/")
         too_long = len(parts) > _DEEPEST or any(len(part.encode()) > _LONGEST_NAME_BYTES for part in parts)
         if too_long or any(map(_UNSAFE_NAME.fullmatch, parts)):
@@ -54,11 +54,10 @@ class Upload:
                 raise BadRequestError(f"The limit is {MOST_FILES:,} files and {MOST_GIGABYTES} GB in all.")
             path.parent.mkdir(parents=True, exist_ok=True)
             # A preview may be reading the earlier file of this name, through a link.
-            with (draft := self.folder / "arriving").open("wb") as file:
+            with (draft := self._folder / "arriving").open("wb") as file:
                 shutil.copyfileobj(content, file)
             draft.replace(path)
             self._sizes[relative], self._drops[relative], self._bytes = size, drop, grown
-        return path
 
     def paths(self) -> list[Path]:
         with self._lock:
@@ -90,7 +89,7 @@ class Upload:
         was dropped, and then in `pictures`, where bare names are looked for. A place that two files would
         share gets neither.
         """
-        arranged, sheet = self.folder / "arranged", PurePosixPath(spreadsheet)
+        arranged, sheet = self._folder / "arranged", PurePosixPath(spreadsheet)
         shutil.rmtree(arranged, ignore_errors=True)
         with self._lock:
             files = list(self._sizes)
@@ -108,7 +107,7 @@ class Upload:
         return arranged / sheet.name
 
     def discard(self) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
+        shutil.rmtree(self._folder, ignore_errors=True)
 
 
 def _link_if_free(source: Path, link: Path) -> None:

@@ -29,11 +29,6 @@ class Dump(NamedTuple):
     password: bool | None = None
     """Whether writing needs a password. None if the file does not say."""
 
-    @property
-    def chip(self) -> Chip | None:
-        """The chip, if it is certain, one of ours, and all of its user area is here."""
-        return self.candidates[0] if len(self.candidates) == 1 else None
-
 
 def dump_of(chips: Sequence[Chip], uid: bytes | None, memory: bytes) -> Dump:
     """A dump of one of these chips, whose user area starts the memory. The first gives the tag type."""

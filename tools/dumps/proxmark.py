@@ -58,9 +58,10 @@ def decode_json(text: str) -> Dump:
         card, memory = _object(root, "Card"), _blocks(root, type2.PAGE_BYTES)
         version = from_hex(card.get("Version", ""), "Card.Version")
         uid = from_hex(card["UID"], "Card.UID", [type2.UID_BYTES]) if "UID" in card else None
-        dump = type2.decode(memory, type2.model_of(version, memory))
+        model = type2.model_of(version, memory)
+        dump = type2.decode(memory, model)
         # The client takes the UID from the pages, as if every chip had check bytes there.
-        return dump if dump.uid else type2.decode(memory, type2.model_of(version, memory), uid)
+        return dump if dump.uid else type2.decode(memory, model, uid)
     if filetype == "15693 v4":
         card = _object(root, "Card")
         size, count = (

@@ -17,9 +17,9 @@ class Guide(NamedTuple):
     """What its lists rest on. None if no tag has a visit yet."""
 
 
-def make_guide(folder: Path, backup: Path | None = None) -> Guide:
-    """In memory, as for a preview. Without a `backup`, it takes the best counts that the folder knows."""
-    return _guide_of(Venue.load(folder), folder, backup)
+def make_guide(folder: Path) -> Guide:
+    """In memory, as for a preview, from the best counts that the folder knows."""
+    return _guide_of(Venue.load(folder), folder, None)
 
 
 def build_guide(folder: Path, out: Path, backup: Path | None = None) -> tuple[Guide, Changes]:

@@ -11,7 +11,7 @@ from tools.report.sources import Sources
 from tools.report.trend import find_trend
 from tools.report.upkeep import Upkeep
 from tools.report.usage import Usage
-from tools.tables.catalogue import check_url
+from tools.tables.item_cells import check_url
 
 
 class Report:

@@ -84,9 +84,9 @@ class Upkeep:
 def _state(number: int, backup: Backup, last_round: Backup | None) -> TagState:
     is_checked = backup.survey is not Survey.READERS
     record = backup.records.get(number) if is_checked else backup.best(number)
-    if record and not is_checked:
+    if record and last_round and not is_checked:
         # Readers' records repeat what some round once found. Only the last round's findings are current.
-        record = replace(record, problems=()) if last_round else record
+        record = replace(record, problems=())
     if last_round and is_active(last_round, number):
         found = last_round.records.get(number)
         is_unchanged = _reading(backup.best(number)) == _reading(last_round.best(number))
@@ -113,4 +113,4 @@ def _faults(record: Record) -> list[Condition]:
         found.add(Condition.WORN)
     if record.lost:
         found.add(Condition.UNRESTORED)
-    return [condition for condition in Condition if condition in found] if found else []
+    return [condition for condition in Condition if condition in found]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from os import PathLike
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from reader.core.catalogue import Content, Item
@@ -77,7 +78,7 @@ def read_catalogue_file(
     options = options_after(remembered, options or TableOptions())
     if ("closed", "") in options.columns:
         options = options._replace(columns=(*options.columns, ("on-view", ""), ("stock", "")))
-    table = read_table(path, roles.CATALOGUE, LIMITS, options)
+    table = read_table(Path(path), roles.CATALOGUE, LIMITS, options)
     note_changed_ids(table)
     values = {role: found for role in table.positions if (found := _values(table, role)) is not None}
     details = _details_by_item(table, values)

@@ -21,7 +21,6 @@ class TableError(TagtrailError):
         place = source if row is None else f"{source}, row {row}"
         found = [heading.strip() for heading in headings if heading.strip()]
         super().__init__(f"{place}: {cause}" + (f" Columns found: {listed(found, 20)}." if found else ""))
-        self.row = row
         self.role = role
         """The role for which choosing another column may settle it."""
         self.headings, self.sample = headings, sample

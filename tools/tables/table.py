@@ -4,7 +4,6 @@ import csv
 from array import array
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from os import PathLike
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -102,11 +101,8 @@ def is_usable(text: str, values: Container[str] | None = None) -> bool:
     return text in values if values is not None else bool(text) and text not in NO_VALUE
 
 
-def read_table(
-    path: str | PathLike[str], roles: Sequence[Role], limits: Limits, options: TableOptions | None
-) -> Table:
-    options = options or TableOptions()
-    header = find_header(open_grids(Path(path), limits, options), roles, options)
+def read_table(path: Path, roles: Sequence[Role], limits: Limits, options: TableOptions) -> Table:
+    header = find_header(open_grids(path, limits, options), roles, options)
     check_header(header, roles, options)
     return read_columns(header, chunks(header), roles, limits, options)
 

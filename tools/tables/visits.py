@@ -67,7 +67,8 @@ def read_visits(
         visitors = _split_at_pauses(visitors, in_seconds(table, times), options.split_after_s)
     order = _play_order(visitors.codes, times)
     played = visitors.codes[order]
-    visit_numbers = np.cumsum(np.diff(played, prepend=-1) != 0)
+    is_first_stop = np.diff(played, prepend=-1) != 0
+    visit_numbers = np.cumsum(is_first_stop)
     if options.baskets:
         order = order[_shuffled(visit_numbers, _ranks(items.texts)[items.codes[order]])]
     elif options.baskets is None:
@@ -77,7 +78,7 @@ def read_visits(
     if times is None and not options.baskets:
         table.note("with no time column, the rows are played in file order.")
     stops = np.array(items.texts, object)[items.codes[order]].tolist()
-    starts = np.flatnonzero(np.diff(played, prepend=-1))
+    starts = np.flatnonzero(is_first_stop)
     spans = pairwise([*starts.tolist(), len(stops)])
     visits = [
         Visit(visitors.texts[code], stops[start:stop])

@@ -38,14 +38,14 @@ def test_an_image_comes_back_whole_or_is_refused(tmp_path, name, suffix):
         assert not list(tmp_path.iterdir())
         return
     tag, dump = used_tag(name), read_dump(save(tmp_path, name, suffix))
-    assert (dump.chip, dump.chip_name, dump.user_area, dump.notes) == (tag.chip, name, tag.user_area(), ())
+    assert (dump.candidates, dump.chip_name) == ((tag.chip,), name)
+    assert (dump.user_area, dump.notes) == (tag.user_area(), ())
     has_uid = suffix != ".bin" or tag.chip.tag_type == 2
     assert dump.uid == (tag.uid_bytes.hex().upper() if has_uid else None)
 
 
 def test_blank_memory_of_8_kb_leaves_the_candidates():
     dump = decode_dump(bytes(8192), ".bin")
-    assert dump.chip is None
     assert {chip.name for chip in dump.candidates} == {"st25ta64k", "st25dv64k", "m24lr64e"}
     assert read_frame(dump.tag_type, dump.user_area).kind == "unformatted"
 
@@ -63,13 +63,13 @@ def test_proxmark_headers_old_and_new_as_bytes_and_as_hex_lines():
     for header in (tag.chip.version + bytes(40), tag.chip.version + bytes([0, 0, 0, 134]) + bytes(44)):
         data = header + tag.image()
         for dump in (decode_dump(data, ".bin"), decode_dump(data.hex("\n", 4).encode(), ".eml")):
-            assert (dump.chip, dump.user_area) == (tag.chip, tag.user_area())
+            assert (dump.candidates, dump.user_area) == ((tag.chip,), tag.user_area())
 
 
 def test_a_proxmark_dump_of_the_i2c_chip_lacks_its_second_sector():
     tag = used_tag("ntag-i2c-2k")
     dump = decode_dump(tag.chip.version + bytes([0, 0, 0, 233]) + bytes(44) + tag.image()[:936], ".bin")
-    assert (dump.chip, dump.chip_name, dump.complete) == (None, "ntag-i2c-2k", False)
+    assert (dump.candidates, dump.chip_name, dump.complete) == ((), "ntag-i2c-2k", False)
     assert dump.user_area == tag.user_area()[:888]
 
 
@@ -77,7 +77,7 @@ def test_a_proxmark_dump_of_the_i2c_chip_lacks_its_second_sector():
 def test_pages_that_a_flipper_could_not_read_are_not_taken_for_memory(tmp_path, name, read, kept):
     text = re.sub(r"Pages read: \d+", f"Pages read: {read}", save(tmp_path, name, ".nfc").read_text())
     dump = decode_dump(text.encode(), ".nfc")
-    assert (dump.chip, dump.complete, dump.user_area) == (None, False, used_tag(name).user_area()[:kept])
+    assert (dump.candidates, dump.complete, dump.user_area) == ((), False, used_tag(name).user_area()[:kept])
 
 
 def test_a_flipper_type_4_file_has_the_message_only():

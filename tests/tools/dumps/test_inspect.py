@@ -123,7 +123,7 @@ def test_listings_of_phone_apps(line, suffix, pages):
     ]
     text = "# NDEF message:\n[00] D1 01 11 55\n# Memory content:\n" + "\r\n".join(lines)
     dump = decode_dump(re.sub("04 00 00 FF", "04 00 -- FF", text).encode(), suffix)
-    assert (dump.chip, dump.user_area) == (NTAG, memory[16:160])
+    assert (dump.candidates, dump.user_area) == ((NTAG,), memory[16:160])
     with pytest.raises(DumpError, match="page 07 is missing"):
         decode_dump(text.replace(lines[7], "").encode(), suffix)
 
