@@ -127,7 +127,8 @@ class _Round:
                 event = event._replace(outcome=Outcome.FLASHED, note="")
             control.report(event._replace(done=total - len(waiting), total=total))
 
-        while waiting and not self._all_the_rest:
+        all_at_once = False
+        while waiting and not all_at_once:
             item = items[next(iter(waiting.values()))]
             control.report(Waiting(item, "", total - len(waiting), total))
             while not task.stop.is_set() and not self._touched.wait(_TOUCH_WAIT_S):
@@ -135,9 +136,10 @@ class _Round:
             self._touched.clear()
             if task.stop.is_set():
                 break
-            if self._all_the_rest:
+            # Read once, since the button can also be pressed while this tag is being written.
+            if all_at_once := self._all_the_rest:
                 task.show(next=None)
-            which = None if self._all_the_rest else item.id
+            which = None if all_at_once else item.id
             flash(self._folder, request._replace(item=which), replace(control, report=report))
         return Summary(venue, True, [], [*waiting.values()], bool(waiting))
 

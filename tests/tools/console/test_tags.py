@@ -11,6 +11,7 @@ from tagformat.chips import CHIPS
 from tagformat.framing import frame
 from tests.support.console import go, press, saved_by, see
 from tests.support.staff import counts, equipped, walk
+from tools.staff.flashing import flash
 from tools.staff.packs import join
 
 CHIP = CHIPS["ntag216"]
@@ -159,3 +160,17 @@ def test_a_rehearsal_does_every_job_and_leaves_the_real_tags_alone(open_console,
     see(page, "Every item has its tag")
     press(page, "Switch to real tags")
     see(page, "3 items have no tag yet")
+
+
+def test_asking_for_all_the_rest_while_a_rehearsal_writes_a_tag_is_obeyed(start_console, folder, monkeypatch):
+    console = start_console(folder)
+
+    def flash_and_ask_for_the_rest(*arguments):
+        console.call("tags/touch", {"all_the_rest": True})
+        return flash(*arguments)
+
+    monkeypatch.setattr("tools.console.tags.flash", flash_and_ask_for_the_rest)
+    console.call("tags/start", {"job": "write"})
+    console.call("tags/touch", {})
+    task = console.ended("tags")
+    assert (task["outcomes"], task["left"]) == ({"flashed": 3}, 0)
