@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from reader.storage import envelope
 from reader.storage.backup import KIND, Backup, for_venue, load_backup, require_no_newer_items, save_backup
+from reader.storage.folder import require_not_a_venues_file
 from reader.storage.kept_backups import Source, keep_backup
 from reader.storage.snapshot import SavedSnapshot
 from reader.venue import Venue
@@ -30,6 +31,7 @@ def export_snapshot(folder: Path, out: Path, *, emulated: bool | None = None) ->
         other = SavedSnapshot(folder, venue, emulated=True).backup()
         backup = other if has_visits(other) else backup
     if envelope.holds_one(out, KIND):
+        require_not_a_venues_file(out)
         old = load_backup(out)
         if (old.venue.id, old.emulated) != (venue.id, backup.emulated) or _knows_more(old, backup):
             raise TagtrailError(f"{out} holds counts that this snapshot lacks. Choose another name.")

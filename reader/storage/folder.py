@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from reader.storage.files import write_atomically
+from reader.storage.kept_backups import has_kept_name
 from reader.storage.recorded_tags import RECORDED_TAGS_FILE
 from reader.venue import KEY_FILE, VENUE_FILE, Venue, VenueError, encode_key
 
@@ -30,6 +31,7 @@ def require_not_a_venues_file(out: Path) -> None:
     real = out.resolve()
     own = [real] if real.name.lower() in _OWN_FILES else []
     own += [parent for parent in real.parents if parent.name.lower() in _OWN_FOLDERS]
+    own += [real.parent.parent] if has_kept_name(real) else []
     if any(path.with_name(VENUE_FILE).exists() for path in own):
         raise VenueError(f"{out} is one of a venue's own files. Choose another name.")
 

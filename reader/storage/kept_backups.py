@@ -71,5 +71,10 @@ def keep_backup(folder: Path, backup: Backup, source: Source) -> Path:
     return path
 
 
+def has_kept_name(path: Path) -> bool:
+    """Whether it is named and placed as `keep_backup` does it."""
+    return bool(_NAME.fullmatch(path.name)) and path.parent.parent.name == BACKUPS_FOLDER
+
+
 def _place(folder: Path, emulated: bool) -> Path:
     return folder / BACKUPS_FOLDER / ("emulated" if emulated else "real")

@@ -5,6 +5,7 @@ emulated tags are kept apart. A row has no time, and the file is rebuilt in the 
 change, so it does not show which rows came first.
 """
 
+import logging
 import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
@@ -25,6 +26,7 @@ from tagformat.layout import Shape
 
 _WAIT_S = 30.0
 _BUSY = "The snapshot is unchanged: another command is using it."
+_log = logging.getLogger(__name__)
 
 
 def _add_tables(database: sqlite3.Connection) -> None:
@@ -182,7 +184,11 @@ class SavedSnapshot:
             yield database
             database.execute("COMMIT")
             if database.total_changes:
-                database.execute("VACUUM")
+                try:
+                    database.execute("VACUUM")
+                except sqlite3.OperationalError as error:
+                    # The change is saved. A caller that took this for a failure would make it a second time.
+                    _log.warning("%s is saved, but not rebuilt until its next change: %s", self._path, error)
 
     @contextmanager
     def _decoding(self) -> Iterator[None]:

@@ -20,6 +20,7 @@ from reader.storage.backup import (
     require_no_newer_items,
     save_backup,
 )
+from reader.storage.folder import require_not_a_venues_file
 from reader.storage.kept_backups import Source, keep_backup, latest_backup
 from reader.storage.record import WORN, Problem, Record
 from reader.venue import Venue
@@ -80,6 +81,7 @@ def _backup_at(out: Path, venue: Venue, *, emulated: bool) -> Backup | None:
     """Refuses, before any tag is read, a file that is not an earlier backup of the same tags."""
     if not envelope.holds_one(out, KIND):
         return None
+    require_not_a_venues_file(out)
     old = load_backup(out)
     if old.venue.id != venue.id:
         raise TagtrailError(f"{out} is a backup of another venue. Choose another name.")

@@ -1,5 +1,7 @@
 """`snapshot` and `merge`, between a master folder and its devices."""
 
+import sqlite3
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,7 @@ from emulator.chips import load_state
 from emulator.field import touch
 from reader import History, Reader, Snapshot, Venue
 from reader.storage.backup import load_backup
+from reader.storage.snapshot import SavedSnapshot
 from tagformat.image import decode_image, encode_image, find_layout
 from tests.support.cli import run
 from tests.support.staff import back_up, counts, equipped, make_venue, restore
@@ -131,3 +134,35 @@ def test_a_copy_of_an_open_tag_is_never_restored_onto_the_real_one(reads_the_rea
     for _ in range(2):
         restore(master, latest_known(master, Venue.load(master)), real)
         assert counts(real)[1] == back_up(master, real).lifetime_visits(0) == visits
+
+
+@pytest.mark.parametrize("command", [("backup", "v"), ("snapshot", "v"), ("replay", "v", "log.csv")])
+def test_a_kept_backup_is_never_overwritten(tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    make_venue(Path("v"))
+    Path("log.csv").write_text("visitor,item\na,000\na,001\n")
+    kept = Path(run("backup", "v", "--json")["kept"])
+    data, option = kept.read_bytes(), "--taps" if "replay" in command else "--out"
+    run("tap", "v", "000")
+    run("backup", "v", "--out", "v/backups/monday.backup")
+    assert "own files" in run(*command, option, kept, code=1)
+    assert kept.read_bytes() == data
+
+
+def test_readings_are_added_once_when_the_snapshot_cannot_be_rebuilt(tags, monkeypatch, caplog):
+    class NearlyFull(sqlite3.Connection):
+        def execute(self, statement, *values):
+            if statement == "VACUUM":
+                raise sqlite3.OperationalError("database or disk is full")
+            return super().execute(statement, *values)
+
+    monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=NearlyFull))
+    venue = Venue.load("one")
+    reader = Reader(venue, snapshot=Snapshot(venue, "one"))
+    for _ in range(11):
+        history = History()
+        assert [reader.tap(touch(tags[0]), history).counted for _ in range(2)] == [True, False]
+        reader.snapshot.wait_until_saved()
+    record = SavedSnapshot("one", venue, emulated=False).backup().records[0]
+    assert (record.visits, sum(record.returns.values())) == (10, 10)
+    assert "disk is full" in caplog.text
