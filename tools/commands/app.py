@@ -102,7 +102,7 @@ def command(
 
         device = stack.enter_context(open_device(reader_path, wait=True))
         lent = LentDevice(context, idle_s or (_DESK_IDLE_S if desk else _LENT_IDLE_S))
-        Thread(target=_keep_ending, args=(lent.visitor.end_if_idle,), daemon=True).start()
+        Thread(target=keep_ending_visits, args=(lent.visitor.end_if_idle,), daemon=True).start()
         _serve(lent.web_app(), context.title, listener, no_browser, lambda: lent.watch(device))
 
 
@@ -120,15 +120,15 @@ def show_sandbox(
         return site_files(context.venue, content_folder, totals, context.title)
 
     app = sandbox_app(emulated, build_guide, content_folder)
-    _serve(app, context.title, listener, no_browser, lambda: _keep_ending(emulated.end_idle_visits))
+    _serve(app, context.title, listener, no_browser, lambda: keep_ending_visits(emulated.end_idle_visits))
 
 
 def _warn(message: str) -> None:
     click.echo(printable(message), err=True)
 
 
-def _keep_ending(end_idle_visits: Callable[[], None]) -> None:
-    """So that a visit leaves the disk when it ends, whether or not a page is open."""
+def keep_ending_visits(end_idle_visits: Callable[[], object]) -> None:
+    """So that a visit leaves the disk when it ends, whether or not a page is open or anybody taps."""
     while True:
         time.sleep(_IDLE_CHECK_S)
         try:

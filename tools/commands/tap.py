@@ -1,4 +1,3 @@
-import time
 from collections.abc import Callable
 from pathlib import Path
 from threading import Thread
@@ -6,8 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from reader.storage.visit_files import IDLE_S, drop_ended_visits
 from tagformat.text import printable
 from tools import options
+from tools.commands.app import keep_ending_visits
 
 if TYPE_CHECKING:
     from reader.core.ranking.recommendation import Recommendation
@@ -16,8 +17,7 @@ if TYPE_CHECKING:
     from reader.venue import Venue
 
 
-_NAMED_IDLE_S, _UNNAMED_IDLE_S = 3 * 3600.0, 60.0
-_SWEEP_EVERY_S = 1.0
+_UNNAMED_IDLE_S = 60.0
 
 
 @click.command()
@@ -64,7 +64,7 @@ def command(
     venue = Venue.load(folder)
     reader = Reader(venue, snapshot=Snapshot(venue, folder, emulated=emulated, save=not emulated))
     is_anybody, name = visitor is None and not emulated, "visitor" if visitor is None else visitor
-    pause_s = (_UNNAMED_IDLE_S if is_anybody else _NAMED_IDLE_S) if idle_s is None else idle_s
+    pause_s = (_UNNAMED_IDLE_S if is_anybody else IDLE_S) if idle_s is None else idle_s
     # A rehearsal must not leave its counts on real tags, nor pass for a visit to them.
     owner = f"emulator\0{name}" if emulated else name
     if new_visit:
@@ -88,7 +88,7 @@ def command(
             click.echo(
                 f"A pause of {pause_s:g} seconds begins a new visit. --visitor follows one person.", err=True
             )
-        Thread(target=_sweep_visits, args=(folder,), daemon=True).start()
+        Thread(target=keep_ending_visits, args=(lambda: drop_ended_visits(folder),), daemon=True).start()
         return _wait_for_tags(venue, reader_path, count, serve)
 
     from emulator.field import touch
@@ -103,15 +103,6 @@ def command(
         note_taps(tags, {number: result.is_return}, new_visits=result.counted and not was_counted)
         save_snapshot_if_due(tags, folder)
     report(result)
-
-
-def _sweep_visits(folder: Path) -> None:
-    """Delete each visit as it ends, whether or not anybody taps again."""
-    from reader.storage.visit_files import drop_ended_visits
-
-    while True:
-        time.sleep(_SWEEP_EVERY_S)
-        drop_ended_visits(folder)
 
 
 def _wait_for_tags(

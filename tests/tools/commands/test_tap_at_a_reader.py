@@ -45,3 +45,20 @@ def test_any_command_deletes_an_ended_trail(tmp_path):
     history.save()
     run("pack", tmp_path / "v", "--out", tmp_path / "pack")
     assert not history.path.exists()
+
+
+def test_a_waiting_reader_goes_on_deleting_trails_after_one_could_not_be(tmp_path, pn532):
+    make_venue(tmp_path / "v")
+    errors, obstacle = tmp_path / "errors", tmp_path / "v/visits/stuck-0"
+    command = [*TAGTRAIL, "tap", "v", "--reader", pn532.path]
+    with errors.open("w") as file, subprocess.Popen(command, cwd=tmp_path, stderr=file) as process:
+        try:
+            wait_until(lambda: "Hold a tag" in errors.read_text())
+            obstacle.mkdir(parents=True)
+            wait_until(lambda: obstacle.name in errors.read_text())
+            obstacle.rmdir()
+            assert "could not be erased" in errors.read_text()
+            (trail := obstacle.with_name("ended-0.cbor")).touch()
+            wait_until(lambda: not trail.exists())
+        finally:
+            process.terminate()
