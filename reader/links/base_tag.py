@@ -193,6 +193,9 @@ class BaseTag(ABC):
             f"Tag {self.uid} refused to {action} ({code}). It is locked, or wants another password."
         )
 
+    def _settings_not_kept(self) -> CannotProtectError:
+        return CannotProtectError(f"Tag {self.uid} did not keep its settings. Use another tag.")
+
     def _unknown_password(self) -> CannotProtectError:
         return CannotProtectError(
             f"Tag {self.uid} can be written, but its stored password is unknown, so it can't be protected. "

@@ -24,7 +24,7 @@ from reader.links.tag import ReaderError, RefusedError, Tag, TagLostError, Unsup
 from tagformat.chips import Chip
 
 TRACE_VARIABLE = "TAGTRAIL_TRACE"
-ABSENCE_S = 1.0
+_ABSENCE_S = 1.0
 _POLL_S, _REOPEN_S = 0.03, 0.3
 
 
@@ -83,12 +83,11 @@ class Device:
         hint: Chip | None = None,
         notify: Callable[[Notice], object] = lambda notice: None,
         stop: Event | None = None,
-        absence_s: float = ABSENCE_S,
     ) -> Iterator[Tag]:
         """Wait for tags, and yield each as it arrives, identified and with a wall-clock meter.
 
         A Tag works until the next one is asked for. A tag that rests on the reader comes once, and
-        again only after `absence_s` away, or at once if its last contact broke off (TagLostError or
+        again only after a second away, or at once if its last contact broke off (TagLostError or
         ReaderError). An unplugged reader is waited for, and unsupported tags are passed over; `notify`
         hears of both. The iteration ends when `stop` is set or `Device.stop` is called.
 
@@ -103,7 +102,7 @@ class Device:
             try:
                 started_s = perf_counter()
                 driver, uid = self._poll(notify, hint)
-                if self._is_arrival(uid, absence_s) and uid is not None:
+                if self._is_arrival(uid) and uid is not None:
                     tag = self._connect(driver, uid, started_s, hint)
                 last_loss = None
             except (UnsupportedTagError, RefusedError) as error:
@@ -171,13 +170,13 @@ class Device:
         self._last_contact = uid, contact
         return tag
 
-    def _is_arrival(self, uid: bytes | None, absence_s: float) -> bool:
-        """Note what this poll saw. A served tag is forgotten once polls have missed it for `absence_s`."""
+    def _is_arrival(self, uid: bytes | None) -> bool:
+        """Note what this poll saw. A served tag is forgotten once polls have missed it for long enough."""
         now = monotonic()
         self._served = {
             other: now if missed is None else missed
             for other, missed in self._served.items()
-            if missed is None or now - missed < absence_s
+            if missed is None or now - missed < _ABSENCE_S
         }
         is_new = uid not in self._served
         if uid is not None:

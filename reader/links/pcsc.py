@@ -26,7 +26,7 @@ _READER_FAULTS = (
 
 
 def tag_types_of(reader_name: str) -> tuple[int, ...]:
-    """What a reader may be able to talk to. One that we don't know gets the benefit of the doubt."""
+    """What a reader may be able to talk to. One that we don't know is taken to support all three."""
     return (2, 4) if "ACR122" in reader_name or "ACR1252" in reader_name else (2, 4, 5)
 
 

@@ -1,7 +1,7 @@
 """Tag commands through a PC/SC reader, in the dialect that the reader speaks.
 
 Type 4 APDUs pass through any reader. Frames for Types 2 and 5 need either the transparent exchange
-of PC/SC part 3 (ACR1252U, ACR1552U) or the ACR122U's door to the PN532 inside it.
+of PC/SC part 3 (ACR1252U, ACR1552U) or the ACR122U's pass-through to the PN532 inside it.
 """
 
 from time import sleep

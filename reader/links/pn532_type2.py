@@ -1,4 +1,4 @@
-"""Type 2 commands in the words of a PN532, whether nfcpy or PC/SC carries them to it."""
+"""Type 2 commands as PN532 commands, whether nfcpy or PC/SC carries them to it."""
 
 from collections.abc import Callable
 

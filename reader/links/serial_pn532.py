@@ -20,7 +20,7 @@ import serial
 _USUAL_BAUD = 115_200
 _RAISED_BAUDS = (921_600, 460_800, 230_400)
 _WAKE_UP = bytes(10)
-_PATIENCE_MS = 1000
+_SHORTEST_TIMEOUT_MS = 1000
 _START, _EXTENDED_LENGTH, _ACK_LENGTH = b"\x00\xff", b"\xff\xff", b"\x00\xff"
 _REMOVE_PRE_POST_AMBLE = 0x40
 
@@ -38,8 +38,8 @@ class _Port(nfc.clf.transport.TTY):  # type: ignore[misc]
 
     def read(self, timeout: float) -> bytearray:
         """The next frame, with the zeros around it that nfcpy expects, whether or not the chip sent them."""
-        # A PN532 reports a silent tag by itself, so patience costs nothing and survives a busy host.
-        wait_s = max(timeout, _PATIENCE_MS) / 1000
+        # A PN532 reports a silent tag by itself, so a long wait costs nothing and survives a busy host.
+        wait_s = max(timeout, _SHORTEST_TIMEOUT_MS) / 1000
         if self.tty.timeout != wait_s:
             self.tty.timeout = wait_s
         if not self.tty.read_until(_START).endswith(_START):

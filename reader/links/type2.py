@@ -205,7 +205,7 @@ class Type2(BaseTag):
         # The first three bytes are the factory's: strong modulation, and nothing mirrored into user pages.
         self._write_config(_CFG0, bytes((0 if self._is_i2c else 0x04, 0, 0, page)))
         if self._read_config()[3] != page:
-            raise CannotProtectError(f"Tag {self.uid} did not keep its settings. Use another tag.")
+            raise self._settings_not_kept()
 
     def _read_config(self) -> bytes:
         return self._read_four_pages(self.chip.lock_page + _CFG0)
@@ -223,8 +223,7 @@ class Type2(BaseTag):
         """A `reply_bytes` of 0 asks for an ACK."""
         code = "NAK"
         for _ in range(_UNCLEAR_TRIES):
-            if sector != self._sector:
-                self._select_sector(sector)
+            self._select_sector(sector)
             try:
                 reply = self._link.exchange(frame)
             except NakOrNoiseError:  # Noise passes, and a refusal stays.

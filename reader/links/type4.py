@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from reader.links.base_tag import BaseTag, garbled, unsupported
 from reader.links.link import MAX_DATA_BYTES, Link, is_random_uid
-from reader.links.tag import CannotProtectError, Meter, RefusedError, Tag, TagLostError
+from reader.links.tag import Meter, RefusedError, Tag, TagLostError
 from tagformat.chips import Chip, Family, chips_of
 
 _OK = b"\x90\x00"
@@ -152,7 +152,7 @@ class St25ta(_Type4):
         if secret:
             self._require("ask for its password", b"\x00\x28\x00\x02")
             if not self._needs_password():
-                raise CannotProtectError(f"Tag {self.uid} did not keep its settings. Use another tag.")
+                raise self._settings_not_kept()
 
 
 class Desfire(_Type4):

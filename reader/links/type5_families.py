@@ -9,7 +9,7 @@ from abc import abstractmethod
 
 from reader.links.base_tag import unsupported
 from reader.links.link import Link
-from reader.links.tag import CannotProtectError, Meter, RefusedError, Tag
+from reader.links.tag import Meter, RefusedError, Tag
 from reader.links.type5 import SELECTED, Type5, read_system_info, select
 from tagformat.chips import Chip, Family, chips_of
 
@@ -17,6 +17,7 @@ _ST, _NXP = 0x02, 0x04
 _ST25DV_PRODUCTS = (0x24, 0x25, 0x26, 0x27, 0x50, 0x51, 0x52, 0x53)  # The third byte of their UIDs.
 _FACTORY_SECRET = bytes(16)
 _TRIES_OF_A_WEAK_PASSWORD = 32
+_PRESENT_PASSWORD = 0xB3  # The same code in both families. NXP calls it SET PASSWORD.
 
 
 def identify_type5(link: Link, meter: Meter, hint: Chip | None) -> Tag:
@@ -72,6 +73,13 @@ class _TwoPasswords(Type5):
         frame = bytes((SELECTED, code, self._link.uid[1])) + arguments
         return self._request("change its password", frame, reply_bytes)
 
+    def _accepts(self, number: int, password: bytes) -> bool:
+        try:
+            self._custom(_PRESENT_PASSWORD, bytes((number,)) + password)
+        except RefusedError:
+            return False
+        return True
+
     def _set_password(self, secret: bytes | None) -> None:
         """Open the memory, change both passwords, close the memory.
 
@@ -110,14 +118,14 @@ class _TwoPasswords(Type5):
     def _set_protection(self, protected: bool, held: dict[int, bytes]) -> None:
         self._write_protection(protected, held)
         if self._needs_password() != protected:
-            raise CannotProtectError(f"Tag {self.uid} did not keep its settings. Use another tag.")
+            raise self._settings_not_kept()
 
 
 class St25dv(_TwoPasswords):
     """Presenting a password ends the rights that the last one gave."""
 
     SETTINGS, MEMORY, PASSWORD_BYTES = 0, 1, 8
-    _READ_REGISTER, _WRITE_REGISTER, WRITE_PASSWORD, _PRESENT_PASSWORD = 0xA0, 0xA1, 0xB1, 0xB3
+    _READ_REGISTER, _WRITE_REGISTER, WRITE_PASSWORD = 0xA0, 0xA1, 0xB1
     _RFA1SS = b"\x04"
     _OPEN, _WRITE_NEEDS_PASSWORD_1, _PROTECTION_BITS = b"\x00", b"\x05", 0x0C
 
@@ -125,11 +133,7 @@ class St25dv(_TwoPasswords):
         return self._try_password(self.MEMORY, secret)
 
     def _try_password(self, number: int, secret: bytes) -> bool:
-        try:
-            self._custom(self._PRESENT_PASSWORD, bytes((number,)) + self._password(number, secret))
-        except RefusedError:
-            return False
-        return True
+        return self._accepts(number, self._password(number, secret))
 
     def _needs_password(self) -> bool:
         return bool(self._custom(self._READ_REGISTER, self._RFA1SS, 1)[0] & self._PROTECTION_BITS)
@@ -147,8 +151,7 @@ class Slix2(_TwoPasswords):
     """
 
     SETTINGS, MEMORY, PASSWORD_BYTES = 0x01, 0x02, 4
-    _NXP_SYSTEM_INFO, _RANDOM_NUMBER, _SET_PASSWORD, WRITE_PASSWORD = 0xAB, 0xB2, 0xB3, 0xB4
-    _PROTECT_PAGE = 0xB6
+    _NXP_SYSTEM_INFO, _RANDOM_NUMBER, WRITE_PASSWORD, _PROTECT_PAGE = 0xAB, 0xB2, 0xB4, 0xB6
     # The memory has a low and a high part. With the border at block 0, all of it is in the high one.
     _OPEN, _WRITING_PROTECTED = b"\x00\x00", b"\x00\x22"
 
@@ -161,11 +164,7 @@ class Slix2(_TwoPasswords):
     def _send_password(self, number: int, secret: bytes) -> bool:
         mask = 2 * self._custom(self._RANDOM_NUMBER, reply_bytes=2)
         masked = bytes(a ^ b for a, b in zip(self._password(number, secret), mask, strict=True))
-        try:
-            self._custom(self._SET_PASSWORD, bytes((number,)) + masked)
-        except RefusedError:
-            return False
-        return True
+        return self._accepts(number, masked)
 
     def _needs_password(self) -> bool:
         _border, conditions, *_ = self._custom(self._NXP_SYSTEM_INFO, reply_bytes=7)

@@ -64,11 +64,12 @@ def test_a_write_without_the_password_is_refused_and_the_tag_stays_usable(rig_na
     "rig_name, name",
     [("pn532", "ntag216"), ("pn532", "st25ta64k"), ("acr122u", "st25ta64k"), ("acr1552u", "slix2")],
 )
-def test_a_tag_pulled_in_mid_write_is_lost_and_may_come_straight_back(rig_name, name, request):
+def test_a_tag_pulled_in_mid_write_is_lost_and_may_come_straight_back(rig_name, name, request, monkeypatch):
+    monkeypatch.setattr("reader.links.devices._ABSENCE_S", 3600)
     rig = request.getfixturevalue(rig_name)
     rig.place(firmware := new_tag(CHIPS[name]), pull_after=0)
     with open_device(rig.path) as device, watchdog(device):
-        tags = device.arrivals(absence_s=3600)
+        tags = device.arrivals()
         with pytest.raises(TagLostError):
             next(tags).write(0, bytes(range(64)))
         rig.place(firmware)
