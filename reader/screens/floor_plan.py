@@ -11,7 +11,7 @@ Spot = tuple[float, float]
 _ASPECT = 1.65
 _MARGIN = 0.07
 _WALL = 0.006
-_MOST_DRAWN_ROOMS = 60
+MOST_DRAWN_ROOMS = 60
 _SHARED_SPOT_STEP = 0.004
 _GOLDEN_ANGLE = 2.39996
 
@@ -45,10 +45,10 @@ def draw_plan(catalogue: Catalogue, numbers: list[int] | None = None, aspect: fl
     if others := [number for number in numbers if number not in located]:
         width = plan.width or 1
         depth = width / aspect * sqrt(len(others) / len(numbers))
-        annex = _by_cluster(
+        unlocated = _by_cluster(
             _clusters(catalogue, others), Room("", 0, plan.height, width, plan.height + depth)
         )
-        plan = Plan(width, annex.height, plan.spots | annex.spots, plan.rooms + annex.rooms)
+        plan = Plan(width, unlocated.height, plan.spots | unlocated.spots, plan.rooms + unlocated.rooms)
     return plan
 
 
@@ -70,7 +70,7 @@ def _by_coordinates(catalogue: Catalogue, located: dict[int, Spot]) -> Plan:
     spots: dict[int, Spot] = {}
     sharing: dict[Spot, int] = defaultdict(int)
     for number, (x, y) in flat.items():
-        # Items with the very same coordinates wind outwards, so that zooming in parts them.
+        # Items with the very same coordinates go on a spiral, so that zooming in separates them.
         radius, angle = _SHARED_SPOT_STEP * sqrt(sharing[x, y]), _GOLDEN_ANGLE * sharing[x, y]
         sharing[x, y] += 1
         spots[number] = (
@@ -90,7 +90,7 @@ def _around(name: str, spots: list[Spot]) -> Room:
 
 def _as_rooms(boxes: list[Room]) -> list[Room]:
     """Clusters are drawn as rooms if they lie apart. Kinds of ride in a park, say, do not."""
-    if not 1 < len(boxes) <= _MOST_DRAWN_ROOMS:
+    if not 1 < len(boxes) <= MOST_DRAWN_ROOMS:
         return []
     gap = min(
         max(a.left - b.right, b.left - a.right, a.top - b.bottom, b.top - a.bottom)
@@ -123,13 +123,13 @@ def _by_cluster(clusters: dict[str, list[int]], floor: Room) -> Plan:
             right = left + width * areas[name] / row_area
             wall = min(_WALL, (right - left) / 10, (bottom - top) / 10)
             rooms.append(_grown(Room(name, left, top, right, bottom), -wall))
-            spots |= _furnish(rooms[-1], clusters[name])
+            spots |= _grid_in(rooms[-1], clusters[name])
             left = right
         top = bottom
     return Plan(floor.right, floor.bottom, spots, rooms)
 
 
-def _furnish(room: Room, numbers: list[int]) -> dict[int, Spot]:
+def _grid_in(room: Room, numbers: list[int]) -> dict[int, Spot]:
     """A grid under the room's name, with cells wider than tall, since labels are."""
     heading = min(0.025, (room.bottom - room.top) / 5)
     width, depth = room.right - room.left, room.bottom - room.top - 1.4 * heading

@@ -3,12 +3,11 @@
 from collections import defaultdict
 from typing import Any
 
-from reader.screens.floor_plan import Spot, draw_plan
+from reader.screens.floor_plan import MOST_DRAWN_ROOMS, Spot, draw_plan
 from reader.venue import Venue
 
 _PHONE_ASPECT = 1.1
 _MOST_DOTS = 300
-_MOST_ROOMS = 60
 
 
 class Floors:
@@ -41,7 +40,7 @@ class Floors:
     def _draw(self, floor: str, numbers: list[int]) -> None:
         items = {number: self._catalogue.items[number] for number in numbers}
         located = {number for number, item in items.items() if item.lat is not None and item.lon is not None}
-        if not located and not 1 < len({item.cluster for item in items.values()}) <= _MOST_ROOMS:
+        if not located and not 1 < len({item.cluster for item in items.values()}) <= MOST_DRAWN_ROOMS:
             return  # A sketch of one room, or of hundreds, would tell a visitor nothing.
         # Coordinates give a true plan. An item without them is then better left off than put somewhere false.
         plan = draw_plan(self._catalogue, sorted(located) or numbers, _PHONE_ASPECT)

@@ -20,7 +20,7 @@ export const banner = (iconName, ...children) => html("div", { class: "banner" }
 export const message = (iconName, title, text, ...actions) =>
   html("div", { class: "message" }, html("span", { class: "emblem" }, icon(iconName)), title, html("p", {}, text), actions);
 
-/** The emulator's way to touch a tag. It wakes late, so that the second half of a double tap can't press it. */
+/** The emulator's way to touch a tag. It starts disabled, so that the second half of a double tap can't press it. */
 export function tapButton(app, label, number) {
   if (!app.actions.tap) return null;
   const element = button("filled", app.say(label), () => app.actions.tap(number), "waves");
