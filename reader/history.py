@@ -110,7 +110,7 @@ class TimedHistory(History):
         self._idle_s, self._tapped_at = idle_s, time.time()
 
     def for_next_tap(self) -> Self:
-        # The wall's clock, because a monotonic one may stand still while a device sleeps.
+        # The wall clock, because a monotonic one may stand still while a device sleeps.
         now = time.time()
         if abs(now - self._tapped_at) > self._idle_s:
             self.forget()

@@ -120,7 +120,7 @@ def lay_out(chip: Chip, frame_end: int, label: Label) -> Layout:
 
 @lru_cache(maxsize=8192)
 def decode_layout(chip: Chip, frame_end: int, data: bytes) -> Layout:
-    """The layout described by the label that opens `data`. The heads' seals vouch for it later."""
+    """The layout described by the label that opens `data`. The heads' seals check it later."""
     if not data.startswith(MAGIC):
         raise UnusableTagError(State.FOREIGN)
     data = data.ljust(MAX_LABEL_BYTES, b"\0")

@@ -30,14 +30,14 @@ class Ratings(Protocol):
 def let_ratings_choose(
     suggestions: list[Suggestion], candidates: list[Suggestion], predicted: Mapping[int, float]
 ) -> list[Suggestion]:
-    """Give the places that no count stands behind to the candidates that should please most."""
+    """Give the places that were filled from the catalogue, not from counts, to the best-rated candidates."""
     fillers = [one for one in suggestions if one.why.from_catalogue]
     counted = {one.number for one in suggestions if not one.why.from_catalogue}
     numbers = dict.fromkeys(one.number for one in (*fillers, *candidates) if one.number not in counted)
-    pleasing = [number for number in numbers if predicted.get(number, 0) >= _GOOD_STARS]
-    pleasing.sort(key=lambda number: -predicted[number])
+    well_rated = [number for number in numbers if predicted.get(number, 0) >= _GOOD_STARS]
+    well_rated.sort(key=lambda number: -predicted[number])
     best = iter(
-        [Suggestion(number, Reason.WELL_RATED) for number in pleasing]
-        + [one for one in fillers if one.number not in pleasing]
+        [Suggestion(number, Reason.WELL_RATED) for number in well_rated]
+        + [one for one in fillers if one.number not in well_rated]
     )
     return [next(best) if one in fillers else one for one in suggestions]

@@ -92,7 +92,7 @@ class Visitor:
         """Carries on the visit that was saved under `name`, if it has not ended.
 
         A `shared` device has a new person at each visit, so nothing outlasts one. Otherwise the name is one
-        person's, whose ratings can be erased at any time. The clock is the wall's, because a monotonic one
+        person's, whose ratings can be erased at any time. It uses the wall clock, because a monotonic one
         may stand still while a device sleeps.
         """
         self._context, self._name, self._shared = context, name, shared

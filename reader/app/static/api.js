@@ -1,6 +1,6 @@
 // Talks to the app, and notices when it stops answering.
 
-const PATIENCE_MS = 4000;
+const TIMEOUT_MS = 4000;
 const RETRY_MS = 500;
 
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -8,14 +8,14 @@ export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 export class Api {
   /** Gives further headers for each request. */
   headers = () => ({});
-  /** Hears the app's words for a request that it refused. */
+  /** Gets the app's error message for a request that it refused. */
   onrefusal = () => {};
 
   /** The answer, `{}` if there is nothing new, or null if the request failed. */
-  async #request(path, options, patienceMs) {
+  async #request(path, options, timeoutMs) {
     try {
       const headers = { ...this.headers(), "Content-Type": "application/json" };
-      const response = await fetch(`/api/${path}`, { ...options, headers, signal: AbortSignal.timeout(patienceMs) });
+      const response = await fetch(`/api/${path}`, { ...options, headers, signal: AbortSignal.timeout(timeoutMs) });
       const answer = response.status === 204 ? {} : await response.json();
       if (response.ok) return answer;
       this.onrefusal(answer.error);
@@ -25,11 +25,12 @@ export class Api {
     return null;
   }
 
-  get = (path) => this.#request(path, {}, PATIENCE_MS);
+  get = (path) => this.#request(path, {}, TIMEOUT_MS);
 
   // An action may rightly take long, such as a tap that waits for another command to release the tags.
-  post = (path, body = {}) => this.#request(path, { method: "POST", body: JSON.stringify(body) }, 30 * PATIENCE_MS);
+  post = (path, body = {}) => this.#request(path, { method: "POST", body: JSON.stringify(body) }, 30 * TIMEOUT_MS);
 
+  /** Asks again until the app answers. */
   async getAtLast(path) {
     for (;;) {
       const answer = await this.get(path);
