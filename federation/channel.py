@@ -20,7 +20,7 @@ from queue import Empty, SimpleQueue
 from typing import Generic, TypeVar
 
 from federation import messages
-from federation.errors import FederationError, InvalidError
+from federation.errors import FederationError, InvalidError, StoreError
 from federation.limits import MAX_DEADLINE_S, checked_id
 from federation.messages import Body, Fields
 from federation.network import Network, zenoh
@@ -91,7 +91,8 @@ class Agent:
                 except zenoh.ZError:
                     pass  # The session closed under us.
                 except FederationError as error:
-                    query.reply_err(self.sign(error=str(error), cause=type(error).__name__))
+                    cause = StoreError if isinstance(error, StoreError) else type(error)
+                    query.reply_err(self.sign(error=str(error), cause=cause.__name__))
                 except Exception:
                     _log.exception("could not answer a request")
                     query.reply_err(self.sign(error="internal error; see that repository's log"))

@@ -27,6 +27,7 @@ from federation.store import Store
 
 DESK_CHANNEL = "desk"
 DEADLINE_S = 2.0
+_CAUSES = {kind.__name__: kind for kind in (InvalidError, StoreError)}
 Who = str | Mapping[str, float]
 """The id of a stored user, or a visitor's ratings by item, which the repository does not keep."""
 
@@ -167,9 +168,7 @@ class Client:
             channel = link.agent.tune(DESK_CHANNEL)
             for reply in channel.send(role, {**body, "deadline_s": left_s}, left_s, link.desk):
                 if reply.has("error"):
-                    failure = (
-                        StoreError if reply.content.get("cause") == StoreError.__name__ else InvalidError
-                    )
+                    failure = _CAUSES.get(str(reply.content.get("cause")), FederationError)
                     raise failure(reply.get("error", str))
                 return reply.fields("body")
             # After a mere timeout the link stays, for other threads' sake. Zenoh ends a dead one itself.

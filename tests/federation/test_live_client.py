@@ -3,7 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from federation.client import Client
-from federation.errors import InvalidError, UnavailableError
+from federation.database import BusyError
+from federation.errors import FederationError, InvalidError, StoreError, UnavailableError
 from federation.network import Network, free_address
 from federation.repository import Repository, Settings
 
@@ -73,6 +74,23 @@ def test_mistakes_are_explained(stack, stored, federate):
     ):
         with pytest.raises(InvalidError, match=message):
             call()
+
+
+@pytest.mark.parametrize(
+    ("failure", "raised"),
+    [(StoreError("full"), StoreError), (BusyError("locked"), StoreError), (MemoryError(), FederationError)],
+)
+def test_a_repositorys_own_failure_is_not_blamed_on_the_rating(stack, stored, federate, failure, raised):
+    """An app drops a rating that is refused as invalid, and sends any other again."""
+
+    def fail(ratings):
+        raise failure
+
+    (client,) = federate(stack, [store := stored("only")])
+    store.add = fail
+    with pytest.raises(FederationError) as caught:
+        client.rate("u", "a", 3, deadline_s=20)
+    assert caught.type is raised
 
 
 def test_a_repository_that_is_not_there_is_unavailable(stored, tmp_path):
