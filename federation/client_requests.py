@@ -80,10 +80,8 @@ class ClientRequests:
             if request.get("fresh", bool):
                 updater.wait_for(partners.present, partners.remaining_s)
             fitted = updater.fitted
-            question, stale = (
-                self._question(request, profiles, fitted.model),
-                not fitted.covers(partners.present),
-            )
+            question = self._question(request, profiles, fitted.model)
+            stale = not fitted.covers(partners.present)
             estimates = Estimates(*fitted.model.predict(question))
             for name in partners.present.keys() - fitted.revisions.keys():
                 partners.missing[name] = "not in the model yet"

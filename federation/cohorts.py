@@ -68,9 +68,8 @@ def start_next_release(db: sqlite3.Connection) -> None:
 def _ready_items(db: sqlite3.Connection, floor: int) -> Array:
     """Indexed by item number."""
     ready = np.zeros(db.execute("SELECT coalesce(max(number), 0) + 1 FROM items").fetchone()[0], bool)
-    ready[[number for (number,) in db.execute("SELECT number FROM items WHERE waiting >= ?", (floor,))]] = (
-        True
-    )
+    found = db.execute("SELECT number FROM items WHERE waiting >= ?", (floor,))
+    ready[[number for (number,) in found]] = True
     return ready
 
 

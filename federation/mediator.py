@@ -31,8 +31,7 @@ def _carry(source: Channel, target: Channel) -> None:
         timeout_s = request.number("timeout_s", 0, MAX_DEADLINE_S)
         for reply in target.agent.request(f"{target.prefix}/{addressee}", onward, timeout_s):
             with suppress(InvalidError):
-                send_back = messages.decode(reply)
-                if send_back.has("error"):
+                if messages.decode(reply).has("error"):
                     query.reply_err(reply)
                 else:
                     query.reply(query.key_expr, reply, express=True)

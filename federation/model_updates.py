@@ -152,13 +152,9 @@ class ModelUpdater:
                 dropped = self._run_rounds(fit, members)
                 if not dropped:
                     return Fitted(fit.model, {name: opened[0] for name, opened in opening.answers.items()})
+            level = logging.DEBUG if self._closing else logging.WARNING
             for name, reason in dropped.items():
-                _log.log(
-                    logging.DEBUG if self._closing else logging.WARNING,
-                    "fitting without %s: %s",
-                    name,
-                    reason,
-                )
+                _log.log(level, "fitting without %s: %s", name, reason)
             members = members - dropped.keys()
         return None
 

@@ -107,8 +107,8 @@ class Store:
         ratings = blurring.above_floor(ratings, floor, secret, after_erasure=bool(erased))
         return Shared(ratings, floor, secret, self.scale)
 
-    def ratings(self, *, shared_only: bool = False) -> Iterator[Row]:
-        return iter(self.shared().ratings if shared_only else self.read())
+    def ratings(self) -> Iterator[Row]:
+        return iter(self.read())
 
     def items_above_floor(self) -> list[str]:
         with reading(self.path) as db:
@@ -238,7 +238,7 @@ def _checked(ratings: Iterable[Row] | Ratings, scale: tuple[float, float]) -> Ra
             checked_id(name, what)
     for place in np.flatnonzero(~((scale[0] <= table.values) & (table.values <= scale[1])))[:1]:
         row = table.users[table.rows[place]], table.items[table.columns[place]], float(table.values[place])
-        next(_checked_rows([row], scale))
+        next(_checked_rows([row], scale))  # Raises, and names the row.
     return table
 
 

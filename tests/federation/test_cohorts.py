@@ -15,7 +15,7 @@ def raters(count, item="a", start=0, value=3.0):
 
 
 def shared(store):
-    return set(store.ratings(shared_only=True))
+    return set(store.shared().ratings)
 
 
 def test_a_load_shares_all_ratings_of_an_item_that_has_five(stored):

@@ -18,7 +18,7 @@ def raters(count, item="a", start=0):
 
 
 def shared(store):
-    return list(store.ratings(shared_only=True))
+    return list(store.shared().ratings)
 
 
 def test_ids_stay_text(stored):
