@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
-from reader.core.settings import ALGORITHMS
 from reader.storage.visit_files import drop_ended_visits
 
 MAX_TOP = 100
+_Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
 def _without_ended_visits(_: click.Context, __: click.Parameter, folder: Path) -> Path:
@@ -40,6 +40,17 @@ reader_option = click.option(
 )  # fmt: skip
 
 
+def combined(*options: _Decorator) -> _Decorator:
+    """Several options as one decorator. The help lists them in this order."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
 def echo_json(value: Any) -> None:
     click.echo(json.dumps(value))
 
@@ -65,29 +76,14 @@ class _CountOr(click.ParamType[int]):
         return self._range.convert(value, param, ctx)
 
 
-_SETTINGS = (
+counting_options = combined(
     click.option(
         "--window", type=_CountOr("all", 1), help="How many of a visitor's latest items a tap counts."
     ),
     click.option("--half-life", type=_CountOr("off", 1), help="Taps of a tag after which its counts halve."),
     click.option("--same-cluster/--any-cluster", default=None, help="Recommend inside the cluster only."),
 )
-
-
-def counting_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """The settings that shape any ranking's lists. Pass what they give to `chosen_settings`."""
-    for option in reversed(_SETTINGS):
-        command = option(command)
-    return command
-
-
-def settings_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    url = click.option("--url", metavar="TEMPLATE", help="Links, such as https://example.org/{item}.")
-    open_ = click.option("--open/--protected", default=None, help="Flash tags without a write password.")
-    algorithm = click.option(
-        "--algorithm", type=click.Choice(ALGORITHMS), help="trail, or the paper's alg or prob."
-    )
-    return algorithm(counting_options(url(open_(command))))
+"""The settings that shape any ranking's lists. Pass what they give to `chosen_settings`."""
 
 
 def chosen_settings(given: dict[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from threading import Thread
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -28,7 +28,7 @@ port_option = click.option(
     help="On this machine only. 0 finds a free one.",
 )  # fmt: skip
 no_browser_option = click.option("--no-browser", is_flag=True, help="Only print the address.")
-_APP_OPTIONS = (
+app_options = options.combined(
     click.option("--desk", is_flag=True, help="The reader stands on a desk, so visits are short."),
     click.option("--idle", "idle_s", type=click.FloatRange(1, 86_400), metavar="SECONDS",
                  help="A pause this long begins a new visit.  [default: 1800, or 60 at a desk]"),
@@ -38,12 +38,6 @@ _APP_OPTIONS = (
                  help="For a repository that is reached with certificates."),
     port_option,
 )  # fmt: skip
-
-
-def app_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for option in reversed(_APP_OPTIONS):
-        command = option(command)
-    return command
 
 
 def check_options(

@@ -1,5 +1,6 @@
 """What `init` and `update` share: their options, and how they tell what a preview holds."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from reader.core.settings import ALGORITHMS
 from tools import options
 from tools.tables.options import table_options
 
@@ -24,23 +26,20 @@ def _plans(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dic
     return plans
 
 
-_OPTIONS = (
+setup_options = options.combined(
     click.option("--title", metavar="TEXT", help="The venue's name, as visitors see it."),
     click.option("--guide", metavar="URL", help="Where you will publish the guide. Tags then link to it."),
     click.option("--language", metavar="CODE", help="The language of columns that name none.  [default: en]"),
     click.option("--plan", "plans", multiple=True, metavar="[FLOOR=]FILE", callback=_plans,
                  help="A picture of a floor's plan. 'FLOOR=' removes it. Repeatable."),
-    options.settings_options,
+    click.option("--algorithm", type=click.Choice(ALGORITHMS), help="trail, or the paper's alg or prob."),
+    options.counting_options,
+    click.option("--url", metavar="TEMPLATE", help="Links, such as https://example.org/{item}."),
+    click.option("--open/--protected", default=None, help="Flash tags without a write password."),
     table_options,
     click.option("--save-key", type=options.output_file, metavar="FILE", help="Save a copy of the key."),
     options.json_option,
 )  # fmt: skip
-
-
-def setup_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
 
 
 @contextmanager
@@ -58,8 +57,6 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
 
 def echo_notes(preview: "Preview") -> None:
     """Name each file that can't be used. Past the first few, they are counted by cause."""
-    from collections import Counter
-
     problems = preview.problems
     for problem in problems[:MOST_LISTED]:
         click.echo(problem, err=True)
