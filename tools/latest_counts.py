@@ -18,13 +18,12 @@ class Counts(NamedTuple):
 
 def latest_counts(folder: Path, venue: Venue, backup_path: Path | None = None) -> Counts:
     """Those of a backup, if one is named. Otherwise as `latest_known` chooses."""
-    backup = load_backup(backup_path) if backup_path else latest_known(folder, venue)
     if backup_path:
-        backup = for_venue(backup, venue, backup_path)
+        backup = for_venue(load_backup(backup_path), venue, backup_path)
+    else:
+        backup = latest_known(folder, venue)
     half_life = backup.venue.settings.half_life
-    rows = (
-        (n, _row(each, half_life)) for n, each in backup.known.items() if each.lifetime_visits or each.phones
-    )
+    rows = ((n, _row(each, half_life)) for n, each in backup.known.items() if each.has_visitors)
     return Counts(backup, Totals(len(venue.catalogue), rows))
 
 
@@ -54,4 +53,4 @@ def latest_known(folder: Path, venue: Venue, *, emulated: bool | None = None) ->
 
 
 def has_visits(backup: Backup) -> bool:
-    return any(record.lifetime_visits or record.phones for record in backup.known.values())
+    return any(record.has_visitors for record in backup.known.values())

@@ -25,11 +25,11 @@ def checked_settings(old: Settings, chosen: Mapping[str, Any]) -> Settings:
     language = settings.language.strip().lower().replace("_", "-")
     if not _LANGUAGE.fullmatch(language):
         raise VenueError(f"--language takes a code such as en, de or pt-br, and not {settings.language!r}.")
-    url, guide = url_template(settings.url), _guide_address(settings.guide.strip())
+    url, guide = _url_template(settings.url), _guide_address(settings.guide.strip())
     return settings._replace(url=url, guide=guide, language=language, title=printable(settings.title).strip())
 
 
-def url_template(text: str) -> str:
+def _url_template(text: str) -> str:
     for place in _ID_PLACES:
         text = text.replace(place, "{item}")
     if {"{", "}"} & set(text.replace("{item}", "")):

@@ -43,14 +43,16 @@ def require_free(folder: Path) -> None:
         raise VenueError(f"{folder} exists and is not an empty folder. Choose a new name.")
 
 
-def create_folder(folder: Path, venue: Venue, furnish: Callable[[Path], None] = lambda folder: None) -> None:
-    """Make the whole venue appear at once, and only where nothing is. `furnish` adds other files."""
+def create_folder(
+    folder: Path, venue: Venue, add_files: Callable[[Path], None] = lambda folder: None
+) -> None:
+    """Make the whole venue appear at once, and only where nothing is. `add_files` adds the rest."""
     require_free(folder)
     folder = folder.resolve()
     if folder == Path.cwd():
-        # Replacing the working folder would strand the user's shell.
+        # Replacing the working folder would leave the user's shell in a deleted one.
         try:
-            furnish(folder)
+            add_files(folder)
             return venue.save(folder)
         except BaseException:
             for name in _OWN_FILES:
@@ -60,7 +62,7 @@ def create_folder(folder: Path, venue: Venue, furnish: Callable[[Path], None] = 
     folder.parent.mkdir(parents=True, exist_ok=True)
     draft = Path(tempfile.mkdtemp(dir=folder.parent, prefix=f".{folder.name}."))
     try:
-        furnish(draft)
+        add_files(draft)
         venue.save(draft)
         if os.name == "nt" and folder.exists():
             folder.rmdir()

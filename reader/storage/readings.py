@@ -5,11 +5,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from reader.core.update import shrink_to_fit
-from reader.storage.record import Record, encode_counts, follow
+from reader.storage.record import Record, encode_counts, follow, with_returns
 from tagformat.chips import Chip
 from tagformat.head import Head
 from tagformat.image import Counters
-from tagformat.layout import Label
+from tagformat.layout import Label, Shape
 from tagformat.ledger import Segment
 
 
@@ -30,13 +30,8 @@ class Reading(NamedTuple):
 
 def after_reading(known: Record | None, reading: Reading, device: str) -> Record:
     head, shape = reading.head, reading.label.shape
-    segments = [Segment(exact=False) for _ in range(shape.segments)]
-    for entry in head.entries() if segments else ():
-        if entry.before:
-            segments[entry.item % shape.segments].counts[entry.item] = entry.before
-    for segment in segments:
-        shrink_to_fit(shape, segment)
-    counters = Counters(reading.label, head, segments)
+    before = {entry.item: entry.before for entry in head.entries() if entry.before} if shape.segments else {}
+    counters = Counters(reading.label, head, filled_ledger(shape, before, exact=False))
     record = Record.of(reading.uid, reading.chip, counters, unconfirmed=reading.unconfirmed)
     if known and known.unconfirmed and known.visits > head.visits:
         known = replace(known, touches=None)
@@ -56,16 +51,24 @@ def after_reading(known: Record | None, reading: Reading, device: str) -> Record
     return follow(known, record)
 
 
+def filled_ledger(shape: Shape, before: dict[int, int], *, exact: bool) -> list[Segment]:
+    """As many of these counts as fit. Empty for a shape that has no ledger."""
+    segments = [Segment(exact=exact) for _ in range(shape.segments)]
+    for item, count in before.items() if segments else ():
+        segments[item % len(segments)].counts[item] = count
+    for segment in segments:
+        shrink_to_fit(shape, segment)
+    return segments
+
+
 def merged(one: Record, other: Record) -> Record:
     """The newer record, with all that either knows. The order of the two makes no difference."""
     older, newer = sorted((one, other), key=_age)
-    devices = sorted({*one.returns, *other.returns})
-    returns = {name: max(one.returns.get(name, 0), other.returns.get(name, 0)) for name in devices}
     # Readers skip the touch counter in most taps, but the touches that added no visit only ever grow.
     uncounted = [each.touches - each.lifetime_visits for each in (one, other) if each.touches is not None]
     touches = max(0, max(uncounted) + newer.lifetime_visits) if uncounted else None
     newer = _with_both_ledgers(newer, older) if older.visits <= newer.visits else newer
-    return replace(newer, touches=touches, returns=returns)
+    return with_returns(replace(newer, touches=touches), older)
 
 
 def _age(record: Record) -> tuple[object, ...]:

@@ -138,6 +138,11 @@ class Record(msgspec.Struct, frozen=True, array_like=True, dict=True):
         ours = self.own_visits + self.other_touches + sum(self.returns.values())
         return self.earlier_phones + max(0, self.touches - ours)
 
+    @property
+    def has_visitors(self) -> bool:
+        """Whether a reader or a phone is known to have visited the item."""
+        return bool(self.lifetime_visits or self.phones)
+
     def with_problems(self, *problems: Problem) -> Self:
         return replace(self, problems=tuple(each for each in Problem if each in (*self.problems, *problems)))
 

@@ -55,7 +55,7 @@ def _from_registers(folder: Path) -> RecordedTags:
         for item, uid, chip, generation in _holders(folder / name) if (folder / "key").exists() else ():
             # That release gave a SLIX2 no password. A generation of -1 is a password that was never tried.
             is_open = generation is None or chip == "slix2" or not chip_named(chip).has_password
-            if is_open or generation >= 0:
+            if is_open or generation != -1:
                 tags[item] = (*tags.get(item, ()), RecordedTag(uid, not is_open, emulated))
     return tags
 

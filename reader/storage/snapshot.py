@@ -137,10 +137,11 @@ class SavedSnapshot:
                     by_item.setdefault(row.item, []).append(row)
         for rows in by_item.values():
             if len(rows) > 1:
-                rows.sort(key=self._claim_to_be_present, reverse=True)
+                rows.sort(key=self._rank_as_present, reverse=True)
         return by_item
 
-    def _claim_to_be_present(self, row: _Row) -> tuple[bool, bool, bool, int, str]:
+    def _rank_as_present(self, row: _Row) -> tuple[bool, bool, bool, int, str]:
+        """Of an item's rows, the one that ranks highest is taken for its present tag."""
         is_recorded = row.uid in self._recorded_uids(row.item)
         return not self._is_replaced(row), row.is_on_wall, is_recorded, row.visits, row.uid
 

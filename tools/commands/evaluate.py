@@ -72,10 +72,8 @@ def command(
     if out:
         running.prepare(out)
     first, *others = (CHIPS[name] for name in chips or (DEFAULT_CHIP, *CHIPS))
-    venue, plan = (
-        Venue.create(log.items, first, settings),
-        Plan(others, top, readers, own_ranking, slow_rivals),
-    )
+    venue = Venue.create(log.items, first, settings)
+    plan = Plan(others, top, readers, own_ranking, slow_rivals)
     with running.progress("Evaluating") as advance:
         report, results = compare(venue, log.visits, plan, jobs, advance)
     report = {"log": log.name, "baskets": bool(table.baskets), **report}

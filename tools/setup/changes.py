@@ -161,10 +161,8 @@ def _revised(
     items = sheet.items if sheet else [catalogue.items[number] for number in catalogue.active]
     renamed = dict(sheet.former_ids) if sheet else {}
     for present, typed in new_ids.items():
-        present, new_id = (
-            catalogue.items[active_number(old, present)].id,
-            check_new_id(catalogue, typed, renamed),
-        )
+        present = catalogue.items[active_number(old, present)].id
+        new_id = check_new_id(catalogue, typed, renamed)
         renamed[new_id] = present
         if all(item.id != new_id for item in items):
             items = [item._replace(id=new_id) if item.id == present else item for item in items]

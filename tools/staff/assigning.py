@@ -40,7 +40,7 @@ class Choices(NamedTuple):
 
 
 def require_expendable(tags: VenueTags, tag: Tag, found: Reading, choices: Choices) -> None:
-    """Refuse to overwrite anything but nothing at all, or what a cut flash has left."""
+    """Unless staff insist, only an empty tag or one whose flashing was cut may be overwritten."""
     what = found.description(tags.venue)
     if found.loan:
         if not choices.loan_tag or choices.loan_tag.upper() not in (found.loan.item_id.upper(), tag.uid):
@@ -131,8 +131,8 @@ class AssigningJob(Job):
                 "`restore --force` gives it the backup's counts and a password.",
                 Remedy.FORCE,
             )
-        unvouched = not (found.registered or found.pending or choices.force or choices.item == own)
-        if unvouched and not is_same_message(tag.chip, found.frame, tags.venue.blank_tag(own, tag.chip)[0]):
+        is_unknown = not (found.registered or found.pending or choices.force or choices.item == own)
+        if is_unknown and not is_same_message(tag.chip, found.frame, tags.venue.blank_tag(own, tag.chip)[0]):
             raise LeftAloneError(
                 f"This tag is not in the register. It has the number of {tags.name(own)}, but another link. "
                 "If it is that item's tag, name the ITEM.",
@@ -180,22 +180,11 @@ class AssigningJob(Job):
         left_open = chosen_open or bool(keep_open and row and row.left_open)
         inherited = None if own_visits is None else visits - own_visits
         flashed_for = FlashedFor.of(tags.venue, counters)
+        entered = RegisteredTag(
+            number, tag.uid, chip, frame, wanted, left_open, inherited, None, other_touches, flashed_for
+        )
         with register.at_once():
-            register.finish(
-                tag.uid,
-                RegisteredTag(
-                    number,
-                    tag.uid,
-                    chip,
-                    frame,
-                    wanted,
-                    left_open,
-                    inherited,
-                    None,
-                    other_touches,
-                    flashed_for,
-                ),
-            )
+            register.finish(tag.uid, entered)
             tags.remember(number, tags.record(tag, found, counters), just_written=True)
             if not row or not found.contact or tag.meter.writes > writes:
                 register.drop_from_round(number)

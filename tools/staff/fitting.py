@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 from reader.core.ageing import basis, busier_by
 from reader.core.stop import Stop
-from reader.core.update import forward_counts, heaviness, shrink_to_fit
+from reader.core.update import forward_counts, heaviness
+from reader.storage.readings import filled_ledger
 from reader.storage.record import Record
 from tagformat.head import MAX_VISITS, Entry, Head
 from tagformat.image import Counters
-from tagformat.layout import Label, Shape
-from tagformat.ledger import Segment
+from tagformat.layout import Label
 from tagformat.scales import CARRIED, COUNTS, count_code, ratio_position
 
 
@@ -32,7 +32,7 @@ def fit_counters(counters: Counters, label: Label, half_life: int | None, endura
     moved = [_rescaled(entry, counters, empty, half_life) for entry in entries.values()]
     exact = counters.exact and moved == list(entries.values())
     head = _filled_head(empty, moved, exact=exact)
-    return Counters(label, head, _filled_ledger(label.shape, before, exact=counters.exact))
+    return Counters(label, head, filled_ledger(label.shape, before, exact=counters.exact))
 
 
 def with_lost_counts(record: Record, half_life: int | None) -> Counters:
@@ -70,17 +70,8 @@ def _added(own: Counters, earlier: Counters, visits: int, half_life: int | None)
         )
         exact &= scale == 1
     lifetime = Counter(own.before) + Counter({item: round(share * n) for item, n in earlier.before.items()})
-    ledger = _filled_ledger(shape, lifetime, exact=share == 1 and own.exact and earlier.exact)
+    ledger = filled_ledger(shape, lifetime, exact=share == 1 and own.exact and earlier.exact)
     return Counters(own.label, _filled_head(total, entries, exact=exact), ledger)
-
-
-def _filled_ledger(shape: Shape, before: dict[int, int], *, exact: bool) -> list[Segment]:
-    segments = [Segment(exact=exact) for _ in range(shape.segments)]
-    for item, count in before.items() if segments else ():
-        segments[item % len(segments)].counts[item] = count
-    for segment in segments:
-        shrink_to_fit(shape, segment)
-    return segments
 
 
 def _rescaled(entry: Entry, old: Counters, new: Head, half_life: int | None) -> Entry:

@@ -62,14 +62,9 @@ def make_pack(folder: Path, out: Path) -> Packed:
     real, emulated_tags = (_snapshot(folder, venue, emulated=kind) for kind in (False, True))
     wanted = [*(f"{MEDIA_FOLDER}/{name}" for name in sorted(_media(venue))), *_language_files(folder)]
     files = [name for name in wanted if (folder / name).is_file()]
+    pack = _Pack(venue.describe(), venue.tap_keys, dict(recorded), real, emulated_tags, files)
     with drafting(out) as draft, draft.open("wb") as file:
-        file.write(
-            envelope.wrap(
-                KIND,
-                VERSION,
-                _Pack(venue.describe(), venue.tap_keys, dict(recorded), real, emulated_tags, files),
-            )
-        )
+        file.write(envelope.wrap(KIND, VERSION, pack))
         with ZipFile(file, "w", strict_timestamps=False) as archive:
             for name in files:
                 archive.write(folder / name, name)
@@ -77,10 +72,9 @@ def make_pack(folder: Path, out: Path) -> Packed:
 
 
 def _snapshot(folder: Path, venue: Venue, *, emulated: bool) -> dict[int, Record]:
-    known = with_what_rounds_know(
-        folder, venue, SavedSnapshot(folder, venue, emulated=emulated).backup()
-    ).known
-    return {number: record for number, record in known.items() if record.lifetime_visits or record.phones}
+    seen = SavedSnapshot(folder, venue, emulated=emulated).backup()
+    known = with_what_rounds_know(folder, venue, seen).known
+    return {number: record for number, record in known.items() if record.has_visitors}
 
 
 def _media(venue: Venue) -> set[str]:
@@ -132,7 +126,7 @@ def _unpack(path: Path, pack: _Pack, venue: Venue, folder: Path) -> None:
         return
     with _checked_archive(path, pack.files) as archive:
         for name in pack.files:
-            # What a media file's name holds never changes.
+            # A media file is named by its hash, so one that is here already is the same.
             if not (name.startswith(MEDIA_FOLDER) and (folder / name).exists()):
                 (folder / name).parent.mkdir(exist_ok=True)
                 with drafting(folder / name) as draft, draft.open("wb") as copy, archive.open(name) as member:

@@ -101,7 +101,7 @@ class CrossCheck:
     def _due(self, here: int, head: Head, entry: Entry) -> Entry | None:
         """The entry with the figures that a visitor would have carried from the other tag, as it was read."""
         ours, theirs = self._records.get(here), self._records.get(entry.item)
-        # A tag that lacks its earlier counts is no witness.
+        # The figures of a tag that lacks its earlier counts are too low to compare with.
         if not ours or not theirs or not ours.visits or ours.lost or theirs.lost:
             return None
         ratio = busier_by(theirs.head, ours.head, self._half_life)

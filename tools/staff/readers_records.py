@@ -34,7 +34,7 @@ def put_in_snapshot(
         old = seen.records.get(number)
         new = with_returns(record, old) if old else record
         # Most of a large venue's emulated tags have never been touched, and need no row.
-        if new != old and (old or new.lifetime_visits or new.phones or not emulated):
+        if new != old and (old or new.has_visitors or not emulated):
             changed[number] = new
     if changed:
         snapshot.put(changed)

@@ -1,7 +1,7 @@
 """A master folder made again from a backup and a copy of the key.
 
 The backup may predate a rekey, a replaced tag or new items. Only the tags know. So the folder is marked,
-and gives out no numbers and no passwords, until a round has heard from them.
+and gives out no numbers and no passwords, until a round has read them.
 """
 
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ def recover_folder(folder: Path, backup: Backup, key_path: Path) -> bool:
             raise VenueError(f"{folder} is another venue, or a lent device's folder. Choose a new name.")
         return False
 
-    def furnish(draft: Path) -> None:
+    def add_files(draft: Path) -> None:
         write_atomically(draft / RECOVERING_FILE, b"tagtrail-recovering-1\n")
         with open_register(draft) as register, register.at_once():
             for number, record in {**backup.earlier, **backup.records}.items():
@@ -45,12 +45,12 @@ def recover_folder(folder: Path, backup: Backup, key_path: Path) -> bool:
                 # Lost counts may have been restored since the backup, and then this figure is out of date.
                 inherited = None if record.lost else record.inherited
                 row = RegisteredTag(number, record.uid, record.chip, framed, inherited=inherited)
-                is_unchosen = Problem.UNPROTECTED in record.problems
-                register.enter(row._replace(other_touches=record.other_touches, left_open=not is_unchosen))
+                left_open = Problem.UNPROTECTED not in record.problems
+                register.enter(row._replace(other_touches=record.other_touches, left_open=left_open))
             for number, record in backup.known.items():
                 register.set_last_sound(number, record, backup.made.timestamp())
 
-    create_folder(folder, venue, (lambda draft: None) if backup.emulated else furnish)
+    create_folder(folder, venue, (lambda draft: None) if backup.emulated else add_files)
     return True
 
 

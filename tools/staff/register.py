@@ -29,6 +29,7 @@ from tools.staff.register_versions import MIGRATIONS, version_of_tables
 
 UNKNOWN = -1
 """The generation of a tag whose password has not been tried."""
+BUSY = "Another command is at work on this venue's real tags. Let it finish."
 _WAIT_S = 10.0
 _decode_record = msgspec.msgpack.Decoder(Record).decode
 
@@ -229,8 +230,7 @@ def _pending(row: Any) -> PendingWrite:
 @contextmanager
 def open_register(folder: Path) -> Iterator[Register]:
     """The register of a venue's real tags. Changes are saved at once, and it can be read during a round."""
-    busy = "Another command is at work on this venue's real tags. Let it finish."
-    with open_database(folder / REGISTER_FILE, MIGRATIONS, wait_s=_WAIT_S, busy=busy) as database:
+    with open_database(folder / REGISTER_FILE, MIGRATIONS, wait_s=_WAIT_S, busy=BUSY) as database:
         yield Register(database)
 
 

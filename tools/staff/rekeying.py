@@ -85,8 +85,8 @@ def _left_behind(venue: Venue, register: Register) -> list[int]:
 def _to_present(venue: Venue, register: Register) -> list[int]:
     """Those left behind, and then items with no tag on record: a register can be lost and begun again."""
     rows = register.tags()
-    unheard = (number for number in venue.catalogue.active if number not in rows)
-    return list(dict.fromkeys([*_left_behind(venue, register), *unheard]))
+    unregistered = (number for number in venue.catalogue.active if number not in rows)
+    return list(dict.fromkeys([*_left_behind(venue, register), *unregistered]))
 
 
 class Rekey(Job):

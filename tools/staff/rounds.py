@@ -13,13 +13,13 @@ from tagformat.chips import Chip
 from tools.staff.emulated import open_emulated_tags
 from tools.staff.knowledge import share_with_readers
 from tools.staff.progress import Control, RequestError, Summary
-from tools.staff.register import open_register
+from tools.staff.register import BUSY, open_register
 from tools.staff.venue_tags import Job, RealTags, VenueTags
 
 
 @contextmanager
 def open_venue_tags(folder: Path, venue: Venue, *, emulated: bool) -> Iterator[VenueTags]:
-    """One round has each kind of tag at a time."""
+    """Only one round at a time may have the real tags, and one the emulated tags."""
     tags: VenueTags
     if emulated:
         try:
@@ -35,7 +35,7 @@ def open_venue_tags(folder: Path, venue: Venue, *, emulated: bool) -> Iterator[V
     try:
         lock = FileLock(folder / ROUND_LOCK_FILE, timeout=1).acquire()
     except Timeout:
-        raise BusyError("Another command is at work on this venue's real tags. Let it finish.") from None
+        raise BusyError(BUSY) from None
     with lock, open_register(folder) as register:
         tags = RealTags(folder, venue, register)
         try:
@@ -45,7 +45,10 @@ def open_venue_tags(folder: Path, venue: Venue, *, emulated: bool) -> Iterator[V
 
 
 def run(job: Job, control: Control, chip: Chip | None = None) -> Summary:
-    """`chip` is that of any new tags, if not the venue's. To a real tag, Ctrl-C is one more cut."""
+    """`chip` is that of any new tags, if not the venue's.
+
+    Ctrl-C ends a round of real tags normally. It leaves the tag at hand as a broken contact would.
+    """
     served, at_start, tags = [], job.left, job.tags
     with suppress(*() if tags.emulated else (KeyboardInterrupt,)):
         for event in tags.go_round(job, control, chip):

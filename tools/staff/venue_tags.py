@@ -25,7 +25,7 @@ from tools.staff.register import UNKNOWN, Register, RegisteredTag, with_register
 
 LATER_GENERATIONS = 16
 """How many rekeys a folder can have missed, by coming from a backup, and still open a tag."""
-_UNWELCOME = (Outcome.KEPT, Outcome.DAMAGED, Outcome.UNPROTECTED, Outcome.REFUSED, Outcome.CUT)
+_PROBLEMS = (Outcome.KEPT, Outcome.DAMAGED, Outcome.UNPROTECTED, Outcome.REFUSED, Outcome.CUT)
 
 
 class LeftAloneError(TagtrailError):
@@ -90,7 +90,7 @@ class VenueTags(ABC):
         """Serve tags until the job is finished or stopped. `chip` is that of new tags, if not the venue's."""
 
     def bring_new_tag(self, number: int, chip: Chip) -> None:
-        """Staff fetch a real one themselves."""
+        """Put a blank tag in place of the item's emulated one. With real tags, staff do that by hand."""
         return None
 
     def latest_records(self) -> dict[int, Record]:
@@ -120,9 +120,8 @@ class VenueTags(ABC):
         if number is not None:
             job.todo.pop(number, None)
         item, done = None if number is None else self.venue.catalogue.item(number), job.total - job.left
-        return Served(
-            uid, chip, outcome, item, note, attention or outcome in _UNWELCOME, done, job.total, remedy
-        )
+        needs_attention = attention or outcome in _PROBLEMS
+        return Served(uid, chip, outcome, item, note, needs_attention, done, job.total, remedy)
 
     def _serve_and_count_touches(self, job: Job, tag: Tag) -> Result:
         found = self.examine(tag)
@@ -208,7 +207,7 @@ class VenueTags(ABC):
         A rekey that was cut leaves a tag open too, but nearly always with a password stored.
         """
         row = self.register.tag_with(tag.uid)
-        if not row or row.generation in (None, UNKNOWN) or tag.is_protected():
+        if not row or not row.has_password or tag.is_protected():
             return False
         generations = {*self.venue.generations, *([row.generation] if self.venue.key else [])}
         return not any(tag.unlock(self.secret(tag.uid, each)) for each in generations if each is not None)
