@@ -67,7 +67,7 @@ def running_console(folder: Path | None, reader: str, listener: socket) -> Itera
         url, previews = address(listener.getsockname()[1]), workspace.previews
         previews.url = stack.enter_context(serving(previews.web_app(url), stack.enter_context(listen(0))))
         stack.enter_context(serving(app, listener))
-        # Otherwise the server would stop only when the page's wait for news has run out.
+        # Otherwise the server would stop only when the page's request for the next state has timed out.
         stack.callback(workspace.tasks.announce)
         yield RunningConsole(f"{url}#{secret}", f"{url}#{ticket}", closed)
 
@@ -79,7 +79,7 @@ def _require_secret(app: Flask, workspace: Workspace, secret: str, ticket: str) 
         return secrets.compare_digest(request.headers.get("X-Secret", "").encode(), wanted.encode())
 
     @app.before_request
-    def refuse_strangers() -> None:
+    def check_request() -> None:
         if request.endpoint in ("page", "static", "shared_file", "picture"):
             return
         if request.endpoint == "enter" and unused_tickets and is_given(ticket):
@@ -134,8 +134,8 @@ def _add_routes(app: Flask, workspace: Workspace, closed: Event) -> None:
 
     @app.get("/api/state")
     def state() -> Json:
-        """Answers as soon as there is news since the revision `after`."""
-        tasks.wait_for_news(request.args.get("after", -1, int), _LONGEST_WAIT_S)
+        """Answers as soon as the state has changed since the revision `after`."""
+        tasks.wait_for_change(request.args.get("after", -1, int), _LONGEST_WAIT_S)
         found: Json = {
             "revision": tasks.revision,
             "opening": workspace.opening,

@@ -80,13 +80,13 @@ class Tasks:
     def __init__(self) -> None:
         self.revision = 0
         """Rises whenever the page has something new to show."""
-        self._news = Condition()
+        self._condition = Condition()
         self._numbers = count(1)
         self._latest: dict[Area, Task] = {}
 
     def start(self, area: Area, job: str, work: Callable[[Task], None], *, only_reads: bool = False) -> Json:
         """A task that `only_reads` gives way to the next one in its area."""
-        with self._news:
+        with self._condition:
             earlier = self._latest.get(area)
             self.dismiss(area)
             task = self._latest[area] = Task(next(self._numbers), job, self.announce, only_reads=only_reads)
@@ -103,7 +103,7 @@ class Tasks:
 
         The page hears of it only once `then` has run.
         """
-        with self._news:
+        with self._condition:
             tasks = {area: self._latest[area] for area in areas if area in self._latest}
             if any(not task.only_reads and not task.ended.is_set() for task in tasks.values()):
                 raise BadRequestError("A job is still under way. Stop it or let it finish, and try again.")
@@ -117,7 +117,7 @@ class Tasks:
 
     def forget_made_files(self) -> None:
         """For when the venue or its tags change, so that nobody saves a pack or labels from before that."""
-        with self._news:
+        with self._condition:
             self.dismiss(*(area for area, task in self._latest.items() if task.file and task.ended.is_set()))
 
     def finish_all(self) -> None:
@@ -130,14 +130,14 @@ class Tasks:
                 task.ended.wait()
 
     def announce(self) -> None:
-        with self._news:
+        with self._condition:
             self.revision += 1
-            self._news.notify_all()
+            self._condition.notify_all()
 
-    def wait_for_news(self, revision: int, timeout_s: float) -> None:
-        with self._news:
-            self._news.wait_for(lambda: self.revision != revision, timeout_s)
+    def wait_for_change(self, revision: int, timeout_s: float) -> None:
+        with self._condition:
+            self._condition.wait_for(lambda: self.revision != revision, timeout_s)
 
     def as_json(self) -> Json:
-        with self._news:
+        with self._condition:
             return {area: task.as_json() for area, task in self._latest.items()}

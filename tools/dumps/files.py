@@ -76,13 +76,13 @@ def encode_dump(suffix: str, chip: Chip, uid: str, image: bytes) -> bytes:
         raise DumpError(f"An image of {len(image):,} bytes is not the whole memory of {chip.name}.")
     if suffix == ".bin":
         return bytes(image)
-    if reason := _beyond_format(chip, suffix):
+    if reason := _why_format_cannot_hold(chip, suffix):
         raise DumpError(f"A {suffix} file cannot hold {chip.name}: {reason}. Write a .bin file instead.")
     uid_bytes = from_hex(uid, "The UID", [type2.UID_BYTES if chip.tag_type == 2 else type5.UID_BYTES])
     return _ENCODERS[suffix](chip, uid_bytes, bytes(image)).encode()
 
 
-def _beyond_format(chip: Chip, suffix: str) -> str | None:
+def _why_format_cannot_hold(chip: Chip, suffix: str) -> str | None:
     """Why the tool's own loader could not take all of this chip's memory."""
     tool, most_blocks = ("a Flipper Zero", 256) if suffix == ".nfc" else ("a Proxmark3", 160)
     if chip.tag_type == 4:

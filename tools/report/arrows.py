@@ -40,7 +40,7 @@ class Arrow(NamedTuple):
 def draw_arrows(
     flows: Sequence[Flow], circles: Mapping[int, Circle], sheet: Sheet, height: float
 ) -> list[Arrow]:
-    """The busiest path has first choice of a way, and comes last, to lie on top."""
+    """The busiest path is routed first, and is returned last so that it is drawn on top."""
     controls: dict[tuple[int, int], complex] = {}
     arrows = []
     for flow in flows:
@@ -52,7 +52,7 @@ def draw_arrows(
             for control in _controls(start.at, end.at, sheet)
             if back is None or abs(control - back) > 1.2 * sheet.radius
         ]
-        control = min(curves, key=lambda curve: _trespass(curve, obstacles, sheet.width, height)).control
+        control = min(curves, key=lambda curve: _overlap(curve, obstacles, sheet.width, height)).control
         controls[flow.start, flow.end] = control
         arrows.append(_arrow(flow, start, control, end, flow.walks / flows[0].walks, sheet))
     return arrows[::-1]
@@ -69,8 +69,8 @@ def _controls(start: complex, end: complex, sheet: Sheet) -> list[complex]:
     return [middle + side * (least + bend * sheet.radius * 0.8) for bend in range(_BENDS) for side in sides]
 
 
-def _trespass(curve: Curve, obstacles: Sequence[Circle], width: float, height: float) -> float:
-    """How far it strays into other discs, or over the sheet's edge."""
+def _overlap(curve: Curve, obstacles: Sequence[Circle], width: float, height: float) -> float:
+    """How far it reaches into other discs, or over the sheet's edge."""
     points = curve.points()
     inside = sum(
         max(0, radius + _CLEARANCE - abs(point - at)) for at, radius in obstacles for point in points

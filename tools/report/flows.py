@@ -41,14 +41,14 @@ def find_flows(counts: Mapping[int, Count], latest: Backup, earlier: Backup | No
             start = old.head if old and is_continuous else None
             is_plain = new.head.exact and bool(start or new.visits == count.taps) and not count.is_estimate
             walks: dict[int, float] = defaultdict(float)
-            for head, taps in heads_behind(new, count.taps):
+            for head, taps in taps_by_tag(new, count.taps):
                 for item, share in _shares(head, start, half_life):
                     walks[item] += share * taps
             flows += (Flow(item, end, round(n), n / count.taps, not is_plain) for item, n in walks.items())
     return sorted(flows, key=lambda flow: (-flow.walks, flow.start, flow.end))
 
 
-def heads_behind(record: Record, taps: int) -> Iterator[tuple[Head, int]]:
+def taps_by_tag(record: Record, taps: int) -> Iterator[tuple[Head, int]]:
     """An item's latest taps, shared out among its present tag and any earlier ones that were not restored."""
     yield record.head, min(taps, record.visits)
     taps -= record.visits

@@ -63,7 +63,7 @@ def place_names(
         if room.name and width + 2 * _ROOM_PADDING < room.right - room.left:
             middle = complex(room.left + _ROOM_PADDING + width / 2, room.top + _LINE_HEIGHT * 0.8)
             names.append(Name([room.name], middle, 1, complex(width, _LINE_HEIGHT), of_room=True))
-    ink = [*layout.others, *(point for arrow in arrows for point in arrow.curve.points())]
+    drawn = [*layout.others, *(point for arrow in arrows for point in arrow.curve.points())]
     for number, circle in sorted(circles.items(), key=lambda pair: -pair[1].radius):
         others = [other for other in circles.values() if other is not circle]
         for share in _SHARES_OF_NAME_WIDTH:
@@ -72,7 +72,7 @@ def place_names(
             if free := [
                 name for name in choices if _is_free(name, others, names, sheet.width, layout.height)
             ]:
-                names.append(min(free, key=lambda name: sum(name.covers(point, 4 + 3j) for point in ink)))
+                names.append(min(free, key=lambda name: sum(name.covers(point, 4 + 3j) for point in drawn)))
                 break
     return names
 

@@ -41,7 +41,7 @@ class Picture(NamedTuple):
     key: list[list[Mark]]
     """Cluster by cluster."""
     is_map: bool
-    has_annex: bool
+    has_unplaced: bool
     """Whether it is a map with items that have no coordinates, and so lie underneath."""
     wide: Drawing
     narrow: Drawing

@@ -86,7 +86,7 @@ def _of_venue(folder: Path, backup: Path | None, since: Path | None, emulated: b
     if since and earlier and _is_later(_comparable(since, earlier, latest), latest):
         sources = Sources("", earlier, latest, swapped=True)
     if backup or sources.swapped:
-        sources = sources._replace(latest=_in_present_words(venue, sources.latest))
+        sources = sources._replace(latest=_with_present_details(venue, sources.latest))
     return _with_history(folder, venue, sources)
 
 
@@ -166,7 +166,7 @@ def _backup_of(venue: Venue, path: Path) -> Backup:
     return saved
 
 
-def _in_present_words(now: Venue, backup: Backup) -> Backup:
+def _with_present_details(now: Venue, backup: Backup) -> Backup:
     """Which items there were, and how their counts aged, stay as on the day of the backup."""
     then, present = backup.venue, now.catalogue
     items = [

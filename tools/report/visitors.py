@@ -13,7 +13,7 @@ from reader.core import ageing
 from reader.storage.backup import Backup
 from tagformat.head import Entry, Head
 from tools.report.counts import Count
-from tools.report.flows import Flow, heads_behind
+from tools.report.flows import Flow, taps_by_tag
 
 _NARROW_RANGE = 1.15
 
@@ -40,7 +40,7 @@ def estimate_visitors(counts: Mapping[int, Count], flows: Iterable[Flow], backup
             first_taps = 1 - explained[number]
             most += count.taps * first_taps
             if first_taps > 0:
-                parts = heads_behind(record, count.taps)
+                parts = taps_by_tag(record, count.taps)
                 dropped = sum(taps * _dropped_share(head, items, half_life) for head, taps in parts)
                 doubtful += min(count.taps * first_taps, dropped)
     # Nobody is counted twice at one item.

@@ -20,12 +20,12 @@ def choose_columns(
     by_name = {role.name: role for role in roles}
     candidates = {name: ranks for name, ranks in header.candidates.items() if ranks}
 
-    def turn(name: str) -> tuple[float, int]:
+    def priority(name: str) -> tuple[float, int]:
         """Columns that were named choose first, then those of an earlier file, then the roles in order."""
         return min(0, *candidates[name].values()), list(by_name).index(base_role(name))
 
     positions: dict[str, int] = {}
-    for name in sorted(candidates, key=turn):
+    for name in sorted(candidates, key=priority):
         role = by_name[base_role(name)]
         taken = {at for other, at in positions.items() if base_role(other) != role.name}
         ranks = {

@@ -30,7 +30,7 @@ const SCREENS = {
 };
 const PAUSE_MS = 60;
 const RETRY_MS = 1000;
-const MOST_SILENCES = 3;
+const MOST_FAILURES = 3;
 
 const [side, kind, main] = ["side", "kind", "screen"].map((id) => document.getElementById(id));
 let facts = null;
@@ -47,9 +47,9 @@ function draw() {
   const { state } = live;
   if (!state || isClosed) return;
   const name = screenName(state);
-  const isRounding = Boolean(state.tasks.tags?.running) && name !== "round";
+  const hasJobElsewhere = Boolean(state.tasks.tags?.running) && name !== "round";
   redraw(side, [state.venue?.name, name], () => sideBar(state.venue, name));
-  redraw(kind, [state.rehearsal, isRounding], () => kindBar(state.rehearsal, isRounding));
+  redraw(kind, [state.rehearsal, hasJobElsewhere], () => kindBar(state.rehearsal, hasJobElsewhere));
   document.body.classList.toggle("rehearsal", state.rehearsal);
   const key = `${name} ${state.opening} ${Boolean(state.venue)}`;
   if (shown?.key !== key) {
@@ -84,14 +84,14 @@ function sideBar(venue, current) {
   ];
 }
 
-function kindBar(rehearsal, isRounding) {
+function kindBar(rehearsal, hasJobElsewhere) {
   const words = rehearsal
     ? [html("b", {}, "Rehearsal. "), "The tags are pretend ones. Changes to your items are still real."]
     : [html("b", {}, "Real tags. "), "Jobs use the reader on this computer."];
   const change = () => post("rehearsal", { rehearsal: !rehearsal });
   return [
     html("p", {}, words),
-    isRounding && linkTo("round", "Back to the job at the reader"),
+    hasJobElsewhere && linkTo("round", "Back to the job at the reader"),
     button(rehearsal ? "Switch to real tags" : "Switch to a rehearsal", change, { "data-key": "kind" }),
   ];
 }
@@ -131,16 +131,16 @@ function react(before, { tasks }) {
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 async function follow() {
-  for (let silences = 0; !isClosed; ) {
+  for (let failures = 0; !isClosed; ) {
     try {
       facts ??= await get("setup");
       const before = live.state;
       live.state = await get("state", { after: before?.revision ?? -1 });
-      silences = 0;
+      failures = 0;
       react(before, live.state);
     } catch (error) {
       if (error.status === 401) end("This address is not the whole one", "The console has a new address each time that it starts. Start it again, or use the whole address that its window shows.");
-      else if (++silences >= MOST_SILENCES) end("The console is closed", "What was saved is safe. To go on working, start the console again.");
+      else if (++failures >= MOST_FAILURES) end("The console is closed", "What was saved is safe. To go on working, start the console again.");
       else await pause(RETRY_MS);
     }
     draw();

@@ -13,7 +13,7 @@ function askEarly() {
   }
 }
 
-// A page that came from the phone's own copy has no wait to fill.
+// A page that came from the phone's own copy has these files already.
 try {
   if (!navigator.serviceWorker?.controller) askEarly();
 } catch {

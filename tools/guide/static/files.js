@@ -24,7 +24,7 @@ export class GuideFiles {
   #store = openStore();
   #downloading = null;
   #isOutdated = false;
-  #turns = new Map();
+  #arrivals = new Map();
   #kept = async (path) => (await this.#store)?.match(path);
   #json = remembering(async (path) => ((!requests.has(path) && (await this.#kept(path))) || (await fetchOnce(path))).json());
 
@@ -45,7 +45,7 @@ export class GuideFiles {
     await afterNextFrame();
     if (!this.#guide.files.thumbnails) return this.url(picture.replace(".", ".small."));
     const path = this.#pathOf(`thumbnails/${Math.floor(number / this.#guide.thumbnails_per_file)}.json`);
-    if (!(await this.#kept(path))) await this.#turn(path).come;
+    if (!(await this.#kept(path))) await this.#arrival(path).promise;
     return (await this.#json(path))[picture];
   };
 
@@ -85,7 +85,7 @@ export class GuideFiles {
         // A full store must not keep thumbnails off the screen.
         if (isInstalled) await this.#put(path, response).catch(() => {});
       }
-      this.#turn(path).give();
+      this.#arrival(path).resolve();
     }
     if (!isInstalled) throw new Error("The guide can't be kept");
     const list = this.#pathOf("download.json");
@@ -149,13 +149,14 @@ export class GuideFiles {
     for (const request of await store.keys()) if (!this.#isOutdated && !wanted.has(request.url)) await store.delete(request);
   }
 
-  #turn(path) {
-    if (!this.#turns.has(path)) {
-      const turn = {};
-      turn.come = new Promise((resolve) => (turn.give = resolve));
-      this.#turns.set(path, turn);
+  /** Resolved when the download has reached this bundle of thumbnails. */
+  #arrival(path) {
+    if (!this.#arrivals.has(path)) {
+      const arrival = {};
+      arrival.promise = new Promise((resolve) => (arrival.resolve = resolve));
+      this.#arrivals.set(path, arrival);
     }
-    return this.#turns.get(path);
+    return this.#arrivals.get(path);
   }
 
   /** From the screens' name for a file, such as cards/en/2.json, to its name on the host. */

@@ -1,10 +1,10 @@
-// What stands where, and what to do next.
+// The state of the tags, the guide and the items, and links to the other pages.
 
 import { html, redraw } from "/shared/js/dom.js";
 import { get, post } from "../api.js";
 import { counted, hint, keyCard, page, region, showFailure, taskState, text, working } from "../parts.js";
-import { guideStanding } from "./publish.js";
-import { tagStanding } from "./tags.js";
+import { guideStatus } from "./publish.js";
+import { tagStatus } from "./tags.js";
 
 const tile = (screen, title, ...children) =>
   html("section", { class: "card" }, html("h2", {}, html("a", { href: `#/${screen}` }, title)), children);
@@ -13,7 +13,7 @@ export function overviewScreen({ venue, tasks }) {
   const [items, tags, guide] = [region(), region(), region()];
   const failed = (error) => showFailure(error.message);
   tags.append(working("Looking at the tags' records"));
-  get("tags").then((status) => redraw(tags, status, () => tagStanding(status)), failed);
+  get("tags").then((status) => redraw(tags, status, () => tagStatus(status)), failed);
   if (!tasks.guide?.running) post("guide/preview").catch(failed);
   const element = page(venue.name, null,
     html("div", { class: "tiles" },
@@ -28,7 +28,7 @@ export function overviewScreen({ venue, tasks }) {
 
   function draw(state) {
     redraw(items, state.venue.items, () => text(`${counted(state.venue.items, "item")}. Close, promote or place any of them.`));
-    redraw(guide, state.tasks.guide, () => taskState(state.tasks.guide, "Looking at the guide", guideStanding));
+    redraw(guide, state.tasks.guide, () => taskState(state.tasks.guide, "Looking at the guide", guideStatus));
   }
   return { element, draw };
 }

@@ -9,7 +9,7 @@ import { chooseItem } from "./tags.js";
 export const previewFrame = (title, src, kind) =>
   html("iframe", { title, src, class: kind, sandbox: "allow-scripts allow-same-origin allow-popups allow-popups-to-escape-sandbox" });
 
-export function guideStanding({ downloaded, out_of_date: isOutOfDate }) {
+export function guideStatus({ downloaded, out_of_date: isOutOfDate }) {
   if (!downloaded) return notice("info", "The guide has not been downloaded here yet.");
   return isOutOfDate
     ? notice("warn", html("b", {}, "The published guide is out of date. "), `Items or counts have changed since the edition of ${day(downloaded)}. Download it and publish it again.`)
@@ -23,7 +23,7 @@ const labelsMade = ({ url, labels, sheets, without_link: withoutLink }) => [
 ];
 
 export function publishScreen({ venue, tasks }) {
-  const [standing, saved, privacy, phone, labels, chosen] = [liveRegion(), liveRegion(), region(), region(), liveRegion(), region()];
+  const [status, saved, privacy, phone, labels, chosen] = [liveRegion(), liveRegion(), region(), region(), liveRegion(), region()];
   const preview = () => post("guide/preview").catch((error) => showFailure(error.message));
   let { edition } = venue;
   let url = null;
@@ -56,7 +56,7 @@ export function publishScreen({ venue, tasks }) {
       html("div", { class: "page" },
         card("The guide",
           text("This is the small website that opens when visitors touch a tag with their own phone."),
-          standing,
+          status,
           actions(mainButton("Download the guide", () => makeAndSave("guide", "guide/build"))),
           saved, privacy),
         card("Labels",
@@ -72,8 +72,8 @@ export function publishScreen({ venue, tasks }) {
     }
     const where = now.settings.guide ? ["at ", html("b", {}, now.settings.guide)] : "on your website";
     url = guide?.url ?? url;
-    redraw(standing, guide, () => taskState(guide, "Building the guide", (task) =>
-      [guideStanding(task), task.warnings.map((warning) => notice("warn", warning)), hint(task.lists)]));
+    redraw(status, guide, () => taskState(guide, "Building the guide", (task) =>
+      [guideStatus(task), task.warnings.map((warning) => notice("warn", warning)), hint(task.lists)]));
     redraw(saved, guide, () => guide?.file && !guide.running && notice("info",
       text(`Look for ${guide.file} in your Downloads folder. Ask whoever looks after your website to unpack it `, where),
       button("Save it again", () => saveFileOf("guide"))));

@@ -56,7 +56,7 @@ function setupForm({ venue, setup, tasks, new_folder: newFolder }, facts) {
   let hasBegun = false;
   let hasNewFiles = Boolean(tasks.setup?.running);
 
-  function holdBack() {
+  function markOutdated() {
     asked += 1;
     [awaited, refusal] = [Infinity, null];
     draw(live.state);
@@ -64,7 +64,7 @@ function setupForm({ venue, setup, tasks, new_folder: newFolder }, facts) {
 
   async function preview() {
     clearTimeout(typing);
-    holdBack();
+    markOutdated();
     const own = asked;
     // One after another, so that the server ends up with the last.
     asking = asking.then(async () => {
@@ -97,7 +97,7 @@ function setupForm({ venue, setup, tasks, new_folder: newFolder }, facts) {
     input.addEventListener("input", () => {
       choices.details[name] = input.value;
       clearTimeout(typing);
-      holdBack();
+      markOutdated();
       typing = setTimeout(attempt(preview), TYPING_PAUSE_MS);
     });
     return input;
@@ -116,7 +116,7 @@ function setupForm({ venue, setup, tasks, new_folder: newFolder }, facts) {
     choosers: [["Choose a spreadsheet", {}], ["Choose a folder of pictures", { webkitdirectory: true }]],
     limits: facts.limits,
     before() {
-      holdBack();
+      markOutdated();
       hasNewFiles = true;
     },
     after: preview,

@@ -23,7 +23,7 @@ const FINDINGS = {
 const MISSED_ADVICE = "The last check did not reach them. Go on with the check, or replace those that are gone.";
 const MOST_UNFOLDED = 8;
 
-function writingStanding({ untagged, outdated }) {
+function writingStatus({ untagged, outdated }) {
   const waiting = [
     untagged > 0 && `${counted(untagged, "item")} ${untagged === 1 ? "has" : "have"} no tag yet.`,
     outdated > 0 && `${counted(outdated, "tag")} must be written again.`,
@@ -31,13 +31,13 @@ function writingStanding({ untagged, outdated }) {
   return waiting.length ? notice("warn", waiting.join(" ")) : notice("good", "Every item has its tag.");
 }
 
-function checkStanding({ checked, findings }) {
+function checkStatus({ checked, findings }) {
   if (!checked) return hint("The tags have not been checked yet.");
   const listed = findings.map(({ kind, count }) => `${FINDINGS[kind]?.[0] ?? kind}: ${number(count)}.`);
   return notice(listed.length ? "warn" : "good", `Last checked on ${day(checked)}. ${listed.join(" ") || "No tag needed attention."}`);
 }
 
-export const tagStanding = (status) => [writingStanding(status), checkStanding(status)];
+export const tagStatus = (status) => [writingStatus(status), checkStatus(status)];
 
 async function replace(item) {
   const words = `${item.name} gets a new, blank tag, with the counts that are known of the old one. The old tag stops counting.`;
@@ -72,9 +72,9 @@ export function tagsScreen({ venue, rehearsal }) {
   };
 
   function show(status) {
-    redraw(writing, status, () => writingStanding(status));
+    redraw(writing, status, () => writingStatus(status));
     redraw(checking, status, () => [
-      checkStanding(status),
+      checkStatus(status),
       status.findings.map(finding),
       status.findings.length > 0 && hint("A tag stays on these lists until it has been checked again."),
       status.checked && actions(button("Save a copy of the backup", () => saveBackup(status))),
