@@ -92,7 +92,7 @@ def test_a_ranking_of_ones_own_is_scored_as_real_readers_would_run_it(log, tmp_p
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
     words = ["evaluate", log, "--chip", "ntag216", "--readers", 2, "--algorithm"]
-    report = as_json(*words, "mine:Busiest", "--jobs", 2)
+    report = as_json(*words, "mine:Busiest", "--jobs", 2, "--out", tmp_path / "out")
     read, lists = read_log(log), []
     world = World("ntag216", read.items)
     readers = [Reader(world.venue, load_ranking("mine:Busiest"), Snapshot(world.venue)) for _ in range(2)]
@@ -107,6 +107,9 @@ def test_a_ranking_of_ones_own_is_scored_as_real_readers_would_run_it(log, tmp_p
     real = mark(visits[report["warm_up"] :], np.array(lists)).means()
     assert {name: report["algorithms"]["mine:Busiest"][name]["value"] for name in real} == pytest.approx(real)
     assert "trail" in report["lead"]
+    with (tmp_path / "out/evaluation.csv").open(encoding="utf-8-sig") as file:
+        on_chip = {row["algorithm"] for row in csv.DictReader(file) if row["chip"] == "ntag216"}
+    assert on_chip == {"mine:Busiest", "trail", "tags-alone", "guide"}
     for name, complaint in (
         ("mine:Other", "Cannot load"),
         ("best", "module:Name"),

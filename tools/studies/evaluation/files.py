@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 
 from reader.storage.files import write_atomically
 from tools.studies import charts
-from tools.studies.evaluation.comparison import GUIDE, TAGS_ALONE
 from tools.studies.evaluation.contenders import Result
 from tools.studies.evaluation.scores import MEASURES
 from tools.studies.evaluation.summary import LABELS, Report, chip_groups, lent
@@ -50,7 +49,12 @@ def _per_visit(results: Mapping[str, Result], visitors: Sequence[str]) -> Iterat
 
 def _rows(report: Report) -> Iterator[tuple[object, ...]]:
     ours, scored = report["algorithm"], (report["warm_up"] + 1, report["visitors"])
-    chip_of = dict.fromkeys((ours, TAGS_ALONE, GUIDE), report["chip"])
+    # Only lent readers and the guide work from a chip's counts.
+    chip_of = {
+        name: report["chip"]
+        for name, row in report["algorithms"].items()
+        if row["settings"].keys() & {"readers", "rebuilds"}
+    }
     tables = [
         ("algorithms", name, chip_of.get(name), *scored, row) for name, row in report["algorithms"].items()
     ]
