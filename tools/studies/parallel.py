@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, wait
 from contextlib import contextmanager
 from multiprocessing.connection import Connection
@@ -15,8 +15,12 @@ from tagformat.errors import TagtrailError
 T = TypeVar("T")
 Advance = Callable[[float], object]
 """Is told of each further share of the work that is done. The shares add up to 1."""
+ONE_THREAD = dict.fromkeys(
+    ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+"""The processes are the parallelism, and threads inside each would only compete for the same cores."""
+
 _POLL_S = 0.2
-_THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _done: Any = None
 
 
@@ -38,8 +42,8 @@ def run_all(
     context = multiprocessing.get_context("spawn")
     done, told = context.RawArray("d", len(runs)), 0.0
     # Workers end when this pipe closes, whether their parent fails, is interrupted or is killed.
-    lifeline, held = context.Pipe(duplex=False)
-    with ProcessPoolExecutor(jobs, context, _start_worker, (done, lifeline)) as pool:
+    workers_end, parents_end = context.Pipe(duplex=False)
+    with ProcessPoolExecutor(jobs, context, _start_worker, (done, workers_end)) as pool:
         try:
             with _inherited_by_workers():
                 futures = [pool.submit(_work, run, index) for index, run in enumerate(runs)]
@@ -53,7 +57,7 @@ def run_all(
                 told = now
             return [future.result() for future in futures]
         except BaseException as error:
-            held.close()
+            parents_end.close()
             if isinstance(error, BrokenExecutor):
                 raise TagtrailError("A worker was ended, perhaps for want of memory. Try --jobs 1.") from None
             raise
@@ -62,30 +66,40 @@ def run_all(
 @contextmanager
 def _inherited_by_workers() -> Iterator[None]:
     """Workers leave Ctrl-C to their parent, even while they start, and keep to one core each."""
-    unset = [name for name in _THREAD_LIMITS if name not in os.environ]
-    os.environ.update(dict.fromkeys(unset, "1"))
     in_main = threading.current_thread() is threading.main_thread()
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN) if in_main else None
     try:
-        yield
+        with environment({name: value for name, value in ONE_THREAD.items() if name not in os.environ}):
+            yield
     finally:
         if handler is not None:
             signal.signal(signal.SIGINT, handler)
-        for name in unset:
+
+
+@contextmanager
+def environment(variables: Mapping[str, str]) -> Iterator[None]:
+    """multiprocessing gives a new process our own environment, and takes no other."""
+    before = {name: os.environ[name] for name in variables if name in os.environ}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name in variables.keys() - before.keys():
             del os.environ[name]
+        os.environ.update(before)
 
 
-def _start_worker(done: Any, lifeline: Connection) -> None:
+def _start_worker(done: Any, pipe: Connection) -> None:
     global _done
     _done = done
 
-    def follow_parent() -> None:
+    def exit_with_parent() -> None:
         try:
-            lifeline.poll(None)
+            pipe.poll(None)
         finally:
             os._exit(1)
 
-    threading.Thread(target=follow_parent, daemon=True).start()
+    threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
 def _work(run: Callable[[Advance], T], index: int) -> T:

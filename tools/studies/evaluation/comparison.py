@@ -126,17 +126,16 @@ def _on_chip(
 ) -> dict[str, Result]:
     # The paper's algorithms also have rows of their own, on tags with no limit.
     algorithm = venue.settings.algorithm
-    name = (
-        f"{algorithm} on {venue.chip.name}"
-        if algorithm in (row.name for row in Paper.SETTINGS)
-        else algorithm
-    )
-    ranking = load_ranking(plan.own_ranking) if plan.own_ranking else None
-    contenders: dict[str, Lent | OwnPhones] = {plan.own_ranking or name: Lent(plan.readers, ranking)}
-    if is_first:
+    is_the_papers = algorithm in (row.name for row in Paper.SETTINGS)
+    name = f"{algorithm} on {venue.chip.name}" if is_the_papers else algorithm
+
+    def lent(readers: int) -> Lent:
         # A ranking may keep things between taps, so each row gets its own.
-        alone = Lent(0, load_ranking(plan.own_ranking) if plan.own_ranking else None)
-        contenders |= {TAGS_ALONE: alone, GUIDE: OwnPhones()}
+        return Lent(readers, load_ranking(plan.own_ranking) if plan.own_ranking else None)
+
+    contenders: dict[str, Lent | OwnPhones] = {plan.own_ranking or name: lent(plan.readers)}
+    if is_first:
+        contenders |= {TAGS_ALONE: lent(0), GUIDE: OwnPhones()}
         contenders.setdefault(name, Lent(plan.readers))
     heads = BareHeads(venue.settings, tags.shapes.__getitem__, tags.trust, tags.endurance)
     return on_tags(trial, heads, contenders, advance)

@@ -6,7 +6,6 @@ that pipe closes, and so cannot outlive a killed parent.
 
 import gc
 import multiprocessing
-import os
 import signal
 import sys
 import time
@@ -22,10 +21,9 @@ from federation.network import Network, free_address
 from federation.ratings import Ratings
 from federation.repository import Repository, Settings
 from federation.store import Store, Traits
+from tools.studies.parallel import ONE_THREAD, environment
 
 _START_S = 300.0
-# The processes are the parallelism, and threads inside each would only fight over the same cores.
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 # Each round frees and takes the same buffers. Otherwise glibc hands them back to the kernel every time.
 _KEEP_MEMORY = {"MALLOC_TOP_PAD_": str(2**25), "MALLOC_MMAP_THRESHOLD_": str(2**24)}
 # Importing costs a child more than a small fit does. A fork server imports once for all of them.
@@ -43,7 +41,7 @@ class Process:
         self._pipe, childs_end = _CONTEXT.Pipe()
         self.child = _CONTEXT.Process(target=_serve, args=(store, served, childs_end), daemon=True)
         _CONTEXT.set_forkserver_preload([__name__, "scipy.sparse"])
-        with childs_end, _environment(_ONE_THREAD | _KEEP_MEMORY):
+        with childs_end, environment(ONE_THREAD | _KEEP_MEMORY):
             self.child.start()
 
     def __enter__(self) -> "Process":
@@ -94,19 +92,6 @@ def running(stores: Mapping[Path, Ratings], traits: Traits, **settings: Any) -> 
                     raise UnavailableError(f"{process.name} cannot reach {', '.join(missing)}")
                 time.sleep(0.05)
         yield processes
-
-
-@contextmanager
-def _environment(variables: Mapping[str, str]) -> Iterator[None]:
-    """multiprocessing gives a new process our own environment, and takes no other."""
-    before = dict(os.environ)
-    os.environ.update(variables)
-    try:
-        yield
-    finally:
-        for name in variables.keys() - before.keys():
-            del os.environ[name]
-        os.environ.update(before)
 
 
 def _serve(path: Path, settings: Settings, pipe: Connection) -> None:

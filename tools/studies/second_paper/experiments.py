@@ -1,7 +1,6 @@
 """The paper's two experiments, and each of its claims judged against our runs."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -93,5 +92,5 @@ def _pre_filtering(found: Experiments) -> Claim:
     )
 
 
-def _span(values: Iterable[float]) -> str:
+def _span(values: Array) -> str:
     return " to ".join(dict.fromkeys(f"{pick(values):.3f}" for pick in (min, max)))

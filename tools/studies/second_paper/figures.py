@@ -8,7 +8,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from federation.limits import TRAITS
-from reader.storage.files import drafting, write_atomically
+from reader.storage.files import write_atomically
+from tools.studies import charts
 from tools.studies.claims import Claim
 from tools.studies.second_paper.experiments import Experiments, claims
 from tools.tables.writing import write_csv
@@ -62,5 +63,4 @@ def _draw(
     )
     margin.axis("off")
     margin.text(0, 1, "\n\n".join(notes), va="top", fontsize="small")
-    with drafting(path, public=True) as draft:
-        figure.savefig(draft)
+    charts.save(figure, path)

@@ -21,7 +21,7 @@ _PIECE_CELLS = 400_000
 
 
 def best_columns(scores: Scores, top: int) -> Ints:
-    """The best along the last axis, and NONE once only -inf is left. Spoils `scores`."""
+    """The best along the last axis, and NONE once only -inf is left. Overwrites `scores`."""
     rows = scores.reshape(-1, scores.shape[-1])
     best, every = np.full((len(rows), top), NONE), np.arange(len(rows))
     for place in range(min(top, rows.shape[1])):
@@ -89,7 +89,7 @@ class Rival(ABC):
 
     def candidates(self, visit: Ints) -> Ints | None:
         """The items that may get a score, or None for all. Popular ones are added to fill a list."""
-        return visit
+        return None
 
     @abstractmethod
     def scores(self, stops: Ints, columns: Ints) -> Iterator[Scores]:

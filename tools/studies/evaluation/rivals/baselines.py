@@ -14,6 +14,9 @@ from tools.studies.evaluation.trial import Trial
 class Popularity(Rival):
     """Every score is a tie, and popularity breaks ties."""
 
+    def candidates(self, visit: Ints) -> Ints | None:
+        return visit
+
     def scores(self, stops: Ints, columns: Ints) -> Iterator[Scores]:
         return (np.zeros((len(piece), 1, len(columns)), np.float32) for piece in self.pieces(stops, columns))
 

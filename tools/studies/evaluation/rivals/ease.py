@@ -52,9 +52,6 @@ class Ease(Rival):
                 inverse = np.linalg.inv(self._gram + ridge * identity)
                 self._model[:, index] = identity - inverse / inverse.diagonal()
 
-    def candidates(self, visit: Ints) -> Ints | None:
-        return None
-
     def scores(self, stops: Ints, columns: Ints) -> Iterator[Scores]:
         previous = np.zeros((len(self.settings), len(columns)), np.float32)
         for piece in self.pieces(stops, columns):

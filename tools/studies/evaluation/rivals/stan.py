@@ -45,9 +45,6 @@ class Stan(Rival):
         super().learn(visit)
         self._learnt += 1
 
-    def candidates(self, visit: Ints) -> Ints | None:
-        return None
-
     def scores(self, stops: Ints, columns: Ints) -> Iterator[Scores]:
         likeness = {setting.keep: np.zeros(self._learnt) for setting in self.settings}
         latest_shared = np.zeros(self._learnt, np.intp)
