@@ -1,1 +1,1 @@
-"""The world on a laptop: chips, a tag store, crowds, evaluation and the phone app."""
+"""A venue without hardware: emulated chips and readers, stored tags, invented visitors and the sandbox."""

@@ -155,11 +155,11 @@ def touch(
     return identify(link_to(field), field, hint)
 
 
-def touch_nfcpy(firmware: Firmware, *, cut: Cut | None = None) -> tuple[Any, Field]:
+def touch_nfcpy(firmware: Firmware) -> tuple[Any, Field]:
     """The tag object that stock nfcpy makes of a Type 2 or Type 4 tag, and the clock that it runs on."""
     from emulator.nfcpy_driver import stock_tag
 
     if firmware.chip.tag_type == 5:
         raise ValueError("nfcpy has no ISO 15693")
-    field = Field(firmware, cut)
+    field = Field(firmware)
     return stock_tag(field), field

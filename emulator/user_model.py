@@ -63,7 +63,7 @@ class UserModel:
         return model
 
     def reshuffle(self) -> None:
-        """Deal each cluster's weights out afresh among its items, as when fashions change."""
+        """Shuffle the weights inside each cluster, to model a change in what is popular."""
         shuffled = np.lexsort((self._rng.random(len(self.weights)), self.cluster_of))
         self.weights = self.weights[shuffled][np.argsort(self._by_cluster)]
 
@@ -79,9 +79,9 @@ class UserModel:
         for start in range(0, len(preferences), step):
             profiles = preferences[start : start + step, self.cluster_of] * self.weights
             visitors, items = np.nonzero(self._rng.random(profiles.shape) < profiles)
-            # The order in which exponential clocks ring is a weighted draw without replacement.
-            rings = self._rng.exponential(size=len(items)) / profiles[visitors, items]
-            ordered = items[np.lexsort((rings, visitors))]
+            # Sorting by exponential waiting times is a weighted draw without replacement.
+            waits = self._rng.exponential(size=len(items)) / profiles[visitors, items]
+            ordered = items[np.lexsort((waits, visitors))]
             for visit in np.split(ordered, np.searchsorted(visitors, np.arange(1, len(profiles)))):
                 yield visit.tolist()
 

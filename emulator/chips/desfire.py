@@ -39,7 +39,7 @@ class _Application(NamedTuple):
 class Desfire(iso_dep.IsoDep):
     ATQA = b"\x44\x03"
     ATS = bytes.fromhex("067577810280")
-    PATIENCE_MS = 77.3  # The frame waiting time in the ATS.
+    FRAME_WAIT_MS = 77.3  # As the ATS gives it.
 
     def __init__(self, chip: Chip, uid: bytes) -> None:
         super().__init__(chip, uid, _SMALL_FILES_BYTES)

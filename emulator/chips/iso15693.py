@@ -58,7 +58,7 @@ class Iso15693(Firmware):
         if flags & _INVENTORY:
             return self._inventory(flags, arguments) if code == 0x01 else None
         if flags & _ADDRESSED:
-            # A custom command's maker code, and the extended system info's wishes, precede the UID.
+            # A custom command's maker code, and the extended system info's choice of fields, precede the UID.
             before = int(code >= _FIRST_CUSTOM or code == _EXTENDED_SYSTEM_INFO)
             if arguments[before : before + 8] != self._uid_on_air:
                 if code == _SELECT and self._selection is _State.SELECTED:

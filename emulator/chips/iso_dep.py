@@ -21,7 +21,7 @@ _I_BLOCK, _R_ACK, _R_NAK, _DESELECT, _WTX, _CHAINED = 0x02, 0xA2, 0xB2, 0xC2, 0x
 class IsoDep(TypeA):
     SAK = b"\x20"
     ATS: bytes
-    PATIENCE_MS: float
+    FRAME_WAIT_MS: float
     """Programming that takes longer is announced with a waiting time extension."""
 
     @abstractmethod
@@ -86,7 +86,7 @@ class IsoDep(TypeA):
         apdu, self._incoming = self._incoming, b""
         if apdu[1:2] == b"\xd6" and len(apdu) > 5:
             pages = ceil((apdu[3] % self.chip.page_bytes + apdu[4]) / self.chip.page_bytes)
-            extension = ceil(pages * self.chip.program_ms / self.PATIENCE_MS)
+            extension = ceil(pages * self.chip.program_ms / self.FRAME_WAIT_MS)
             if extension > 1:
                 self._waiting = apdu
                 return bytes((_WTX, extension))

@@ -17,7 +17,7 @@ class St25ta(iso_dep.IsoDep):
     ERASED = 0xFF
     ATQA = b"\x42\x00"
     ATS = bytes.fromhex("0578809002")
-    PATIENCE_MS = 9.6  # The M24SR's. A guess for this chip, on the slow side.
+    FRAME_WAIT_MS = 9.6  # The M24SR's. A guess for this chip, on the slow side.
 
     def __init__(self, chip: Chip, uid: bytes) -> None:
         # After the user area: a page with the two access bytes, then the read and write passwords.

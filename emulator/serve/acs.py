@@ -130,7 +130,7 @@ class Acr1552u(AcsReader):
         elif kind == _FIELD_OFF:
             self._field_off_at_s = monotonic()
         elif kind == _FIELD_ON:
-            if monotonic() - self._field_off_at_s >= FIELD_OFF_S:  # A tag rides out a shorter gap.
+            if monotonic() - self._field_off_at_s >= FIELD_OFF_S:  # A shorter gap does not reset a tag.
                 self._antenna.switch_off()
         elif kind == _SWITCH:
             if tag and tag.chip.tag_type == 5 and value == b"\x02\x03":

@@ -41,7 +41,7 @@ class VpcdServer(Server):
         self._socket: socket.socket | None = None
         self._inserted: object = None
         self._last_heard_s = 0.0
-        self._owes_absence = False
+        self._must_look_empty = False
 
     def _open(self) -> None:
         """There is nothing to connect until there is a tag."""
@@ -77,12 +77,12 @@ class VpcdServer(Server):
 
     def _answer(self, message: bytes) -> bytes | None:
         self._inserted = self._inserted or self.antenna.field
-        is_same_tag = self._inserted is self.antenna.field and not self._owes_absence
+        is_same_tag = self._inserted is self.antenna.field and not self._must_look_empty
         quiet_s, self._last_heard_s = monotonic() - self._last_heard_s, monotonic()
         if message == _GET_ATR:
             atr = self._reader.atr() if is_same_tag else None
             if not atr:
-                self._owes_absence = quiet_s < _QUIET_S
+                self._must_look_empty = quiet_s < _QUIET_S
                 self._close()
             return atr
         if message == _POWER_OFF:

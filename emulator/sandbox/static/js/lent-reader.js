@@ -6,21 +6,21 @@ import { byId, snackbar } from "./dom.js";
 const KEY = "tagtrail-visitor";
 const POLL_MS = 1000;
 
-let unkept = crypto.randomUUID();
+let newSecret = crypto.randomUUID();
 
 function secret() {
   try {
-    if (!localStorage.getItem(KEY)) localStorage.setItem(KEY, unkept);
+    if (!localStorage.getItem(KEY)) localStorage.setItem(KEY, newSecret);
     return localStorage.getItem(KEY);
   } catch {
-    return unkept; // Storage is blocked, so the visit lasts as long as the page.
+    return newSecret; // Storage is blocked, so the visit lasts as long as the page.
   }
 }
 
 function changeSecret(outcome) {
   // Ratings that stay can only ever be erased with this secret.
   if (outcome === "forgotten_ratings_stay") return;
-  unkept = crypto.randomUUID();
+  newSecret = crypto.randomUUID();
   try {
     localStorage.removeItem(KEY);
   } catch {

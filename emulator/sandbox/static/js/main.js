@@ -35,7 +35,7 @@ const map = new VenueMap(venue);
 const inside = new InsideTheTag(api);
 const overview = new Feed(api, "overview");
 const ordinary = new OrdinaryPhone(api, venue, showVisit);
-const lent = await startLentReader((number) => tapItem(map.byNumber.get(number ?? overview.latest?.busiest) ?? map.items[0]));
+const lent = await startLentReader(tapNumber);
 
 choice(byId("phone-kinds"), "kind", (kind) => {
   byId("phone").dataset.kind = kind;
@@ -127,6 +127,11 @@ async function tapItem(item) {
   else if (found) snackbar("That tap was over before the reader left. Try a new tag, or fewer writes.");
 }
 
+/** With no number, it takes the busiest item. */
+function tapNumber(number) {
+  return tapItem(map.byNumber.get(number ?? overview.latest?.busiest) ?? map.items[0]);
+}
+
 function showClock() {
   byId("clock").textContent = new Date().toLocaleTimeString([], { timeStyle: "short" });
 }
@@ -143,7 +148,7 @@ function isFirstTime() {
 
 /** In the demo, the reader makes a newcomer's first tap by itself, unless they get there first. */
 function introduce() {
-  const timer = setTimeout(() => tapItem(map.byNumber.get(overview.latest?.busiest) ?? map.items[0]), INTRODUCTION_MS);
+  const timer = setTimeout(() => tapNumber(null), INTRODUCTION_MS);
   for (const target of [window, byId("lent-screen").contentWindow]) {
     for (const name of ["pointerdown", "keydown", "click"]) target.addEventListener(name, () => clearTimeout(timer), { once: true });
   }

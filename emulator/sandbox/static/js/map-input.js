@@ -6,7 +6,7 @@ import { cheapest } from "./map-layout.js";
 const CLICK_REACH = 16;
 const DROP_REACH = 40;
 const DRAG_START = 5;
-const BLOT_ZOOM = 4;
+const CROWDED_ZOOM = 4;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /** `tap` gets the item that was chosen. */
@@ -98,7 +98,7 @@ function listenForPointer(map, tap) {
     if ((dragged && event.detail) || handset.contains(event.target)) return;
     const byPointer = event.detail > 0;
     const item = byPointer ? pressedItem : map.find(event.target.closest(".marker")?.dataset.item);
-    if (item && map.isInABlot(item)) map.zoomBy(BLOT_ZOOM, pointOf(map, event));
+    if (item && map.isCrowded(item)) map.zoomBy(CROWDED_ZOOM, pointOf(map, event));
     else if (item) tap(item);
   });
 }

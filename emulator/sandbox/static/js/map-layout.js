@@ -36,7 +36,7 @@ export function layOut({ visible, leading, here, textOf, headings, view }) {
   const centres = [...discs.values()];
   const placesFor = (item, gaps) => {
     const disc = discs.get(item);
-    return placesAround(around(disc, RADIUS), fairFirst(shapes.get(textOf(item)), disc, centres), gaps);
+    return placesAround(around(disc, RADIUS), narrowEnoughFirst(shapes.get(textOf(item)), disc, centres), gaps);
   };
   const label = (item, place) => {
     if (!place) return;
@@ -92,7 +92,7 @@ function placeDiscs(everyone, leading, view) {
 }
 
 /** Shapes that leave room for the labels of the neighbours in the disc's row come first, widest first. */
-function fairFirst(shapes, disc, centres) {
+function narrowEnoughFirst(shapes, disc, centres) {
   const row = centres.filter((other) => other !== disc && Math.abs(other.y - disc.y) < RADIUS);
   const gap = Math.min(...row.map((other) => Math.abs(other.x - disc.x)));
   return [...shapes.filter(({ width }) => width <= gap), ...shapes.filter(({ width }) => width > gap).reverse()];

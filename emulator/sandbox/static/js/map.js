@@ -92,7 +92,7 @@ export class VenueMap {
   }
 
   /** Whether its dot is too close to another for a click to tell them apart. */
-  isInABlot(item) {
+  isCrowded(item) {
     const { discs, dots } = this.#layout;
     return !discs.has(item) && dots.some((other) => other !== item && distance(other.at, item.at) < CLOSEST_CLICKABLE_DOTS);
   }

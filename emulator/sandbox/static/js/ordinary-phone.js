@@ -54,9 +54,9 @@ export class OrdinaryPhone {
       if (await (this.#built ?? this.publish())) this.#open(link.slice(guide.length));
       else this.#say("The guide could not be built", "Touch a tag to try again.");
     } else {
-      const cure = tag.item && !guide && "For tags that open the guide, give the venue an address with --guide.";
-      if (link) this.#say("This tag opens another page", link, cure);
-      else if (inside.texts.length) this.#say("This tag has no link", `It says “${inside.texts[0]}”.`, cure);
+      const advice = tag.item && !guide && "For tags that open the guide, give the venue an address with --guide.";
+      if (link) this.#say("This tag opens another page", link, advice);
+      else if (inside.texts.length) this.#say("This tag has no link", `It says “${inside.texts[0]}”.`, advice);
       else this.#say("Empty tag", "A phone finds nothing on it to open.");
     }
     return inside;

@@ -12,8 +12,8 @@ export const panesTakeTurns = () => matchMedia(NARROW).matches;
 export const showPane = choice(byId("panes"), "pane", (pane) => {
   const isChange = panesTakeTurns() && pane !== document.body.dataset.pane;
   document.body.dataset.pane = pane;
-  if (isChange && history.state && history.state.pane !== pane) history.pushState({ pane }, "");
   if (!isChange) return;
+  if (history.state && history.state.pane !== pane) history.pushState({ pane }, "");
   scrollTo(0, 0);
   byId("phone-body").classList.add("arriving");
   setTimeout(() => byId("phone-body").classList.remove("arriving"), SECOND_CLICK_MS);

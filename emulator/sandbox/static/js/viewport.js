@@ -37,7 +37,7 @@ export class Viewport {
     this.pan(0, 0);
   }
 
-  /** Zooms in on the bulk of the items, if a few far ones would squeeze it into a blot. */
+  /** Zooms in on the bulk of the items, if a few far ones would squeeze it into one spot. */
   skipOutliers(items) {
     const placed = items.map(({ x, y }) => this.place(x, y));
     const skipped = Math.floor(items.length * OUTLYING_SHARE);
