@@ -100,11 +100,16 @@ class Head:
     @property
     def pace(self) -> int:
         """Recent taps, faded by the venue's clock, so that it compares across tags."""
-        return (self.visits - self.pace_base) % PACE_MODULUS
+        return self.recent_writers * self.weight_at(self.visits - 1)
 
-    @pace.setter
-    def pace(self, value: int) -> None:
-        self.pace_base = (self.visits - value) % PACE_MODULUS
+    @property
+    def recent_writers(self) -> int:
+        """Those of `pace` that wrote."""
+        return (self.writers - self.pace_base) % PACE_MODULUS
+
+    @recent_writers.setter
+    def recent_writers(self, value: int) -> None:
+        self.pace_base = (self.writers - value) % PACE_MODULUS
 
     def get(self, item: int) -> Entry | None:
         buckets, mask, pairs = _geometry(self.shape)

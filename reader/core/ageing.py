@@ -16,6 +16,7 @@ from tagformat.head import EPOCHS, PACE_MODULUS, Head
 
 _LONGEST_EPOCH = PACE_MODULUS // 2 - 12
 _MOST_EPOCHS_BEHIND = 3
+_WEIGHT_OF_A_USUAL_EPOCH = 4
 
 
 def weight(writers: Any, bucket: Any, buckets: Any, half_life: int | None) -> Any:
@@ -68,10 +69,19 @@ def keep_time(head: Head, met: list[Head], half_life: int) -> None:
         far = _MOST_EPOCHS_BEHIND < ahead < EPOCHS - _MOST_EPOCHS_BEHIND
         if 0 < ahead <= _MOST_EPOCHS_BEHIND or (far and other.pace > head.pace):
             head.epoch = other.epoch
-            head.pace = ((head.pace - 1) >> min(ahead, _MOST_EPOCHS_BEHIND)) + 1
-    if head.pace >= 2 * min(half_life, _LONGEST_EPOCH):
+            head.recent_writers = ((head.recent_writers - 1) >> min(ahead, _MOST_EPOCHS_BEHIND)) + 1
+    if _ends_epoch(head, met, half_life):
         head.epoch = (head.epoch + 1) % EPOCHS
-        head.pace = (head.pace + 1) // 2
+        head.recent_writers = (head.recent_writers + 1) // 2
+
+
+def _ends_epoch(head: Head, met: list[Head], half_life: int) -> bool:
+    full = 2 * min(half_life, _LONGEST_EPOCH)
+    if head.pace < full:
+        return False
+    # Where tags sample their visitors, an epoch has to be longer, or a pace would rest on a few writers.
+    stretch = max(each.weight for each in (head, *met)) // _WEIGHT_OF_A_USUAL_EPOCH
+    return head.pace >= full * stretch or head.recent_writers >= 2 * _LONGEST_EPOCH
 
 
 def busier_by(found: Head, here: Head, half_life: int | None) -> float:

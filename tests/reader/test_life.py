@@ -45,6 +45,22 @@ def test_totals_and_shares_stay_right_through_every_weight(settings):
     assert shares == pytest.approx([0.75, 0.25], abs=0.07)
 
 
+def test_tags_that_sample_still_know_which_is_busier():
+    """Everybody taps the first tag, and one in four goes on to the second."""
+    heads = [Head(Shape(2, 2), visits, endurance=100_000) for visits in (1_000_000, 250_000)]
+    ratios = []
+    for seed in range(60_000):
+        stops = []
+        for item in range(1 + (seed % 4 == 0)):
+            found = heads[item]
+            if is_in_sample(found, item, seed):
+                heads[item] = update(found, item, stops, Settings())
+            stops.append(Stop(item, found))
+        if seed > 10_000 and seed % 500 == 0:
+            ratios.append(ageing.busier_by(*heads, Settings().half_life))
+    assert sum(2.7 < ratio < 6 for ratio in ratios) > 0.9 * len(ratios)
+
+
 @pytest.mark.parametrize("settings", [None, EXACT], ids=["default", "ledger"])
 def test_real_taps_write_for_a_sample_and_say_so(settings):
     world, taps = aged(49_990, settings), []

@@ -26,9 +26,8 @@ def fit_counters(counters: Counters, label: Label, half_life: int | None, endura
     for item, count in before.items():
         entries[item] = entries.get(item, Entry(item))._replace(before=count)
     old = counters.head
-    empty = Head(
-        label.shape, old.visits, True, old.epoch, old.pace_base, endurance=endurance or old.endurance
-    )
+    empty = Head(label.shape, old.visits, True, old.epoch, endurance=endurance or old.endurance)
+    empty.recent_writers = old.recent_writers
     moved = [_rescaled(entry, counters, empty, half_life) for entry in entries.values()]
     exact = counters.exact and moved == list(entries.values())
     head = _filled_head(empty, moved, exact=exact)
@@ -54,7 +53,7 @@ def _added(own: Counters, earlier: Counters, visits: int, half_life: int | None)
     total = Head(
         shape, min(MAX_VISITS, own.head.visits + visits), epoch=latest.epoch, endurance=latest.endurance
     )
-    total.pace = latest.pace
+    total.recent_writers = latest.recent_writers
     entries, exact = [], share == 1 and own.head.exact and earlier.head.exact
     for item in {entry.item for entry in (*own.head.entries(), *earlier.head.entries())}:
         new, old = (each.head.get(item) or Entry(item) for each in (own, earlier))

@@ -106,8 +106,8 @@ def without_rare_counts(totals: Totals, items: int, settings: Settings) -> Total
         # On a much-used tag whose counts don't age, one visitor adds the weight of several.
         least = FEWEST_VISITORS * (1 if settings.half_life else head.weight)
         kept = with_own_counts_only(head, least) if head.visits >= FEWEST_VISITORS else _NO_COUNTS
-        if 0 < kept.pace < FEWEST_VISITORS:
-            kept.pace = 0
+        if 0 < kept.recent_writers < FEWEST_VISITORS:
+            kept.recent_writers = 0
         rows[item] = Row(kept, None, phones if phones >= FEWEST_VISITORS else 0)
     return Totals(items, rows.items())
 
