@@ -51,7 +51,7 @@ def _guide_address(text: str) -> str:
 
 
 def _check_url(option: str, text: str) -> None:
-    from tools.tables.catalogue import check_url
+    from tools.tables.item_cells import check_url
 
     try:
         check_url(text)

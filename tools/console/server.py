@@ -21,7 +21,7 @@ from reader.app.server import BadRequestError, Json, address, listen, local_app,
 from reader.media import MEDIA_TYPES, is_media_name
 from reader.screens.content import STATIC
 from reader.storage.folder import MEDIA_FOLDER
-from reader.venue import VENUE_FILE
+from reader.venue import VENUE_FILE, Venue
 from tagformat.errors import TagtrailError
 from tools.console import devices, items, publishing, reports, tags
 from tools.console.recent import known_venues
@@ -158,6 +158,8 @@ def _add_routes(app: Flask, workspace: Workspace, closed: Event) -> None:
     def open_venue() -> Json:
         typed = request_body(_Opening).folder
         folder = None if typed is None else _typed_folder(typed)
+        if folder:
+            Venue.load(folder)  # A wrong folder must not cost the changes that are waiting.
         tasks.dismiss(*Area, then=setup.start_again)
         workspace.open(folder)
         return {}

@@ -132,9 +132,14 @@ class Recover(Restore):
             if len(rows) == 1:
                 items[own], retired = rows[0], retired - {own}
                 self.unnumbered.remove(rows[0])
+
+        def with_numbers(venue: Venue) -> Venue:
+            if (venue.catalogue.items, venue.catalogue.retired) != (old.items, old.retired):
+                raise TagtrailError("The catalogue was changed during this round. Repeat the command.")
+            return replace(venue, catalogue=old.with_items(items, retired), reserved=len(items))
+
         if items != old.items:
-            catalogue = old.with_items(items, retired)
-            self.tags.change_venue(lambda venue: replace(venue, catalogue=catalogue, reserved=len(catalogue)))
+            self.tags.change_venue(with_numbers)
 
     def _is_tag_of(self, tag: Tag, found: Reading, item: Item) -> bool:
         link = replace(self.tags.venue, catalogue=Catalogue([item])).link(0)

@@ -19,8 +19,6 @@ from tools.tables.options import TRANSLATED_ROLES, TableOptions
 from tools.tables.remembering import describe_reading, note_changed_ids, options_after
 from tools.tables.table import Table, read_table
 
-__all__ = ["CatalogueFile", "check_url", "read_catalogue", "read_catalogue_file"]
-
 MAX_ITEMS = 60_000
 LIMITS = Limits(rows=5 * MAX_ITEMS, megabytes=200)
 

@@ -7,6 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 import click
 
+from tools.options import combined
+
 TRANSLATED_ROLES = ("name", "description", "maker", "date", "picture", "audio", "transcript")
 """These can have a column for each language, as in `name:de`."""
 CATALOGUE_ROLES = (
@@ -129,10 +131,7 @@ def table_options(command: Command, *more: Callable[[Command], Command]) -> Comm
         table = TableOptions(**given, note=functools.partial(click.echo, err=True))
         return command(*args, table=table, **kwargs)
 
-    decorated: Command = with_table
-    for option in reversed((*_TABLE_OPTIONS, *more)):
-        decorated = option(decorated)
-    return decorated
+    return combined(*_TABLE_OPTIONS, *more)(with_table)
 
 
 def ratings_options(command: Command) -> Command:
