@@ -7,6 +7,9 @@
     plans.json                     each floor's plan
     media/<name>                   the venue's pictures and sound
 
+Cards and stories are tables, since a slow phone waits for every byte: a row of the fields' names, and then a
+row for each item, with 0 where it has no such field.
+
 A lent device's server makes each file when it is asked for. The guide's builder writes them all.
 """
 
@@ -79,7 +82,7 @@ class ScreenContent:
         for kind, make in (("cards", self._card), ("stories", self._story)):
             for code in dict.fromkeys(language.content for language in self.languages):
                 for place, part in enumerate(self.parts):
-                    makers[f"{kind}/{code}/{place}.json"] = partial(_each, make, part, code)
+                    makers[f"{kind}/{code}/{place}.json"] = partial(_table, make, part, code)
         return makers | {"plans.json": lambda: self._floors.describe(named=self._has_floors)}
 
     @cached_property
@@ -172,8 +175,10 @@ class ScreenContent:
         return self._repeats[language]
 
 
-def _each(make: Callable[[int, str], Json], numbers: range, language: str) -> list[Json]:
-    return [make(number, language) for number in numbers]
+def _table(make: Callable[[int, str], Json], numbers: range, language: str) -> list[list[Any]]:
+    records = [make(number, language) for number in numbers]
+    fields = list(dict.fromkeys(field for record in records for field in record))
+    return [fields, *([record.get(field, 0) for field in fields] for record in records)]
 
 
 def _without_blanks(values: Json) -> Json:

@@ -17,7 +17,11 @@ ENGLISH = json.loads((WORDS / "en.json").read_bytes())
 
 
 def read(venue, folder, name, **options):
-    return json.loads(ScreenContent(venue, folder, **options).read(name))
+    found = json.loads(ScreenContent(venue, folder, **options).read(name))
+    if not name.startswith(("cards/", "stories/")):
+        return found
+    fields, *rows = found
+    return [{field: value for field, value in zip(fields, row, strict=True) if value != 0} for row in rows]
 
 
 def venue_of(*items, **settings):

@@ -28,6 +28,8 @@ export function remembering(read) {
   };
 }
 
+const recordOf = (fields, row) => Object.fromEntries(row.map((value, at) => [fields[at], value]).filter(([, value]) => value !== 0));
+
 export class Catalogue {
   #read;
   #words;
@@ -73,8 +75,8 @@ export class Catalogue {
   }
 
   async story(number) {
-    const stories = await this.#read(`stories/${this.language.content}/${this.#partOf(number)}.json`);
-    return stories[number % this.venue.part_size];
+    const [fields, ...stories] = await this.#read(`stories/${this.language.content}/${this.#partOf(number)}.json`);
+    return recordOf(fields, stories[number % this.venue.part_size]);
   }
 
   plans() {
@@ -95,8 +97,9 @@ export class Catalogue {
   }
 
   async #loadPart(part) {
-    const [cards] = await Promise.all([this.#read(`cards/${this.language.content}/${part}.json`), this.loadWords()]);
-    cards.forEach((card, place) => {
+    const [[fields, ...rows]] = await Promise.all([this.#read(`cards/${this.language.content}/${part}.json`), this.loadWords()]);
+    rows.forEach((row, place) => {
+      const card = recordOf(fields, row);
       const number = part * this.venue.part_size + place;
       this.#cards[number] ??= { language: this.language.content, ...card, number, room: this.named("room", card.room) };
     });
