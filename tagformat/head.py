@@ -105,11 +105,11 @@ class Head:
     @property
     def recent_writers(self) -> int:
         """Those of `pace` that wrote."""
-        return (self.writers - self.pace_base) % PACE_MODULUS
+        return (self.visits - self.pace_base) % PACE_MODULUS
 
     @recent_writers.setter
     def recent_writers(self, value: int) -> None:
-        self.pace_base = (self.writers - value) % PACE_MODULUS
+        self.pace_base = (self.visits - value) % PACE_MODULUS
 
     def get(self, item: int) -> Entry | None:
         buckets, mask, pairs = _geometry(self.shape)

@@ -53,6 +53,7 @@ def update(found: Head, here: int, earlier: Sequence[Stop], settings: Settings) 
     head, stops, half_life = found.copy(), counted_stops(earlier, settings), settings.half_life
     weight = found.weight
     head.visits += weight
+    head.recent_writers = found.recent_writers + 1
     head.exact &= weight == 1
     # Counts that age are used as shares, so they count writers. Lifetime counts stand for all visitors.
     step = 1 if half_life else weight

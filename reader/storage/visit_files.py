@@ -46,8 +46,7 @@ def _name_and_idle_s(path: Path) -> tuple[str, float]:
 
 
 def _drop_if_idle(path: Path, idle_s: float) -> bool:
-    # Another process may get there first. A file that can't be deleted has ended too, and is tried again.
-    with suppress(OSError):
+    with suppress(FileNotFoundError):  # Another process got there first.
         if path.stat().st_mtime >= time.time() - idle_s:
             return False
         path.unlink()

@@ -64,7 +64,15 @@ def tags(draw):
 
 def values(counters):
     head = counters.head
-    return counters.label, head.visits, head.epoch, head.pace, head.entries(), counters.before, counters.exact
+    return (
+        counters.label,
+        head.visits,
+        head.epoch,
+        head.pace_base,
+        head.entries(),
+        counters.before,
+        counters.exact,
+    )
 
 
 @given(st.integers(0, varint.MAX_VALUE))

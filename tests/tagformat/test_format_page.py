@@ -37,7 +37,8 @@ def test_the_decoder_gives_each_vector(name):
     counters = decode_image(chip, area)
     head = counters.head
     assert counters.label[:3] == (vector["venue_id"], vector["item"], vector["cluster"])
-    assert [head.visits, head.epoch, head.pace] == [vector[key] for key in ("visits", "epoch", "pace")]
+    clock = [vector[key] for key in ("visits", "epoch", "pace")]
+    assert [head.visits, head.epoch, head.recent_writers] == clock
     assert [list(entry) for entry in head.entries()] == vector["entries"]
     assert ({str(item): n for item, n in counters.before.items()}, counters.exact) == (
         vector["before"],
