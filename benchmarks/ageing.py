@@ -20,7 +20,7 @@ from reader.core.stop import Stop
 from reader.venue import Venue
 from tagformat.chips import CHIPS
 from tagformat.sampling import weight_at
-from tools.studies.evaluation.logs import read_log
+from train_ranking import load
 
 STEP, READERS = 200, 10
 CHIP = CHIPS["ntag216"]
@@ -98,8 +98,7 @@ def wear(name, items, visits):
 @click.option("--only", type=click.Choice(["fashion", "wear"]))
 @click.option("--seeds", default=4)
 def main(data, only, seeds):
-    read = [read_log(path.parent) for path in sorted(data.glob("*/visits.csv"))] if data else []
-    logs = {log.name: (log.items, [list(dict.fromkeys(visit)) for visit in log.visits]) for log in read}
+    logs = {path.parent.name: load(path.parent) for path in sorted(data.glob("*/visits.csv"))} if data else {}
     if only != "wear":
         fashion(logs, seeds)
     if only != "fashion":

@@ -4,12 +4,10 @@ from typing import Any
 import click
 
 from reader.core.settings import ALGORITHMS
-from tagformat.chips import CHIPS
+from tagformat.chips import CHIPS, DEFAULT_CHIP
 from tools import options
 from tools.studies import running
 from tools.tables.options import TableOptions, log_options
-
-DEFAULT_CHIP = "ntag216"
 
 
 @click.command()
