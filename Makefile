@@ -10,11 +10,12 @@ demo: .venv/ready
 test: .venv-test/ready-$(EXTRAS)
 	.venv-test/bin/python -m pytest -n auto --dist loadfile $(ARGS)
 
-lint: .venv-test/ready-lint,federation
+lint: .venv-test/ready-lint,federation lint/node_modules/ready
 	.venv-test/bin/ruff check .
 	.venv-test/bin/ruff format --check .
 	.venv-test/bin/mypy --strict
 	.venv-test/bin/lint-imports
+	node lint/check.js
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -24,6 +25,10 @@ lint: .venv-test/ready-lint,federation
 .venv-test/ready-%: pyproject.toml
 	$(PYTHON) -m venv .venv-test
 	.venv-test/bin/pip install --quiet --editable '.[$*]'
+	touch $@
+
+lint/node_modules/ready: lint/package.json
+	cd lint && npm install --no-package-lock --ignore-scripts --no-audit --no-fund
 	touch $@
 
 .PRECIOUS: .venv-test/ready-%
