@@ -13,7 +13,7 @@ import msgspec
 from reader.core.catalogue import Item
 
 PICTURE_SUFFIX = ".webp"
-PICTURE_PIXELS, PLAN_PIXELS = 1200, 2000
+PICTURE_PIXELS, PLAN_PIXELS, LOGO_PIXELS = 1200, 2000, 480
 """The most that the longer side has."""
 THUMBNAIL_PIXELS = 240
 """A thumbnail is a square from the picture's middle."""
@@ -27,7 +27,7 @@ MEDIA_TYPES = {
     ".flac": "audio/flac",
 }
 
-_NAME = re.compile(rf"\A[a-z0-9-]+(\.small)?({'|'.join(map(re.escape, MEDIA_TYPES))})\Z")
+_NAME = re.compile(rf"\A[a-z0-9-]+(\.small|\.screen)?({'|'.join(map(re.escape, MEDIA_TYPES))})\Z")
 MediaName = Annotated[str, msgspec.Meta(pattern=_NAME.pattern)]
 
 
@@ -40,9 +40,15 @@ def thumbnail_name(picture: str) -> str:
     return f"{picture.removesuffix(PICTURE_SUFFIX)}.small{PICTURE_SUFFIX}"
 
 
-def media_names(items: Iterable[Item], plans: Mapping[str, str]) -> set[str]:
-    """Every file that these items and plans use, thumbnails included."""
-    contents = [content for item in items for content in item.content]
+def screen_name(picture: str) -> str:
+    """The copy that fills a phone's screen, which only a guide needs."""
+    return f"{picture.removesuffix(PICTURE_SUFFIX)}.screen{PICTURE_SUFFIX}"
+
+
+def media_names(items: Iterable[Item], others: Iterable[str]) -> set[str]:
+    """The files that these items use, thumbnails included, and some `others`, such as plans."""
+    contents = [content for item in items for content in item.all_content]
     pictures = {content.picture for content in contents if content.picture}
     names = {*pictures, *map(thumbnail_name, pictures), *(content.audio for content in contents)}
-    return set(filter(is_media_name, names.union(plans.values())))
+    others = others.values() if isinstance(others, Mapping) else others
+    return set(filter(is_media_name, names.union(others)))

@@ -15,7 +15,7 @@ import msgspec
 from reader import keys
 from reader.core.catalogue import Catalogue, Item
 from reader.core.settings import Settings
-from reader.media import MediaName
+from reader.media import MediaName, media_names
 from reader.storage.files import write_atomically
 from reader.storage.recorded_tags import RecordedTags, load_recorded_tags
 from reader.storage.versions import require_known_version
@@ -25,7 +25,7 @@ from tagformat.framing import frame
 from tagformat.image import Counters, empty_counters
 from tagformat.layout import Label, Shape, align, choose_shape
 
-VERSION = 2
+VERSION = 3
 VENUE_FILE = "venue.json"
 KEY_FILE = "key"
 _KEY_PREFIX = "tagtrail-key-1"
@@ -43,7 +43,7 @@ class _Versioned(msgspec.Struct):
 
 
 class _Description(_Versioned):
-    """What `Venue.describe` gives. The fields with defaults came with version 2."""
+    """What `Venue.describe` gives. The fields with defaults came with versions 2 and 3."""
 
     id: _Number
     chip: str
@@ -54,15 +54,19 @@ class _Description(_Versioned):
     new: list[_Number]
     items: list[Item]
     former_ids: list[tuple[_Number, tuple[str, ...]]] = []
-    unnumbered: list[str] = []
+    unnumbered: list[Item | str] = []
+    """Version 2 kept only the ids."""
     plans: dict[str, MediaName] = {}
     table: dict[str, Any] = {}
     had_no_passwords: bool = False
+    never_open: list[_Number] = []
+    public_names: list[tuple[_Number, dict[str, str]]] = []
+    reserved: _Number = 0
+    """Only the venue's own file has this."""
 
 
 class _File(_Description):
     lent_keys: list[str] = []
-    reserved: _Number = 0
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,8 @@ class Venue:
     """Numbers below this have left the folder, on labels, in a guide or in a pack, and are not given back."""
     had_no_passwords: bool = False
     """The venue began when its chip could not be given a password, so tags without one may be ours."""
+    public_names: Mapping[int, dict[str, str]] = field(default_factory=dict, repr=False)
+    """By number, an item's `names` in the latest guide or pack that had it on show."""
 
     @classmethod
     def create(cls, items: list[Item], chip: Chip, settings: Settings | None = None) -> Self:
@@ -113,6 +119,11 @@ class Venue:
         """What the item's tag and label link to. The guide goes by number, which outlasts a change of id."""
         return f"{self.settings.guide}#{number}" if self.settings.guide else self.own_page(number)
 
+    def media(self) -> set[str]:
+        """The files in the `media` folder that it uses. Retired items have none."""
+        items = (self.catalogue.items[number] for number in self.catalogue.active)
+        return media_names(items, [self.settings.logo, *self.plans.values()])
+
     def blank_tag(self, number: int, chip: Chip | None = None) -> tuple[bytes, Counters]:
         """The NDEF frame and the empty counters that flashing gives an item. May raise NoRoomError."""
         chip, catalogue = chip or self.chip, self.catalogue
@@ -137,7 +148,9 @@ class Venue:
             "new": sorted(catalogue.new),
             "items": catalogue.items,
             "former_ids": sorted(catalogue.former_ids.items()),
-            "unnumbered": sorted(catalogue.unnumbered),
+            "unnumbered": list(catalogue.unnumbered.values()),
+            "never_open": sorted(catalogue.never_open),
+            "public_names": sorted(self.public_names.items()),
             "plans": dict(self.plans),
             "table": dict(self.table),
             "had_no_passwords": self.had_no_passwords,
@@ -179,10 +192,16 @@ class Venue:
         if key and keys.venue_id(key) != found.id:
             raise VenueError("The key belongs to another venue. Put back this venue's copy of the key.")
         former_ids = dict(found.former_ids)
-        if max([*found.retired, *found.new, *former_ids], default=-1) >= len(found.items):
+        if max([*found.retired, *found.new, *found.never_open, *former_ids], default=-1) >= len(found.items):
             raise ValueError("it gives the number of an item that it does not list")
+        never_open, public_names = found.never_open, dict(found.public_names)
+        if found.version < 3:
+            # Guides, packs and labels then had every item that was listed, closed or not.
+            never_open = list(range(found.reserved, len(found.items)))
+            public_names = {number: item.names for number, item in enumerate(found.items[: found.reserved])}
+        unnumbered = (Item(item, "") if isinstance(item, str) else item for item in found.unnumbered)
         catalogue = Catalogue(
-            found.items, found.retired, found.new, found.clusters, former_ids, found.unnumbered
+            found.items, found.retired, found.new, found.clusters, former_ids, unnumbered, never_open
         )
         settings = msgspec.convert(list((Settings()._asdict() | found.settings).values()), Settings)
         chip = chip_named(found.chip)
@@ -197,6 +216,7 @@ class Venue:
             found.plans,
             table=found.table,
             had_no_passwords=found.had_no_passwords or (found.version == 1 and chip.family is Family.SLIX2),
+            public_names=public_names,
         )
 
     def save(self, folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Container, Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from tagformat.errors import TagtrailError
@@ -14,6 +15,7 @@ class Content(NamedTuple):
     """A lower-case code such as `de`. Empty for columns that name no language."""
     name: str = ""
     description: str = ""
+    """In the form that `reader.core.texts` describes, as is `transcript`."""
     maker: str = ""
     date: str = ""
     picture: str = ""
@@ -21,6 +23,30 @@ class Content(NamedTuple):
     audio: str = ""
     """A file, as for `picture`."""
     transcript: str = ""
+    credit: str = ""
+    """The picture's credit or copyright line."""
+    alt: str = ""
+    """What the picture shows, for those who can't see it."""
+    details: tuple[tuple[str, str], ...] = ()
+    """Further lines of the label, each a heading and its value. A language that has any has them all."""
+    room: str = ""
+    """The item's cluster, as it is called in this language."""
+    floor: str = ""
+    """Its floor, likewise."""
+    keywords: tuple[str, ...] = ()
+    """What it is about. Like `kind` and `period`, this tells which items are alike."""
+    kind: str = ""
+    period: str = ""
+
+
+class TourStop(NamedTuple):
+    """An item's part in a named tour."""
+
+    tour: str
+    order: float
+    """Lower comes earlier."""
+    content: tuple[Content, ...] = ()
+    """The `description`, `audio` and `transcript` for this tour. A `name` is the tour's, in that language."""
 
 
 class Item(NamedTuple):
@@ -42,6 +68,17 @@ class Item(NamedTuple):
     y: float | None = None
     """Its place on its floor's plan, as shares of the picture's width and height from the top left."""
     content: tuple[Content, ...] = ()
+    tours: tuple[TourStop, ...] = ()
+
+    @property
+    def names(self) -> dict[str, str]:
+        """By language. Its main name is under the empty one."""
+        return {"": self.name} | {content.language: content.name for content in self.content if content.name}
+
+    @property
+    def all_content(self) -> tuple[Content, ...]:
+        """Its own, and that of its stops on tours."""
+        return sum((stop.content for stop in self.tours), self.content)
 
 
 class UnknownItemError(TagtrailError):
@@ -62,7 +99,8 @@ class Catalogue:
         new: Iterable[int] = (),
         clusters: Sequence[str] = (),
         former_ids: Mapping[int, tuple[str, ...]] | None = None,
-        unnumbered: Iterable[str] = (),
+        unnumbered: Iterable[Item] = (),
+        never_open: Iterable[int] | None = None,
     ) -> None:
         self.items = list(items)
         self.retired = frozenset(retired)
@@ -70,8 +108,11 @@ class Catalogue:
         """Every item added since the venue was made. The ranking tells which still need help to be found."""
         self.former_ids = dict(former_ids or {})
         """By number, the ids that a renamed item has had, oldest first."""
-        self.unnumbered = frozenset(unnumbered)
-        """The ids of retired items that gave their numbers back. If one returns, it is not new."""
+        self.unnumbered = {item.id: item for item in unnumbered}
+        """Retired items that gave their numbers back. One that returns is not new, and has its place."""
+        candidates = range(len(self.items)) if never_open is None else never_open
+        self.never_open = frozenset(number for number in candidates if self.items[number].closed)
+        """Items that have been closed ever since they were listed. They get no tag or label unasked."""
         self.clusters = list(dict.fromkeys([*clusters, *(item.cluster for item in self.items)]))
         self.numbers = {item.id: number for number, item in enumerate(self.items)}
         self._former_numbers = {id_: number for number, ids in self.former_ids.items() for id_ in ids}
@@ -83,6 +124,17 @@ class Catalogue:
     @property
     def active(self) -> list[int]:
         return [number for number in range(len(self.items)) if number not in self.retired]
+
+    @property
+    def on_show(self) -> list[int]:
+        """Neither retired nor closed."""
+        return [number for number in self.active if not self.items[number].closed]
+
+    @property
+    def tours(self) -> dict[str, list[int]]:
+        """By name, each tour's stops that are on show, in order."""
+        stops = sorted((s.tour, s.order, number) for number in self.on_show for s in self.items[number].tours)
+        return {tour: [stop[2] for stop in group] for tour, group in groupby(stops, lambda stop: stop[0])}
 
     def number(self, item_id: str) -> int:
         """The number of the item that has this id or, failing that, once had it."""
@@ -110,7 +162,10 @@ class Catalogue:
     def with_items(self, items: Iterable[Item], retired: Iterable[int] | None = None) -> "Catalogue":
         """The same numbering, with other details for its items or more items at its end."""
         retired = self.retired if retired is None else retired
-        return Catalogue(items, retired, self.new, self.clusters, self.former_ids, self.unnumbered)
+        unnumbered = self.unnumbered.values()
+        return Catalogue(
+            items, retired, self.new, self.clusters, self.former_ids, unnumbered, self.never_open
+        )
 
     def revised(
         self, items: Sequence[Item], renamed: Mapping[str, str] | None = None, unused: Container[int] = ()
@@ -129,13 +184,14 @@ class Catalogue:
                     former_ids[number] = (*former_ids.get(number, ()), old_id)
                 merged[number] = item
         retired = set(range(len(merged))).difference(known.values())
-        new, unnumbered = set(self.new - retired), set(self.unnumbered)
+        new, unnumbered, never_open = set(self.new - retired), dict(self.unnumbered), set(self.never_open)
         free = sorted((number for number in retired if number in unused), reverse=True)
 
         def give_back(number: int) -> None:
             retired.remove(number)
             former_ids.pop(number, None)
-            unnumbered.add(merged[number].id)
+            never_open.discard(number)
+            unnumbered[merged[number].id] = _without_texts(merged[number])
 
         for item in items:
             if item.id in known:
@@ -146,6 +202,7 @@ class Catalogue:
             else:
                 number = len(merged)
                 merged.append(item)
+            never_open.add(number)  # Unless it is open now, which the new catalogue sees for itself.
             if item.id in renamed:
                 # So that the next spreadsheet's column of former ids is not taken for a change.
                 former_ids[number] = (renamed[item.id],)
@@ -155,8 +212,9 @@ class Catalogue:
             if number == len(merged) - 1:
                 give_back(number)
                 merged.pop()
-        unnumbered.difference_update(item.id for item in items)
-        return Catalogue(merged, retired, new, self.clusters, former_ids, unnumbered)
+        for item in items:
+            unnumbered.pop(item.id, None)
+        return Catalogue(merged, retired, new, self.clusters, former_ids, unnumbered.values(), never_open)
 
     def matched(self, ids: Sequence[str], renamed: Mapping[str, str]) -> dict[str, int]:
         """The number of each of these ids that stands for an item of this catalogue."""
@@ -183,3 +241,9 @@ class Catalogue:
                 if item_id not in known and item_id in numbers and numbers[item_id] not in owners:
                     known[item_id], owners[numbers[item_id]] = numbers[item_id], item_id
         return known
+
+
+def _without_texts(item: Item) -> Item:
+    """What a spreadsheet that lists the item again may not bring with it."""
+    files = (Content(one.language, picture=one.picture, audio=one.audio) for one in item.content)
+    return item._replace(name="", url="", tours=(), content=tuple(c for c in files if c.picture or c.audio))

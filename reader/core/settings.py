@@ -22,6 +22,16 @@ _COUNTING: dict[Algorithm, _Counting] = {
 ALGORITHMS = tuple(_COUNTING)
 
 
+class Welcome(NamedTuple):
+    """What greets visitors in one language."""
+
+    language: str = ""
+    """Empty for the venue's own."""
+    text: str = ""
+    """In the form that `reader.core.texts` describes."""
+    link: str = ""
+
+
 class Settings(NamedTuple):
     algorithm: Algorithm = "trail"
     window: int | None = _COUNTING["trail"].window
@@ -39,6 +49,11 @@ class Settings(NamedTuple):
     """Where the guide is published. If this is set, every tag links to the guide."""
     language: str = "en"
     """The language of the catalogue's columns that name none."""
+    logo: str = ""
+    """A picture in the `media` folder. It may be partly transparent, and shows well on white."""
+    colour: str = ""
+    """As `#rrggbb`. The screens' themes and the labels follow from it."""
+    welcome: tuple[Welcome, ...] = ()
 
     @property
     def exact(self) -> bool:

@@ -12,7 +12,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from reader.media import PICTURE_PIXELS, PICTURE_SUFFIX, PLAN_PIXELS, media_names, thumbnail_name
+from reader.media import PICTURE_PIXELS, PICTURE_SUFFIX, PLAN_PIXELS, screen_name, thumbnail_name
 from reader.storage.files import drafting
 from reader.venue import Venue
 from tools.setup.sources import SourceFolder, UnusableFileError
@@ -108,7 +108,7 @@ class MediaImport:
 
     def store(self, media: Path, venue: Venue) -> None:
         """Only what the venue uses. An earlier preview may have prepared more."""
-        used = media_names(venue.catalogue.items, venue.plans)
+        used = venue.media()
         for path in (path for path in self._waiting.iterdir() if path.name in used):
             media.mkdir(exist_ok=True)
             with drafting(media / path.name, public=True) as draft:
@@ -116,9 +116,9 @@ class MediaImport:
 
 
 def remove_unused(media: Path, venue: Venue) -> None:
-    """Retired items keep their files, because their pages stay in the guide."""
     if media.is_dir():
-        used = media_names(venue.catalogue.items, venue.plans)
+        used = venue.media()
+        used |= set(map(screen_name, used))
         for path in media.iterdir():
             if path.name not in used and _HASHED_NAME.match(path.name):
                 path.unlink(missing_ok=True)

@@ -125,7 +125,7 @@ def test_the_exported_museum_is_the_built_in_one(init):
 
     def without_pictures(venue):
         items = venue.catalogue.items
-        return [(item[:-1], [content._replace(picture="") for content in item.content]) for item in items]
+        return [(item[:-2], [content._replace(picture="") for content in item.content]) for item in items]
 
     assert without_pictures(made) == without_pictures(built_in)
     for venue, folder in ((built_in, demo_venue.MEDIA), (made, MEDIA)):
