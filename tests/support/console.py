@@ -1,7 +1,9 @@
 """The staff console in this process, and its page in Chromium."""
 
 import json
+import re
 from contextlib import ExitStack
+from pkgutil import iter_modules
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -10,13 +12,26 @@ import pytest
 from reader.app.server import listen
 from tests.support.browser import PATIENCE_MS
 from tests.support.rigs import wait_until
+from tools import commands
 from tools.console.server import running_console
 
+_COMMANDS = "|".join(module.name for module in iter_modules(commands.__path__))
+COMMAND = re.compile(rf"`|(^|[\s(])--[a-z]|Ctrl-C|(?<!\ba )tagtrail ({_COMMANDS})\b")
 _NOTE_SOUNDS = """
 window.sounds = [];
 const start = OscillatorNode.prototype.start;
 OscillatorNode.prototype.start = function (...when) { sounds.push(this.type); start.apply(this, when); };
 """
+# In every frame, so in a report too.
+_REFUSE_COMMANDS = r"""
+new MutationObserver(() => {
+  const texts = document.createTreeWalker(document, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    const { data, parentElement } = texts.currentNode;
+    if (!parentElement.closest("script, style") && PATTERN.test(data)) throw new Error(`A command: ${data}`);
+  }
+}).observe(document, { childList: true, subtree: true });
+""".replace("PATTERN", f"/{COMMAND.pattern}/")
 
 
 class Console:
@@ -66,7 +81,10 @@ def start_console(tmp_path, monkeypatch):
 
 @pytest.fixture
 def open_console(chromium, start_console):
-    """Gives the page. A script error, or a request to any but the console's two ports, fails the test."""
+    """Gives the page.
+
+    The test fails on a script error, a request to another host, or a text that names a command or an option.
+    """
     from playwright.sync_api import expect
 
     expect.set_options(timeout=PATIENCE_MS)
@@ -78,7 +96,7 @@ def open_console(chromium, start_console):
             context = chromium.new_context(viewport={"width": width, "height": height}, **options)
             stack.callback(context.close)
             context.set_default_timeout(PATIENCE_MS)
-            context.add_init_script(_NOTE_SOUNDS)
+            context.add_init_script(_NOTE_SOUNDS + _REFUSE_COMMANDS)
             context.on("request", lambda sent: "//127.0.0.1:" in sent.url[:25] or faults.append(sent.url))
             page = context.new_page()
             page.on("pageerror", faults.append)

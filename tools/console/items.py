@@ -1,6 +1,7 @@
 """The page “Items”: finding one, and closing, promoting or placing it."""
 
 import unicodedata
+from collections import defaultdict
 
 import msgspec
 from flask import Flask, request
@@ -12,6 +13,7 @@ from tools.setup.changes import Request, apply_update, preview_update
 from tools.setup.edits import Edit
 
 PAGE_SIZE = 40
+_MOST_PINS = 2000
 
 
 class _Edit(msgspec.Struct, forbid_unknown_fields=True):
@@ -36,6 +38,18 @@ def add_routes(app: Flask, workspace: Workspace) -> None:
             "page_size": PAGE_SIZE,
             "items": [_details(number, active[number]) for number in found[start : start + PAGE_SIZE]],
         }
+
+    @app.get("/api/items/pins")
+    def pins() -> Json:
+        catalogue, floor, without = workspace.venue.catalogue, request.args["floor"], request.args["without"]
+        items = (catalogue.items[number] for number in catalogue.active)
+        # Items that share a place, such as the books of one shelf, share a pin.
+        places = defaultdict[tuple[float, float], list[str]](list)
+        for item in items:
+            if item.floor == floor and item.id != without and item.x is not None and item.y is not None:
+                places[round(item.x, 3), round(item.y, 3)].append(item.name)
+        found = [{"place": at, "name": names[0], "others": len(names) - 1} for at, names in places.items()]
+        return {"pins": found[:_MOST_PINS]}
 
     @app.post("/api/items/edit")
     def edit_item() -> Json:

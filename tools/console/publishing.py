@@ -15,7 +15,6 @@ from reader.screens.languages import LANGUAGES_FOLDER
 from reader.storage.folder import reserve_numbers
 from reader.storage.kept_backups import BACKUPS_FOLDER
 from tools.console.tasks import Area, Task
-from tools.console.wording import plain
 from tools.console.workspace import Workspace
 from tools.guide import notes
 from tools.guide.build import Guide, build_guide, make_guide
@@ -56,8 +55,8 @@ def add_routes(app: Flask, workspace: Workspace) -> None:
             url=workspace.previews.show("guide", site),
             downloaded=changed_s and datetime.fromtimestamp(changed_s, UTC).isoformat(),
             out_of_date=bool(changed_s and differing_files(site, edition.parent)),
-            warnings=[*map(plain, notes.warnings(site))],
-            lists=plain(notes.source_of_lists(guide.counts)),
+            warnings=notes.warnings(site),
+            lists=notes.source_of_lists(guide.counts),
             privacy=notes.host_log(site),
         )
 

@@ -22,16 +22,17 @@ from reader.media import MEDIA_TYPES, is_media_name
 from reader.screens.content import STATIC
 from reader.storage.folder import MEDIA_FOLDER
 from reader.venue import VENUE_FILE, Venue
-from tagformat.errors import TagtrailError
+from tagformat.errors import TagtrailError, message_of
 from tools.console import devices, items, publishing, reports, tags
+from tools.console.messages import WordingProvider
 from tools.console.recent import known_venues
 from tools.console.setting_up import SetupPage
 from tools.console.tasks import Area
-from tools.console.wording import SCRATCH_PREFIX, plain_error
 from tools.console.workspace import Workspace, floors_of
 
 _LONGEST_WAIT_S = 1.5
 _LARGEST_BODY_BYTES = 1_000_000
+_MOST_NAMED = 5
 _POLICY = (
     "default-src 'self'; frame-src {previews}; frame-ancestors 'none'; object-src 'none'; base-uri 'none'; "
     "form-action 'none'; require-trusted-types-for 'script'"
@@ -58,10 +59,13 @@ class _TagKind(msgspec.Struct):
 def running_console(folder: Path | None, reader: str, listener: socket) -> Iterator[RunningConsole]:
     secret, ticket, closed = secrets.token_urlsafe(), secrets.token_urlsafe(), Event()
     with ExitStack() as stack:
-        scratch = stack.enter_context(TemporaryDirectory(prefix=SCRATCH_PREFIX, ignore_cleanup_errors=True))
+        scratch = stack.enter_context(
+            TemporaryDirectory(prefix="tagtrail-console-", ignore_cleanup_errors=True)
+        )
         workspace = Workspace(folder, reader, Path(scratch))
         stack.callback(workspace.tasks.finish_all)
         app = local_app(__name__, largest_body_bytes=_LARGEST_BODY_BYTES)
+        app.json = WordingProvider(app)
         _require_secret(app, workspace, secret, ticket)
         _add_routes(app, workspace, closed)
         url, previews = address(listener.getsockname()[1]), workspace.previews
@@ -85,7 +89,7 @@ def _require_secret(app: Flask, workspace: Workspace, secret: str, ticket: str) 
         if request.endpoint == "enter" and unused_tickets and is_given(ticket):
             unused_tickets.clear()
         elif not is_given(secret):
-            abort(401, "This needs the address that `tagtrail staff` gave when it started.")
+            abort(401, "This needs the address that the console gave when it started.")
         elif request.method != "GET" and request.headers.get("X-Opening", "") not in (
             "",
             str(workspace.opening),
@@ -108,7 +112,7 @@ def _add_routes(app: Flask, workspace: Workspace, closed: Event) -> None:
     @app.errorhandler(TagtrailError)
     @app.errorhandler(OSError)
     def failed(error: Exception) -> tuple[Json, int]:
-        return {"error": plain_error(error)}, 400
+        return {"error": message_of(error)}, 400
 
     @app.get("/")
     def page() -> Response:
@@ -148,7 +152,7 @@ def _add_routes(app: Flask, workspace: Workspace, closed: Event) -> None:
         try:
             return found | {"venue": workspace.open_folder and _venue_facts(workspace)}
         except (TagtrailError, OSError) as error:
-            return found | {"venue": None, "trouble": plain_error(error)}
+            return found | {"venue": None, "trouble": message_of(error)}
 
     @app.get("/api/venues")
     def venues() -> Json:
@@ -204,11 +208,13 @@ def _typed_folder(typed: str) -> Path:
 
 def _venue_facts(workspace: Workspace) -> Json:
     venue, folder = workspace.venue, workspace.folder
+    closed = [item for number in venue.catalogue.active if (item := venue.catalogue.items[number]).closed]
     return {
         "name": venue.settings.title or folder.name,
         "folder": str(folder),
         "edition": workspace.edition,
         "items": len(venue.catalogue) - len(venue.catalogue.retired),
+        "closed": {"count": len(closed), "names": [item.name for item in closed[:_MOST_NAMED]]},
         "chip": venue.chip.product,
         "settings": venue.settings._asdict(),
         "plans": dict(venue.plans),

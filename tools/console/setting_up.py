@@ -15,7 +15,6 @@ from tagformat.chips import CHIPS, DEFAULT_CHIP, chip_named
 from tools.console.recent import folder_for
 from tools.console.tasks import Area, Task
 from tools.console.uploads import MOST_FILES, MOST_GIGABYTES, Upload
-from tools.console.wording import plain
 from tools.console.workspace import Workspace, floors_of, item_card
 from tools.setup.changes import Preview, Request, apply_new, apply_update, preview_new, preview_update
 from tools.setup.media import MAX_FILE_MEGABYTES, MediaImport
@@ -90,7 +89,12 @@ class SetupPage:
 
     def as_json(self) -> Json:
         choices, spreadsheets = msgspec.to_builtins(self._choices), [*self._spreadsheets][:MOST_LISTED]
-        return {"files": len(self._upload), "spreadsheets": spreadsheets, "choices": choices}
+        return {
+            "files": len(self._upload),
+            "spreadsheets": spreadsheets,
+            "choices": choices,
+            "has_draft": bool(len(self._upload)) or self._choices != Choices(),
+        }
 
     def add_routes(self, app: Flask) -> None:
         workspace, tasks = self._workspace, self._workspace.tasks
@@ -98,7 +102,7 @@ class SetupPage:
         @app.get("/api/setup")
         def setup_facts() -> Json:
             chips = [
-                {"name": chip.name, "product": chip.product, "cautions": [*map(plain, chip.cautions)]}
+                {"name": chip.name, "product": chip.product, "cautions": chip.cautions}
                 for chip in CHIPS.values()
             ]
             limits = {"megabytes": MAX_FILE_MEGABYTES, "files": MOST_FILES, "gigabytes": MOST_GIGABYTES}
@@ -197,7 +201,7 @@ class SetupPage:
             raise
         if not task.stop.is_set():
             self._previewed = task.number, folder, preview
-            task.show(**_described(preview), folder=str(folder), notes=[*filter(None, map(plain, notes))])
+            task.show(**_described(preview), folder=str(folder), notes=notes)
 
     def _request(self, choices: Choices, notes: list[str]) -> Request:
         reading = choices.reading
@@ -244,7 +248,7 @@ def _described(preview: Preview) -> Json:
     def listed(ids: Sequence[str], catalogue: Catalogue = new.catalogue) -> Json:
         cards = [
             item_card(catalogue.items[catalogue.number(item)])
-            | {"what": [*map(plain, found.changed.get(item, ()))], "former_id": found.renamed.get(item)}
+            | {"what": [*map(str, found.changed.get(item, ()))], "former_id": found.renamed.get(item)}
             for item in ids[:MOST_LISTED]
         ]
         return {"count": len(ids), "items": cards}
@@ -268,8 +272,8 @@ def _described(preview: Preview) -> Json:
         "changes": changes,
         "table": sheet and _table(sheet.headings, sheet.sample, sheet.columns),
         "sheet": sheet and sheet.reading["sheet"],
-        "sweeps": [plain(sweep) for sweep in preview.sweeps],
-        "problems": [plain(problem) for problem in preview.problems[:MOST_LISTED]],
+        "sweeps": [str(sweep) for sweep in preview.sweeps],
+        "problems": [str(problem) for problem in preview.problems[:MOST_LISTED]],
         "problem_count": len(preview.problems),
         "floors": floors_of(new.catalogue),
         "plans": dict(new.plans),

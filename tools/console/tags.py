@@ -16,7 +16,6 @@ from reader.storage.kept_backups import kept_backups
 from reader.venue import Venue
 from tagformat.chips import chip_named
 from tools.console.tasks import Area, Task
-from tools.console.wording import plain
 from tools.console.workspace import Workspace, item_card
 from tools.doctor import diagnose
 from tools.latest_counts import latest_known
@@ -145,7 +144,7 @@ class _Round:
 
     def _show(self, task: Task, event: Event) -> None:
         if isinstance(event, Waiting):
-            waiting = {"item": event.item and item_card(event.item), "text": plain(event.text)}
+            waiting = {"item": event.item and item_card(event.item), "text": event.text}
             task.show(next=waiting, done=event.done, total=event.total)
         elif isinstance(event, Served):
             if (self._asked.force or self._asked.open) and event.outcome is not Outcome.CUT:
@@ -159,15 +158,15 @@ class _Round:
                 "uid": event.uid,
                 "chip": event.chip.name,
                 "outcome": event.outcome,
-                "note": plain(event.note),
+                "note": event.note,
                 "failed": event.needs_attention,
                 "remedy": event.remedy,
             }
             self._log.appendleft(entry)
             tally = dict(self._outcomes)
             task.show(log=list(self._log), outcomes=tally, done=event.done, total=event.total, notice="")
-        elif text := plain(event.text):
-            task.show(notice=text)
+        else:
+            task.show(notice=event.text)
 
 
 def add_routes(app: Flask, workspace: Workspace) -> None:
@@ -232,6 +231,6 @@ def _findings(catalogue: Catalogue, backup: Backup, uids: dict[int, str]) -> lis
                 item_card(catalogue.items[n]) | {"replaced": uids.get(n, then[n].uid) != then[n].uid}
                 for n in items[:_MOST_LISTED]
             ]
-            advice = plain(LIST_ADVICE.get(kind, ""))
+            advice = LIST_ADVICE.get(kind, "")
             findings.append({"kind": kind, "count": len(items), "items": cards, "advice": advice})
     return findings

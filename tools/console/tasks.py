@@ -9,8 +9,7 @@ from pathlib import Path
 from threading import Condition, Event, Thread
 
 from reader.app.server import BadRequestError, Json
-from tagformat.errors import TagtrailError
-from tools.console.wording import plain_error
+from tagformat.errors import TagtrailError, message_of
 
 
 class Area(StrEnum):
@@ -55,7 +54,7 @@ class Task:
             self.progress(0, 0)
             work(self)
         except (TagtrailError, OSError) as error:
-            self._error = plain_error(error)
+            self._error = message_of(error)
         except Exception as error:
             logging.getLogger(__name__).exception("The job %s failed.", self.job)
             self._error = f"This stopped on a fault in tagtrail ({type(error).__name__}). Try it again."

@@ -1,6 +1,5 @@
 """Making and changing a venue, in Chromium."""
 
-import re
 import shutil
 
 import openpyxl
@@ -28,10 +27,6 @@ def make(page, folder):
     press(page, "Make the venue")
     see(page, "The venue is made")
     return names(folder)
-
-
-def says_no_option(page):
-    return not re.search(r"--\w|`|tagtrail-console", page.locator("main").inner_text())
 
 
 def test_a_venue_is_made_from_dropped_files_and_found_again(open_console, export, tmp_path, monkeypatch):
@@ -115,6 +110,8 @@ def test_discarding_leaves_the_venue_and_an_empty_form(open_console, folder):
     page = open_console(folder, screen="Set up")
     page.get_by_label("Name", exact=True).fill("Typo")
     see(page, "The name becomes Typo")
+    press(page, "Another venue", "Cancel")
+    expect(page.get_by_label("Name", exact=True)).to_have_value("Typo")
     press(page, "Discard these changes")
     expect(page.get_by_label("Name", exact=True)).to_have_value("")
     assert Venue.load(folder).settings.title == ""
@@ -124,7 +121,6 @@ def test_an_alphabet_can_be_chosen_and_does_not_carry_over_to_another_file(open_
     page, text = open_console(tmp_path / "new"), "id,name\n1,Самовар\n2,Икона\n"
     give(page, tmp_path / "items.csv", text.encode("cp1251"))
     see(page, "choose its alphabet")
-    assert says_no_option(page)
     page.get_by_label("Alphabet").select_option(label="Cyrillic")
     see(page, "Самовар · Икона")
     give(page, tmp_path / "items.csv", text + "3,Прялка\n")
@@ -141,7 +137,6 @@ def test_a_sheet_can_be_chosen(open_console, tmp_path):
     page = open_console(tmp_path / "new")
     choose_files(page, "Choose a spreadsheet", tmp_path / "book.xlsx")
     see(page, "could each be the table")
-    assert says_no_option(page)
     page.get_by_label("Sheet", exact=True).select_option("New")
     assert make(page, tmp_path / "new") == {"a": "New"}
 
@@ -150,7 +145,6 @@ def test_a_file_with_no_headings_can_be_read(open_console, tmp_path):
     page = open_console(tmp_path / "new")
     give(page, tmp_path / "list.txt", "17;Vase;Krug\n18;Mask;Maske\n")
     see(page, "no column plainly holds the items' ids")
-    assert says_no_option(page)
     page.get_by_label("The file has no row of headings").check()
     page.get_by_label("Column for: Id").select_option(label="Column 1")
     see(page, "Added: 2 items")
@@ -171,19 +165,19 @@ def test_awkward_exports_give_what_the_command_gives(open_console, cases_dir, tm
     page = open_console(tmp_path / "new")
     choose_files(page, "Choose a folder of pictures", cases_dir / case)
     see(page, "Added:")
-    assert says_no_option(page)
     make(page, tmp_path / "new")
     run("init", tmp_path / "same", "--items", cases_dir / case / "items.csv", "--chip", "ntag216")
     assert Venue.load(tmp_path / "new").catalogue.items == Venue.load(tmp_path / "same").catalogue.items
 
 
 def test_an_item_is_found_closed_promoted_and_placed(open_console, folder, export):
-    run("update", folder, "--plan", export / "plan.webp")
+    run("update", folder, "--plan", export / "plan.webp", "--place", "000", "0.1,0.9", "--close", "001")
     page = open_console(folder, screen="Items")
     page.get_by_label("Find by name").fill("THÏNG 2")
     expect(page.locator("[data-item]")).to_have_count(1)
     press(page, "Close: Thing 2", "Promote: Thing 2", "Place: Thing 2")
     plan = page.get_by_role("application")
+    expect(plan.locator(".pin")).to_have_attribute("title", "Thing 0")
     page.wait_for_function("() => document.querySelector('.plan img').naturalWidth")
     box = plan.bounding_box()
     plan.click(position={"x": box["width"] / 4, "y": box["height"] / 2})
@@ -202,3 +196,4 @@ def test_an_item_is_found_closed_promoted_and_placed(open_console, folder, expor
     assert (item.closed, item.promoted, item.x) == (False, True, None)
     go(page, "Overview")
     see(page, "3 items.")
+    see(page, "1 closed: Thing 1.")

@@ -114,6 +114,8 @@ def test_a_rekey_locks_out_an_old_pack_and_not_a_new_one(open_console, tmp_path,
     pn532.remove()
     press(page, "Stop")
     see(page, "2 items to go")
+    go(page, "Overview")
+    see(page, "A change of passwords is unfinished")
     go(page, "Devices")
     see(page, "A change of passwords is unfinished")
     expect(page.get_by_role("button", name="Save it again")).to_have_count(0)

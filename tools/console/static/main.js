@@ -3,7 +3,7 @@
 import { html, redraw } from "/shared/js/dom.js";
 import { icon } from "/shared/js/icons.js";
 import { enter, get, live, post, saveFileOf } from "./api.js";
-import { attempt, button, confirmed, go, linkTo, page, showFailure } from "./parts.js";
+import { attempt, button, confirmed, go, linkTo, mayDropDraft, page, showFailure } from "./parts.js";
 import { devicesScreen } from "./screens/devices.js";
 import { itemsScreen } from "./screens/items.js";
 import { overviewScreen } from "./screens/overview.js";
@@ -74,6 +74,7 @@ function sideBar(venue, current) {
   const links = Object.entries(MENU).map(([name, words]) =>
     html("li", {}, html("a", { href: `#/${name}`, "aria-current": name === here && "page", "data-key": name }, words)));
   const leave = async () => {
+    if (!(await mayDropDraft())) return;
     await post("open", { folder: null });
     go("");
   };

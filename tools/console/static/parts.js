@@ -129,6 +129,11 @@ export function dialog(title, content) {
 export const confirmed = (title, words, yes) =>
   dialog(title, (close) => [text(words), actions(button("Cancel", () => close(false)), mainButton(yes, () => close(true)))]);
 
+/** Whether staff agree to lose what they began on “Set up”, if anything. */
+export const mayDropDraft = async () =>
+  !live.state.setup.has_draft ||
+  confirmed("Discard what you began?", "Files and changes on “Set up” have not been saved, and would be forgotten.", "Discard them");
+
 /** The start of the names under which a venue's files are saved. */
 export const fileStem = () => live.state.venue.folder.split(/[\\/]/).pop();
 

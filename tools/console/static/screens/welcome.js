@@ -2,9 +2,10 @@
 
 import { html } from "/shared/js/dom.js";
 import { get, post } from "../api.js";
-import { actions, attempt, button, card, field, go, hint, mainButton, more, notice, page, region, rows, text } from "../parts.js";
+import { actions, attempt, button, card, field, go, hint, mainButton, mayDropDraft, more, notice, page, region, rows, text } from "../parts.js";
 
 async function open(folder) {
+  if (!(await mayDropDraft())) return;
   await post("open", { folder });
   go("overview");
 }
@@ -22,6 +23,7 @@ export function welcomeScreen({ trouble }) {
     return open(path.value);
   });
   const useExample = async () => {
+    if (!(await mayDropDraft())) return;
     await post("setup/example");
     go("setup");
   };
