@@ -72,6 +72,7 @@ class Step(Enum):
 
     # Readers and lent devices.
     CHECK_READER = "run `tagtrail doctor`"
+    SET_UP_COMPUTER = "{HOW}"
     CHOOSE_READER = "give --reader {READER}"
     USE_REAL_TAGS = "name a real reader with --reader"
     REHEARSE = "give --reader emulator"

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from reader.links.drivers import serial_ports
 from reader.links.tag import ReaderError
+from tagformat.messages import Message, Remedy, Step
 
 _ACR122U = (0x072F, 0x2200)
 _KERNEL_MODULES = {"pn533_usb": "pn533_usb pn533 nfc", "pn533": "pn533 nfc", "port100": "port100"}
@@ -26,7 +27,12 @@ class Reader(NamedTuple):
 
 class Problem(NamedTuple):
     cause: str
-    cure: str
+    cure: Message
+
+
+def _for_installer(how: str, *other_ways: Remedy) -> Message:
+    """A cure that takes a terminal."""
+    return Message("", *other_ways, Remedy(Step.SET_UP_COMPUTER, "free it" if other_ways else "", how))
 
 
 @dataclass
@@ -63,16 +69,15 @@ def diagnose(root: Path = Path("/"), known: Sequence[Reader] = ()) -> Diagnosis:
             path = f"usb:{device.bus:03}:{device.address:03}"
             diagnosis.readers.append(Reader(device.product, path, (2, 4)))
     if libusb_problem and on_linux and not direct:
-        diagnosis.notes.append(" ".join(libusb_problem))
+        diagnosis.notes.append(Message(libusb_problem.cause, *libusb_problem.cure.remedies))
     # On Linux, asking would start pcscd on demand, which would then take the reader that works now.
     if pcscd_runs or not diagnosis.readers or not on_linux:
         _examine_pcsc(diagnosis, [each.product for each in through_pcsc])
     ports = serial_ports()
     diagnosis.notes += map(_serial_port_note, ports)
     if not diagnosis.readers and not diagnosis.problems:
-        cure = "Plug one in, or go on with --reader emulator, which needs none."
-        if ports:
-            cure = f"`tagtrail doctor --reader auto` tries the serial ports. If none has a reader: {cure}"
+        trial = [Remedy(Step.CHOOSE_READER, "try the serial ports", "auto")] if ports else []
+        cure = Message("Plug one in.", *trial, Remedy(Step.REHEARSE, "go on without one"))
         diagnosis.problems.append(Problem("No NFC reader was found.", cure))
     return diagnosis
 
@@ -90,8 +95,8 @@ def _libusb_problem() -> Problem | None:
         usb1.getVersion()
     except (ImportError, OSError):
         return Problem(
-            "The libusb library is missing, and --reader usb needs it.",
-            "Install libusb-1.0-0 (Debian), libusb (Homebrew) or libusb-1.0.dll (Windows).",
+            "The libusb library is missing, and USB readers need it.",
+            _for_installer("install libusb-1.0-0 (Debian), libusb (Homebrew) or libusb-1.0.dll (Windows)"),
         )
     return None
 
@@ -122,25 +127,32 @@ def _usb_problem(device: _UsbDevice, root: Path, pcscd_runs: bool) -> Problem | 
     if modules := _KERNEL_MODULES.get(device.claimed_by):
         return Problem(
             f"The kernel module {device.claimed_by} holds the {device.product}.",
-            f"Run `sudo modprobe -r {modules}`. To keep it away, put the line "
-            f"`blacklist {device.claimed_by}` in /etc/modprobe.d/blacklist-nfc.conf.",
+            _for_installer(
+                f"run `sudo modprobe -r {modules}`. To keep it away, put the line "
+                f"`blacklist {device.claimed_by}` in /etc/modprobe.d/blacklist-nfc.conf"
+            ),
         )
     if device.claimed_by == "usbfs" and pcscd_runs:
-        other_way = "Use --reader auto, or run" if device.ids == _ACR122U else "Run"
+        through_it = [Remedy(Step.CHOOSE_READER, "go through pcscd", "auto")] * (device.ids == _ACR122U)
         return Problem(
-            f"pcscd holds the {device.product}, so --reader usb can't.",
-            f"{other_way} `sudo systemctl stop pcscd.socket pcscd`.",
+            f"pcscd holds the {device.product}.",
+            _for_installer("run `sudo systemctl stop pcscd.socket pcscd`", *through_it),
         )
     node = root / f"dev/bus/usb/{device.bus:03}/{device.address:03}"
     if device.claimed_by:
-        return Problem(f"Another program holds the {device.product}.", f"`sudo fuser -v {node}` names it.")
+        return Problem(
+            f"Another program holds the {device.product}.",
+            _for_installer(f"find it with `sudo fuser -v {node}`"),
+        )
     if sys.platform == "linux" and not os.access(node, os.R_OK | os.W_OK):
         vendor, product = device.ids
         rule = f'SUBSYSTEM=="usb", ATTRS{{idVendor}}=="{vendor:04x}", ATTRS{{idProduct}}=="{product:04x}"'
         return Problem(
             f"You have no permission to use the {device.product} ({node}).",
-            f'Put the line `{rule}, GROUP="plugdev", MODE="0660"` in /etc/udev/rules.d/70-nfc.rules, '
-            "join the group plugdev, and plug the reader in again.",
+            _for_installer(
+                f'put the line `{rule}, GROUP="plugdev", MODE="0660"` in /etc/udev/rules.d/70-nfc.rules, '
+                "join the group plugdev, and plug the reader in again"
+            ),
         )
     return None
 
@@ -155,13 +167,15 @@ def _examine_pcsc(diagnosis: Diagnosis, needing_pcsc: list[str]) -> None:
             ]
     except ReaderError as error:
         if not needing_pcsc:
-            diagnosis.notes.append(str(error))
+            diagnosis.notes.append(error.message)
         for product in needing_pcsc:
-            cure = f"{error} {_ACS_DRIVER.get(sys.platform, 'Its driver is on the website of ACS.')}"
+            driver_source = _ACS_DRIVER.get(sys.platform, "Its driver is on the website of ACS.")
+            cure = error.message.after(f"{driver_source} ")
             diagnosis.problems.append(Problem(f"The {product} works only through PC/SC.", cure))
 
 
 def _serial_port_note(port: str) -> str:
     forbidden = sys.platform == "linux" and not os.access(port, os.R_OK | os.W_OK)
-    access = " You need to join the group dialout first." if forbidden else ""
-    return f"If there is a PN532 on {port}, use --reader auto or --reader pn532:{port}.{access}"
+    access = [Remedy(Step.SET_UP_COMPUTER, "be allowed to", "join the group dialout")] * forbidden
+    use = Remedy(Step.CHOOSE_READER, "use it", f"pn532:{port}")
+    return Message(f"There may be a PN532 on {port}.", use, *access)

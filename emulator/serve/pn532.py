@@ -38,7 +38,7 @@ class Pn532Server(Server):
         self._master, self._terminal = os.openpty()
         tty.setraw(self._terminal)
         settings = termios.tcgetattr(self._terminal)
-        settings[_INPUT_SPEED] = settings[_OUTPUT_SPEED] = self._speed()
+        settings[_INPUT_SPEED] = settings[_OUTPUT_SPEED] = _speed(self.chip.baud)
         termios.tcsetattr(self._terminal, termios.TCSANOW, settings)
         os.set_blocking(self._master, False)
         try:
@@ -57,9 +57,12 @@ class Pn532Server(Server):
         os.close(self._master)
         os.close(self._terminal)
 
-    def _speed(self) -> int:
-        """The chip's speed, as a terminal's settings give it."""
-        return int(getattr(termios, f"B{self.chip.baud}", self.chip.baud))
+    def _is_understood(self, received: bytes) -> bool:
+        """Bytes at another speed than the chip's are noise."""
+        speed, next_baud = termios.tcgetattr(self._terminal)[_OUTPUT_SPEED], self.chip.next_baud
+        # A terminal shows only its present speed, which the host may have changed just after its ACK.
+        was_in_time = next_baud and speed == _speed(next_baud) and received.startswith((_ACK, b"\0" + _ACK))
+        return speed == _speed(self.chip.baud) or bool(was_in_time)
 
     def _serve(self) -> None:
         if not is_readable(self._master):
@@ -68,10 +71,12 @@ class Pn532Server(Server):
         with suppress(BlockingIOError):  # A client that flushes its output, or never reads.
             received = os.read(self._master, 4096)
             self.line_bytes += len(received)
-            if termios.tcgetattr(self._terminal)[_OUTPUT_SPEED] == self._speed():  # If not, it is noise.
+            if self._is_understood(received):
                 self._received += received
             while (command := self._take_frame()) is not None:
-                if len(command) >= 2 and command[0] == 0xD4:
+                if command == _ACK:
+                    self.chip.acknowledge()
+                elif len(command) >= 2 and command[0] == 0xD4:
                     self._answer(command[1], command[2:])
 
     def _answer(self, code: int, arguments: bytes) -> None:
@@ -88,7 +93,7 @@ class Pn532Server(Server):
         os.write(self._master, frame)
 
     def _take_frame(self) -> bytes | None:
-        """The body of the next frame: empty for an ACK or a bad checksum, None until one is complete."""
+        """The body of the next frame, or an ACK. Empty for a bad checksum, and None until one is complete."""
         _, found, frame = self._received.partition(_START)
         header_bytes = 5 if frame.startswith(b"\xff\xff") else 2
         if not found or len(frame) < header_bytes:
@@ -96,12 +101,17 @@ class Pn532Server(Server):
         length_field = frame[2:5] if header_bytes == 5 else frame[:2]
         if sum(length_field) % 256:
             self._received = frame[header_bytes:]
-            return b""
+            return _ACK if _START + length_field == _ACK else b""
         end = header_bytes + int.from_bytes(length_field[:-1]) + 1
         if len(frame) < end:
             return None
         self._received = frame[end:]
         return b"" if sum(frame[header_bytes:end]) % 256 else frame[header_bytes : end - 1]
+
+
+def _speed(baud: int) -> int:
+    """As a terminal's settings give it."""
+    return int(getattr(termios, f"B{baud}", baud))
 
 
 def _framed(body: bytes) -> bytes:

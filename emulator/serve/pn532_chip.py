@@ -17,6 +17,8 @@ class Pn532Chip:
     def __init__(self, antenna: Antenna) -> None:
         self.baud = 115_200
         """The speed of its serial line, which it keeps until its power is cut."""
+        self.next_baud: int | None = None
+        """A speed that the host has asked for. It takes effect only if the host's next frame is an ACK."""
         self._antenna = antenna
         self._wait_ms = 51.2
         self._registers = {_TX_MODE: _WITH_CRC, _RX_MODE: _WITH_CRC}
@@ -29,8 +31,13 @@ class Pn532Chip:
         """Whether it sends a zero before and after each frame."""
         return not self._parameters & _REMOVE_PRE_POST_AMBLE
 
+    def acknowledge(self) -> None:
+        """The host has sent an ACK."""
+        self.baud, self.next_baud = self.next_baud or self.baud, None
+
     def execute(self, code: int, data: bytes) -> bytes | None:
         """The data of the reply, or None for a command that the chip does not know."""
+        self.next_baud = None
         match code, list(data[:2]):
             case 0x00, [0, *_]:  # Diagnose: the line test
                 return data
@@ -54,7 +61,7 @@ class Pn532Chip:
                 self._wait_ms = 0.1 * 2 ** (data[3] - 1) if data[3] else inf
                 return b""
             case 0x10, [speed] if speed < len(_BAUDS):  # SetSerialBaudRate
-                self.baud = _BAUDS[speed]
+                self.next_baud = _BAUDS[speed]
                 return b""
             case 0x14 | 0x32, _:  # SAMConfiguration, other RF settings
                 return b""

@@ -22,6 +22,7 @@ from werkzeug.exceptions import HTTPException
 
 from reader.core.catalogue import UnknownItemError
 from tagformat.errors import TagtrailError
+from tagformat.messages import Step
 
 Json = dict[str, Any]
 _Body = TypeVar("_Body")
@@ -104,9 +105,7 @@ def listen(port: int) -> socket.socket:
         return socket.create_server((_HOST, port))
     except OSError as error:
         cause = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be used ({error.strerror})"
-        raise TagtrailError(
-            f"Port {port} {cause}. Choose another with --port, or let --port 0 find a free one."
-        ) from error
+        raise TagtrailError(f"Port {port} {cause}.", Step.CHOOSE_PORT) from error
 
 
 def address(port: int) -> str:

@@ -17,6 +17,7 @@ from reader.links.tag import (
     tag_left,
 )
 from tagformat.chips import CHIPS, Chip
+from tagformat.messages import Remedy, Step
 
 _RECOVERIES = 3
 _PASSWORD_TRIES = 2
@@ -88,7 +89,8 @@ class BaseTag(ABC):
         if self._look_alike and self.chip.has_password and secret:
             raise CannotProtectError(
                 f"Tag {self.uid} only looks like a {self.chip.name}, so setting a password could ruin it. "
-                "Use it without one (--open), or use a genuine chip."
+                "Use a genuine chip.",
+                Remedy(Step.GO_WITHOUT_PASSWORD, "use this one all the same"),
             )
         if self.chip.has_password and not self._look_alike:
             self._set_password(secret)
@@ -199,7 +201,8 @@ class BaseTag(ABC):
     def _unknown_password(self) -> CannotProtectError:
         return CannotProtectError(
             f"Tag {self.uid} can be written, but its stored password is unknown, so it can't be protected. "
-            "It may have been lifted while the password was set. Use another tag, or go without (--open)."
+            "It may have been lifted while the password was set. Use another tag.",
+            Remedy(Step.GO_WITHOUT_PASSWORD, "use this one all the same"),
         )
 
 

@@ -22,6 +22,7 @@ from reader.links.link import Driver, is_random_uid
 from reader.links.recorder import Recorder
 from reader.links.tag import ReaderError, RefusedError, Tag, TagLostError, UnsupportedTagError
 from tagformat.chips import Chip
+from tagformat.messages import Message
 
 TRACE_VARIABLE = "TAGTRAIL_TRACE"
 _ABSENCE_S = 1.0
@@ -32,7 +33,7 @@ class Notice(NamedTuple):
     """Something that the person at the reader should know. None of them ends the wait."""
 
     kind: Literal["unplugged", "plugged-in", "unsupported", "lost"]
-    message: str
+    message: Message
 
     def __str__(self) -> str:
         return self.message
@@ -106,15 +107,15 @@ class Device:
                     tag = self._connect(driver, uid, started_s, hint)
                 last_loss = None
             except (UnsupportedTagError, RefusedError) as error:
-                notify(Notice("unsupported", str(error)))
+                notify(Notice("unsupported", error.message))
             except TagLostError as error:
                 if last_loss != str(error):
-                    notify(Notice("lost", last_loss := str(error)))
+                    notify(Notice("lost", last_loss := error.message))
             except ReaderError as error:
                 self.close()
                 if self._fault != str(error):
                     self._fault = str(error)
-                    notify(Notice("unplugged", self._fault))
+                    notify(Notice("unplugged", error.message))
             if tag:
                 yield tag
             else:
@@ -154,9 +155,8 @@ class Device:
             self._fault = ""
             # Time without a reader is no evidence that a tag has left.
             self._served = dict.fromkeys(self._served)
-            notify(
-                Notice("plugged-in", f"The reader {driver.name} is {'back' if was_ever_open else 'ready'}.")
-            )
+            state = "back" if was_ever_open else "ready"
+            notify(Notice("plugged-in", Message(f"The reader {driver.name} is {state}.")))
         # Every phone counts as the same one, so that its new UID at each poll is not a new arrival.
         return driver, uid[:1] if uid and is_random_uid(uid) else uid
 

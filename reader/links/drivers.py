@@ -8,6 +8,7 @@ from pathlib import Path
 
 from reader.links.link import Driver
 from reader.links.tag import ReaderError
+from tagformat.messages import Remedy, Step
 
 AUTO = "auto"
 _PATH = re.compile(r"auto|(usb|tty|com|udp|pcsc)(:.*)?|pn532:.+")
@@ -15,7 +16,7 @@ _PATH = re.compile(r"auto|(usb|tty|com|udp|pcsc)(:.*)?|pn532:.+")
 _CONTACTLESS_NAME = re.compile(r"\b(PICC|PCD|CL|NFC|contactless)\b|ACR122|PaSoRi", re.IGNORECASE)
 # The makers of the USB-to-serial chips that PN532 boards come with: WCH, Silicon Labs, FTDI and Prolific.
 _SERIAL_ADAPTER_VENDORS = (0x1A86, 0x10C4, 0x0403, 0x067B)
-_RASPBERRY_PI_PINS = Path("/dev/serial0")
+_ROOT = Path("/")
 
 
 def require_reader_path(path: str) -> None:
@@ -44,7 +45,15 @@ def serial_ports() -> list[str]:
     from serial.tools.list_ports import comports
 
     ports = sorted(port.device for port in comports() if port.vid in _SERIAL_ADAPTER_VENDORS)
-    return ports + [str(_RASPBERRY_PI_PINS)] * _RASPBERRY_PI_PINS.exists()
+    pins = _raspberry_pi_pins()
+    return ports + [str(pins)] * pins.exists()
+
+
+def _raspberry_pi_pins() -> Path:
+    """On a Pi 5, serial0 is the debug socket. On earlier ones, ttyAMA0 may be the Bluetooth chip."""
+    board = _ROOT / "proc/device-tree/compatible"
+    is_pi_5 = board.exists() and b"brcm,bcm2712" in board.read_bytes()
+    return _ROOT / "dev" / ("ttyAMA0" if is_pi_5 else "serial0")
 
 
 def _open_first(paths: Iterator[str]) -> Driver:
@@ -56,7 +65,9 @@ def _open_first(paths: Iterator[str]) -> Driver:
             failures.append(error)
     if failures:
         raise failures[0]
-    raise ReaderError("No NFC reader was found. Plug one in, or ask `tagtrail doctor` why it is not seen.")
+    raise ReaderError(
+        "No NFC reader was found. Plug one in.", Remedy(Step.CHECK_READER, "learn why one is not seen")
+    )
 
 
 def _plugged_in() -> Iterator[str]:

@@ -19,6 +19,7 @@ from reader.links.pcsc_links import ACR122_POLL_BY_ITSELF
 from reader.links.pn532 import Pn532Frontend, Pn532Type2Link
 from reader.links.serial_pn532 import open_serial_pn532, restore_frames, shorten_frames
 from reader.links.tag import ReaderError
+from tagformat.messages import Remedy, Step
 
 _USB_TRIES = 3  # Some ACR122U units time out on every other open.
 _HELD = "another program or a kernel module holds it"
@@ -59,9 +60,10 @@ def open_frontend(path: str) -> Any:
         except Exception as error:
             failure = error
     cause = _CAUSES.get(getattr(failure, "errno", 0), failure)
+    remedy = Remedy(Step.CHECK_READER, "learn more")
     if path.startswith("usb") and attempts and sys.platform != "linux":
-        cause = "the system's own driver holds it, so use --reader auto"
-    raise ReaderError(f"Can't open the reader {path}: {cause}. `tagtrail doctor` may tell why.") from failure
+        cause, remedy = "the system's own driver holds it", Remedy(Step.CHOOSE_READER, argument="auto")
+    raise ReaderError(f"Can't open the reader {path}: {cause}.", remedy) from failure
 
 
 def _attempts(path: str) -> list[str]:

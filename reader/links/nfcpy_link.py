@@ -14,6 +14,7 @@ from nfc.tag.tt4 import Type4ATag
 
 from reader.links.link import TIMEOUT_S
 from reader.links.tag import UnsupportedTagError, reader_failed, tag_left
+from tagformat.messages import Remedy, Step
 
 _ISO_DEP = 0x20
 
@@ -42,8 +43,8 @@ class NfcpyLink:
         sak = target.sel_res[0] if target.sel_res else None
         if sak is None or (sak and not sak & _ISO_DEP):
             raise UnsupportedTagError(
-                f"Tag {self.uid.hex().upper()} is neither Type 2 nor Type 4: perhaps a MIFARE Classic. "
-                "`tagtrail chips` lists the chips that work."
+                f"Tag {self.uid.hex().upper()} is neither Type 2 nor Type 4: perhaps a MIFARE Classic.",
+                Remedy(Step.LIST_CHIPS, "see the chips that work"),
             )
         self.tag_type = 4 if sak else 2
         self._frontend = frontend

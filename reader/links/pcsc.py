@@ -6,11 +6,15 @@ from typing import Any
 from reader.links.link import Link
 from reader.links.pcsc_links import ACR122_POLL_BY_ITSELF, TransparentLink, link_to, read_uid
 from reader.links.tag import ReaderError, TagLostError, reader_failed, tag_left
+from tagformat.messages import Remedy, Step
 
 try:
     from smartcard import scard
 except ImportError as error:
-    raise ReaderError("PC/SC readers need pyscard. In the source folder: pip install '.[pcsc]'") from error
+    raise ReaderError(
+        "PC/SC readers need pyscard.",
+        Remedy(Step.SET_UP_COMPUTER, argument="in the source folder, run `pip install '.[pcsc]'`"),
+    ) from error
 
 _PROTOCOLS = scard.SCARD_PROTOCOL_T0 | scard.SCARD_PROTOCOL_T1
 _ACS_ESCAPE = 3500
@@ -75,7 +79,10 @@ class PcscDriver:
         self._seen = ("", b"", b"")
         result, self._context = scard.SCardEstablishContext(scard.SCARD_SCOPE_USER)
         if result != scard.SCARD_S_SUCCESS:
-            raise ReaderError("The PC/SC service is not running. On Linux, install and start pcscd.")
+            raise ReaderError(
+                "The PC/SC service is not running.",
+                Remedy(Step.SET_UP_COMPUTER, argument="on Linux, install and start pcscd"),
+            )
         try:
             self.reader_names = self._list_readers()
         except ReaderError:

@@ -11,6 +11,7 @@ from reader.links.commands import command_name, is_write
 from reader.links.link import FIELD_OFF_S, TIMEOUT_S, Link
 from reader.links.pn532_type2 import exchange_type2
 from reader.links.tag import UnsupportedTagError, tag_left
+from tagformat.messages import Remedy, Step
 
 GET_UID = bytes.fromhex("FFCA000000")
 STORAGE_ATR = bytes.fromhex("3B8F8001804F0CA000000306")
@@ -50,7 +51,8 @@ def link_to(card: Card, reader_name: str, atr: bytes, uid: bytes) -> Link:
     if standard not in (_ISO_14443_A, *_ISO_15693) or card_name in _MIFARE_CLASSIC_NAMES:
         raise UnsupportedTagError(
             f"Tag {uid.hex().upper()} is not of Type 2, 4 or 5 (ATR {atr.hex(' ')}): perhaps a MIFARE "
-            "Classic. `tagtrail chips` lists the chips that work."
+            "Classic.",
+            Remedy(Step.LIST_CHIPS, "see the chips that work"),
         )
     if "ACR122" not in reader_name and _manage(card, _OPEN):
         return TransparentLink(card, 2 if standard == _ISO_14443_A else 5, uid)

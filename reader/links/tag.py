@@ -4,6 +4,7 @@ from typing import Protocol
 
 from tagformat.chips import Chip
 from tagformat.errors import TagtrailError
+from tagformat.messages import Remedy, Step
 
 
 class TagLostError(TagtrailError):
@@ -31,7 +32,9 @@ def tag_left() -> TagLostError:
 
 
 def reader_failed(cause: object) -> ReaderError:
-    return ReaderError(f"The reader stopped working ({cause}). Plug it in again, or run `tagtrail doctor`.")
+    return ReaderError(
+        f"The reader stopped working ({cause}). Plug it in again.", Remedy(Step.CHECK_READER, "learn more")
+    )
 
 
 class Meter(Protocol):

@@ -10,6 +10,7 @@ from reader.links.base_tag import BaseTag, garbled, unsupported
 from reader.links.link import MAX_DATA_BYTES, Link, is_random_uid
 from reader.links.tag import Meter, RefusedError, Tag, TagLostError
 from tagformat.chips import Chip, Family, chips_of
+from tagformat.messages import Step
 
 _OK = b"\x90\x00"
 _WRITE_FAILED = b"\x65\x81"
@@ -98,7 +99,7 @@ class _Type4(BaseTag):
 
     def _write_some(self, offset: int, data: bytes) -> int:
         if not self._file:
-            raise RefusedError(f"Tag {self.uid} has no NDEF file yet. Flash it first.")
+            raise RefusedError(f"Tag {self.uid} has no NDEF file yet.", Step.FLASH)
         data = data[: self._file.max_write - self._file.max_write % self.chip.page_bytes]
         self._require("be written", _update_binary(offset, data))
         return len(data)

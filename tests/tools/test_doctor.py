@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -45,6 +46,7 @@ def only_problem(root):
     diagnosis = diagnose(root)
     assert diagnosis.readers == []
     (problem,) = diagnosis.problems
+    assert not re.search("`|--", problem.cause + problem.cure.found)
     return " ".join(problem)
 
 
@@ -52,7 +54,7 @@ def test_a_free_reader_is_listed_with_its_path(machine):
     diagnosis = diagnose(root := machine())
     assert (diagnosis.readers, diagnosis.problems) == ([("ACR122U", "usb:001:007", (2, 4))], [])
     assert diagnosis.notes == [
-        f"If there is a PN532 on {root}/dev/ttyUSB0, use --reader auto or --reader pn532:{root}/dev/ttyUSB0."
+        f"There may be a PN532 on {root}/dev/ttyUSB0. To use it, give --reader pn532:{root}/dev/ttyUSB0."
     ]
 
 

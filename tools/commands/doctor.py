@@ -24,7 +24,7 @@ def command(path: str | None, as_json: bool) -> None:
             with open_device(path) as device:
                 opened = Reader(device.name, path, device.tag_types)
         except ReaderError as error:
-            failure = Problem(f"--reader {path} does not work.", str(error))
+            failure = Problem(f"--reader {path} does not work.", error.message)
     diagnosis = diagnose(known=[opened] if opened else [])
     if failure:
         diagnosis.problems.insert(0, failure)

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import nfc.clf.transport
 import pytest
+import serial
 from serial.tools import list_ports
 
 from emulator.chips import new_tag
@@ -21,7 +22,7 @@ from reader.links.devices import open_device
 from reader.links.identify import identify
 from reader.links.tag import ReaderError
 from tagformat.chips import CHIPS
-from tests.support.rigs import watchdog
+from tests.support.rigs import wait_until, watchdog
 
 CH340 = 0x1A86
 
@@ -63,7 +64,7 @@ def usb(monkeypatch, tmp_path):
     access = os.access
     monkeypatch.setattr(os, "access", lambda path, *rest: "/dev/bus/usb" in str(path) or access(path, *rest))
     monkeypatch.setattr(list_ports, "comports", list)
-    monkeypatch.setattr(drivers, "_RASPBERRY_PI_PINS", tmp_path / "none")
+    monkeypatch.setattr(drivers, "_ROOT", tmp_path)
     monkeypatch.setattr(drivers, "_pcsc_paths", list)
     return reader
 
@@ -98,12 +99,58 @@ def test_so_does_an_acr122u_and_afterwards_it_polls_by_itself_again(usb):
 def test_a_pn532_that_was_left_at_a_high_speed_is_opened(pn532):
     abandoned = serial_pn532.open_serial_pn532(str(pn532.port))
     serial_pn532.shorten_frames(abandoned)
+    abandoned.chipset.set_serial_baudrate(921_600)
+    wait_until(lambda: pn532.chip.baud == 921_600)
     abandoned.chipset.transport.close()  # All that happens when a process is killed.
-    assert pn532.chip.baud > 115_200
     pn532.place(firmware := new_tag(CHIPS["ntag213"]))
     with open_device(pn532.path) as device, watchdog(device):
         assert next(device.arrivals()).uid == firmware.uid
     assert (pn532.chip.baud, pn532.chip.pads_frames) == (115_200, True)
+
+
+def test_the_emulated_pn532_changes_speed_only_when_the_host_acknowledges(pn532):
+    device = serial_pn532.open_serial_pn532(str(pn532.port))
+    chipset = device.chipset
+    with closing(chipset):
+        chipset.command(0x10, b"\x07", timeout=1)
+        assert chipset.get_firmware_version() and pn532.chip.baud == 115_200
+        chipset.set_serial_baudrate(921_600)
+        wait_until(lambda: pn532.chip.baud == 921_600)
+        chipset.transport.baudrate = 921_600
+        assert chipset.get_firmware_version()
+
+
+def test_a_pn532_that_would_not_follow_a_change_of_speed_works(pn532, monkeypatch):
+    monkeypatch.setattr(pn532.chip, "acknowledge", lambda: None)
+    pn532.place(new_tag(CHIPS["ntag213"]))
+    with open_device(pn532.path) as device, watchdog(device):
+        use(next(device.arrivals()))
+
+
+def test_a_serial_port_is_put_in_low_latency_mode(pn532, monkeypatch):
+    asked = []
+    monkeypatch.setattr(serial.Serial, "set_low_latency_mode", lambda _, wanted: asked.append(wanted))
+    with open_device(pn532.path):
+        assert asked == [True]
+
+
+@pytest.mark.parametrize(
+    "board, pins, other",
+    [
+        (b"raspberrypi,5-model-b\0brcm,bcm2712\0", "ttyAMA0", "serial0"),
+        (b"raspberrypi,4-model-b\0brcm,bcm2711\0", "serial0", "ttyAMA0"),
+    ],
+)
+def test_auto_finds_a_pn532_on_a_raspberry_pis_pins(board, pins, other, usb, pn532, tmp_path):
+    usb.plugged_in = False
+    for folder in ("dev", "proc/device-tree"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "proc/device-tree/compatible").write_bytes(board)
+    (tmp_path / "dev" / pins).symlink_to(pn532.port)
+    (tmp_path / "dev" / other).touch()
+    assert drivers.serial_ports() == [str(tmp_path / "dev" / pins)]
+    with open_device("auto") as device:
+        assert "PN532" in device.name
 
 
 def test_a_reader_that_needs_the_zeros_around_a_frame_gets_them(pn532, monkeypatch):
