@@ -55,9 +55,9 @@ def command(
     """
     from reader.core.settings import Settings
     from reader.venue import Venue
+    from tools.evidence.own_ranking import load_ranking
     from tools.studies.evaluation.comparison import Plan, compare
     from tools.studies.evaluation.logs import read_log, synthetic_log
-    from tools.studies.evaluation.own_ranking import load_ranking
     from tools.studies.evaluation.summary import in_words
     from tools.venues import checked_settings
 

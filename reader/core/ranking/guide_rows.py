@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from reader.core.catalogue import Catalogue
-from reader.core.ranking import offers, weights
-from reader.core.ranking.features import Evidence, gather, log_share
-from reader.core.ranking.interface import item_table
+from reader.core.ranking import features, offers, weights
+from reader.core.ranking.evidence import NO_EVIDENCE, Evidence
+from reader.core.ranking.features import gather, log_share
+from reader.core.ranking.interface import Ranking, item_table
 from reader.core.ranking.item_table import Ints
 from reader.core.ranking.network import Network
 from reader.core.ranking.reasons import REASONS, Reason
@@ -83,7 +84,12 @@ def _reason(latest_row: list[Score], item: int) -> Reason:
 
 
 def guide_rows(
-    catalogue: Catalogue, settings: Settings, totals: Totals, network: Network | None = None
+    catalogue: Catalogue,
+    settings: Settings,
+    totals: Totals,
+    evidence: Evidence = NO_EVIDENCE,
+    ranking: Ranking | None = None,
+    network: Network | None = None,
 ) -> GuideRows:
     table, network = item_table(catalogue), network or Network.from_text(weights.GUIDE)
     totals = without_rare_counts(totals, len(catalogue), settings)
@@ -143,7 +149,7 @@ def _rows(taps: TapBatch, network: Network) -> Iterator[list[Score]]:
         yield sorted(row.values(), key=lambda score: (-score.latest, score.item))
 
 
-def _scores(evidence: Evidence, network: Network) -> tuple[Ints, Ints]:
+def _scores(evidence: features.Evidence, network: Network) -> tuple[Ints, Ints]:
     chances = network.chances(evidence.features, evidence.items.shape)
     latest, earlier = (np.ceil(each * TOP_SCORE).astype(np.intp) for each in (blend(chances), chances[0]))
     # Earlier stops' rows speak for what the visitor has since walked past, so this row must speak against it.

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from reader.core.catalogue import Catalogue
+from reader.core.ranking.evidence import NO_EVIDENCE, Evidence
 from reader.core.ranking.interface import BatchRanking, Ranking, Scored, TapByTap, item_table, lottery
 from reader.core.ranking.item_table import Ints
 from reader.core.ranking.offers import offer
@@ -21,7 +22,13 @@ RANKINGS: dict[Algorithm, Callable[[], Ranking]] = {"trail": Trail, "alg": Alg, 
 
 
 class Ranker:
-    def __init__(self, catalogue: Catalogue, settings: Settings, ranking: Ranking | None = None) -> None:
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        settings: Settings,
+        ranking: Ranking | None = None,
+        evidence: Evidence = NO_EVIDENCE,
+    ) -> None:
         """Without a `ranking`, it is the one that the settings name."""
         self.table, self.settings = item_table(catalogue), settings
         ranking = RANKINGS[settings.algorithm]() if ranking is None else ranking

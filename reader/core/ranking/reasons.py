@@ -2,6 +2,8 @@
 
 from enum import StrEnum, auto
 
+from reader.core.catalogue import Item
+
 
 class Reason(StrEnum):
     NEXT = auto()
@@ -16,6 +18,12 @@ class Reason(StrEnum):
     SAME_CLUSTER = auto()
     SAME_FLOOR = auto()
     NOT_SEEN = auto()
+    SAME_MAKER = auto()
+    SAME_KEYWORD = auto()
+    SAME_PERIOD = auto()
+    ALIKE = auto()
+    BOUGHT_TOGETHER = auto()
+    BORROWED_TOGETHER = auto()
     SUGGESTED = auto()
     """For a ranking of the user's own, which gives no reasons."""
     WELL_RATED = auto()
@@ -31,13 +39,26 @@ class Reason(StrEnum):
         """Whether the item only fills a list for which the counts ran out."""
         return self in _FROM_CATALOGUE
 
-    def in_english(self, cluster: str = "") -> str:
-        """`cluster` is the recommended item's."""
-        return _ENGLISH[self].format(cluster=cluster)
+    def in_english(self, item: Item, keyword: int = 0) -> str:
+        """`item` is the recommended one, and `keyword` is as in a `Recommendation`."""
+        maker = next((content.maker for content in item.content if content.maker), "")
+        keywords = next((content.keywords for content in item.content if content.keywords), ())
+        shared = "".join(keywords[keyword : keyword + 1])
+        return _ENGLISH[self].format(cluster=item.cluster, maker=maker, keyword=shared)
 
 
 REASONS = tuple(Reason)
-_FROM_CATALOGUE = {Reason.ONWARD, Reason.CLOSE_BY, Reason.SAME_CLUSTER, Reason.SAME_FLOOR, Reason.NOT_SEEN}
+_FROM_CATALOGUE = {
+    Reason.ONWARD,
+    Reason.CLOSE_BY,
+    Reason.SAME_CLUSTER,
+    Reason.SAME_FLOOR,
+    Reason.NOT_SEEN,
+    Reason.SAME_MAKER,
+    Reason.SAME_KEYWORD,
+    Reason.SAME_PERIOD,
+    Reason.ALIKE,
+}
 _ENGLISH = {
     Reason.NEXT: "Visitors often choose it next.",
     Reason.LATER: "Visitors go on to this later.",
@@ -51,6 +72,12 @@ _ENGLISH = {
     Reason.SAME_CLUSTER: "No counts yet, but it is also in {cluster}.",
     Reason.SAME_FLOOR: "No counts yet, but it is on this floor.",
     Reason.NOT_SEEN: "No counts yet, but you have not seen it.",
+    Reason.SAME_MAKER: "Also by {maker}.",
+    Reason.SAME_KEYWORD: "More about {keyword}.",
+    Reason.SAME_PERIOD: "From the same period.",
+    Reason.ALIKE: "Similar to what you have seen.",
+    Reason.BOUGHT_TOGETHER: "Often bought together.",
+    Reason.BORROWED_TOGETHER: "Often borrowed together.",
     Reason.SUGGESTED: "Suggested for you.",
     Reason.WELL_RATED: "No counts yet, but ratings suggest that you will like it.",
 }

@@ -16,6 +16,8 @@ class Recommendation(NamedTuple):
     reason: str
     """`why`, as an English sentence."""
     why: Reason
+    keyword: int = 0
+    """For SAME_KEYWORD: the place of the shared one among this item's keywords."""
 
 
 def in_words(
@@ -26,5 +28,5 @@ def in_words(
     for number, score, code in zip(items, scores, reasons, strict=True):
         if number != NONE:
             item, why = catalogue.items[number], REASONS[code]
-            found.append(Recommendation(item.id, item.name, score, why.in_english(item.cluster), why))
+            found.append(Recommendation(item.id, item.name, score, why.in_english(item), why))
     return found

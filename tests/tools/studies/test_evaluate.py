@@ -16,7 +16,7 @@ from reader import History, Reader, Snapshot
 from tests.support.cli import invoke
 from tests.support.world import World
 from tools.studies.evaluation.logs import read_log
-from tools.studies.evaluation.own_ranking import load_ranking
+from tools.evidence.own_ranking import load_ranking
 from tools.studies.evaluation.rivals import ease
 from tools.studies.parallel import run_all
 from tools.tables.writing import write_csv

@@ -16,14 +16,16 @@ function decodeRow(text, reasons) {
   return { shownAs: word(0), scores };
 }
 
-/** The list after these stops, oldest first. */
-export async function whereToGo(stops, { venue, ranking }, rowsOfPart) {
+export const whereToGo = (stops, { venue, ranking }, rowsOfPart) =>
+  listAfter(stops, ranking, async (stop) => (stop < venue.count ? (await rowsOfPart(Math.floor(stop / venue.part_size)))[stop % venue.part_size] : null));
+export const placesToStart = ({ ranking }) => firstList(ranking);
+
+/** The list after these stops, oldest first. `textOf` gives an item's row, or null if it has none. */
+export async function listAfter(stops, ranking, textOf, top = LISTED) {
   const rowOf = async (stop, place) => {
-    const noRow = { shownAs: stop, scores: [] };
-    if (stop >= venue.count) return noRow;
     // A stop made without a connection, in a large venue, must not hold up the lists of later ones.
-    const part = await rowsOfPart(Math.floor(stop / venue.part_size)).catch((error) => (place ? null : Promise.reject(error)));
-    return part ? decodeRow(part[stop % venue.part_size], ranking.reasons) : noRow;
+    const text = await textOf(stop).catch((error) => (place ? null : Promise.reject(error)));
+    return text ? decodeRow(text, ranking.reasons) : { shownAs: stop, scores: [] };
   };
   const latestFirst = await Promise.all([...new Set([...stops].reverse())].map(rowOf));
   const sums = new Map();
@@ -39,11 +41,11 @@ export async function whereToGo(stops, { venue, ranking }, rowsOfPart) {
     ...ranking.reserve.map(([number, code]) => ({ number, why: ranking.reasons[code] })),
   ];
   const passed = new Set(latestFirst.map((row) => row.shownAs));
-  return candidates.filter(({ number }) => !passed.has(number) && passed.add(number)).slice(0, LISTED);
+  return candidates.filter(({ number }) => !passed.has(number) && passed.add(number)).slice(0, top);
 }
 
 /** For the welcome screen: only what there is a reason to see before anything else. */
-export const placesToStart = ({ ranking }) =>
+export const firstList = (ranking) =>
   ranking.reserve
     .map(([number, code]) => ({ number, why: ranking.reasons[code] }))
     .filter(({ why }) => ["popular", "promoted", "new"].includes(why))

@@ -15,8 +15,8 @@ from tagformat.chips import Chip
 from tagformat.errors import TagtrailError
 from tagformat.layout import NoRoomError, Shape
 from tagformat.sampling import is_sampled
+from tools.evidence.own_ranking import load_ranking
 from tools.studies.evaluation.contenders import Lent, OwnPhones, Result, on_tags, the_papers, tuned
-from tools.studies.evaluation.own_ranking import load_ranking
 from tools.studies.evaluation.rivals import RIVALS
 from tools.studies.evaluation.rivals.paper import Paper
 from tools.studies.evaluation.scores import CONFIDENCE, MEASURES, Estimate

@@ -54,7 +54,7 @@ def guide_periods(trial: Trial) -> list[range]:
 
 def current_guide(catalogue: Catalogue, tags: BareHeads, network: Network | None = None) -> GuideRows:
     rows = ((item, Row(head)) for item, head in tags.heads.items())
-    return guide_rows(catalogue, tags.settings, Totals(len(catalogue), rows), network)
+    return guide_rows(catalogue, tags.settings, Totals(len(catalogue), rows), network=network)
 
 
 def on_tags(
