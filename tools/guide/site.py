@@ -23,7 +23,7 @@ from reader.core.ranking.totals import Totals
 from reader.media import PICTURE_SUFFIX, media_names, thumbnail_name
 from reader.screens.content import PART_SIZE, STATIC, ScreenContent
 from reader.venue import Venue
-from tools.guide.bundle import bundle
+from tools.guide.bundle import bundle_script, bundle_styles
 from tools.guide.rows import describe_sum, encode_row
 
 PAGE_FILE, WORKER_FILE, EDITION_FILE = "index.html", "worker.js", "edition.json"
@@ -133,7 +133,7 @@ class GuideSite(Mapping[str, bytes]):
 
     def _add_page(self, guide: dict[str, Any]) -> str:
         early, script = (self._add(_script(name), ".js") for name in ("early.js", "guide.js"))
-        styles = self._add(bundle(STATIC / "screens.css").encode(), ".css")
+        styles = self._add(bundle_styles(STATIC / "screens.css").encode(), ".css")
         languages, is_whole = self._content.languages, self.part_count == 1
         # The files that a first list needs: under "" for everybody, and under each language for its readers.
         first = {"": [early, script, styles]} | {
@@ -200,7 +200,7 @@ def _split(
 
 
 def _script(name: str) -> bytes:
-    return f'(() => {{\n"use strict";\n{bundle(_OWN_STATIC / name)}}})();\n'.encode()
+    return bundle_script(_OWN_STATIC / name).encode()
 
 
 def _group_of(name: str) -> str:
