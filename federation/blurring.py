@@ -57,25 +57,20 @@ class Shared:
         return self._blocks[0]
 
     def _draw(self, purpose: str, names: Sequence[str]) -> Array:
-        return _draw(self.secret, purpose, names) * (self.floor > 1)
+        return draw(self.secret, purpose, names) * (self.floor > 1)
 
 
-def above_floor(ratings: Ratings, floor: int, secret: str, *, after_erasure: bool) -> Ratings:
-    """The ratings of the items that have enough raters to be shared.
-
-    An erasure can take an item below the floor. So that an item which vanishes need not have been the erased
-    user's, each secret after the first erasure also holds back half of the items that are just at the floor.
-    """
-    least = floor + (_draw(secret, "held back", ratings.items) > 0) * (after_erasure and floor > 1)
-    enough = np.flatnonzero(np.bincount(ratings.columns, minlength=len(ratings.items)) >= least)
-    kept = ratings.on(sorted(ratings.items[column] for column in enough))
+def above_floor(ratings: Ratings, floor: int, withdrawn: set[str]) -> Ratings:
+    """The ratings of the items that have enough raters to be shared, and are not withdrawn."""
+    enough = np.bincount(ratings.columns, minlength=len(ratings.items)) >= floor
+    kept = ratings.on(sorted(set(compress(ratings.items, enough)) - withdrawn))
     # Even a user with no shared rating would show, in how the sums are rounded.
     active = kept.user_counts > 0
     rows = (np.cumsum(active, dtype=np.int32) - 1)[kept.rows]
     return Ratings(list(compress(kept.users, active)), kept.items, rows, kept.columns, kept.values)
 
 
-def _draw(secret: str, purpose: str, names: Sequence[str]) -> Array:
+def draw(secret: str, purpose: str, names: Sequence[str]) -> Array:
     """For each name, a number from -1 to 1 that only the holder of the secret can foresee."""
     key = f"{purpose} {secret}".encode()
     digests = b"".join(hashlib.blake2b(name.encode(), key=key, digest_size=4).digest() for name in names)

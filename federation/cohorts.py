@@ -8,7 +8,7 @@ between. So a rating waits, and two conditions let it in.
 - `floor` people have each rated an item that was then ready. All ready items are *released* together, so
   that the list of items whose sums change is not one person's either.
 
-An erasure can't wait for others. `blurring` hides it instead.
+An erasure can't wait for others. `blurring` and `withdrawals` hide it instead.
 """
 
 import secrets
@@ -17,7 +17,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from federation import profiles
+from federation import profiles, withdrawals
 from federation.database import save_settings, setting
 from federation.profiles import Profile
 from federation.ratings import Array
@@ -35,20 +35,26 @@ def admit(db: sqlite3.Connection, changed: Sequence[Profile], rated: Sequence[Ar
         by_user = {one.user: one for one in (*profiles.read_all(db, waiting_only=True), *changed)}
         entered = [one for one in by_user.values() if _share(one, ready)]
         changed = list({one.user: one for one in (*changed, *entered)}.values())
-        db.execute("UPDATE items SET waiting = 0 WHERE waiting >= ?", (floor,))
+        _count_as_summed(db, floor)
+        withdrawals.renew(db, np.flatnonzero(ready))
         start_next_release(db)
     profiles.save(db, changed)
 
 
 def regroup(db: sqlite3.Connection) -> None:
-    """Start again under a new floor: share all ratings of the items that have enough raters."""
-    db.execute("UPDATE items SET waiting = raters")
+    """Start again under a new floor: share all ratings of the items that have enough raters.
+
+    Withdrawn items stay withdrawn, or changing the floor and back would show which had gone by chance.
+    """
+    db.execute("UPDATE items SET waiting = raters, summed = 0")
     floor, everyone = setting(db, "floor"), profiles.read_all(db)
     ready = _ready_items(db, floor)
     for profile in everyone:
         profile.ratings["shared"] = np.nan
         _share(profile, ready)
-    db.execute("UPDATE items SET waiting = 0 WHERE waiting >= ?", (floor,))
+    _count_as_summed(db, floor)
+    never_shared = db.execute("SELECT number FROM items WHERE summed > 0 AND reserve IS NULL")
+    withdrawals.renew(db, np.array([number for (number,) in never_shared]))
     profiles.save(db, everyone)
     start_next_release(db)
 
@@ -63,6 +69,10 @@ def start_next_release(db: sqlite3.Connection) -> None:
     save_settings(
         db, people_waiting=0, next_release=secrets.token_hex(8), shared_revision=secrets.token_hex(8)
     )
+
+
+def _count_as_summed(db: sqlite3.Connection, floor: int) -> None:
+    db.execute("UPDATE items SET summed = raters, waiting = 0 WHERE waiting >= ?", (floor,))
 
 
 def _ready_items(db: sqlite3.Connection, floor: int) -> Array:

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from federation.errors import StoreError
 
-VERSION = 2
+VERSION = 3
 APPLICATION_ID = int.from_bytes(b"TTfd")
 USER_TABLES = tuple(f"users_{number}" for number in range(32))
 """Erasing a user without trace means rewriting the table that held them, so users are spread over many."""
@@ -28,8 +28,14 @@ NEW_IN_VERSION_2 = (
                                   traits BLOB, ratings BLOB)"""
         for table in USER_TABLES
     ),
+)
+NEW_IN_VERSION_3 = (
+    "ALTER TABLE items ADD COLUMN summed INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE items ADD COLUMN reserve REAL",
     f"PRAGMA user_version = {VERSION}",
 )
+"""Of an item's `raters`, `summed` have a value in the sums and `waiting` a new one that is not there yet.
+`withdrawals` explains `reserve`."""
 
 
 class BusyError(StoreError):

@@ -49,6 +49,12 @@ def is_waiting(ratings: Array) -> Array:
     return waiting
 
 
+def is_summed(ratings: Array) -> Array:
+    """Which of the ratings have a value in the sums, whether their latest or an earlier one."""
+    summed: Array = ~np.isnan(ratings["shared"])
+    return summed
+
+
 def joined(profiles: Sequence[Profile]) -> tuple[Array, Array]:
     """All their ratings in one array, and the index of the profile that each belongs to."""
     ratings = np.frombuffer(b"".join(profile.ratings.tobytes() for profile in profiles), RATING)

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from federation import blurring, cohorts, database, limits, profiles
+from federation import blurring, cohorts, database, limits, profiles, upgrades, withdrawals
 from federation.blurring import Shared
 from federation.database import BusyError, first_value, reading, save_settings, setting, writing
 from federation.errors import InvalidError, StoreError
@@ -75,12 +75,12 @@ class Store:
         with writing(self.path) as db:
             profile = profiles.read_one(db, user)
             if len(profile.ratings):
+                if profiles.is_summed(profile.ratings).any():
+                    withdrawals.withdraw(db, profile)
+                    _blur_afresh(db)
                 profiles.erase(db, user)
                 cohorts.leave(db, profile)
                 _recount(db, profile.ratings, profile.ratings[:0])
-                if not np.isnan(profile.ratings["shared"]).all():
-                    save_settings(db, has_erased=True)
-                    _blur_afresh(db)
         self._clear_old_copies()
         return len(profile.ratings)
 
@@ -103,9 +103,12 @@ class Store:
         """What the sums for partners are made from."""
         with reading(self.path) as db:
             ratings = _as_table(db, profiles.read_all(db), "shared")
-            floor, secret, erased = (setting(db, name) for name in ("floor", "blur_secret", "has_erased"))
-        ratings = blurring.above_floor(ratings, floor, secret, after_erasure=bool(erased))
-        return Shared(ratings, floor, secret, self.scale)
+            floor, secret, withdrawn = (
+                setting(db, "floor"),
+                setting(db, "blur_secret"),
+                withdrawals.withdrawn(db),
+            )
+        return Shared(blurring.above_floor(ratings, floor, withdrawn), floor, secret, self.scale)
 
     def ratings(self) -> Iterator[Row]:
         return iter(self.read())
@@ -194,22 +197,20 @@ class Store:
                 for statement in database.KEPT_SINCE_VERSION_1:
                     db.execute(statement)
                 save_settings(db, low=float(scale[0]), high=float(scale[1]), floor=limits.FLOOR)
-                _start_version_2(db)
+                _create_tables(db)
 
     def _upgrade(self) -> None:
-        """Version 1 had a row for each rating. Its server must not be running while the tables change."""
+        """The older version's server must not be running while the tables change."""
         try:
             with database.serving_lock(self.path, wait_s=2), writing(self.path) as db:
-                if first_value(db, "PRAGMA user_version") == 1:
-                    ratings = Ratings.of(db.execute("SELECT user, item, rating FROM ratings"))
-                    traits: dict[str, dict[str, str]] = {}
-                    for user, trait, value in db.execute("SELECT user, trait, value FROM traits"):
-                        traits.setdefault(user, {})[trait] = value
-                    for table in ("ratings", "traits", "items"):
-                        db.execute(f"DROP TABLE {table}")
-                    _start_version_2(db)
+                version = first_value(db, "PRAGMA user_version")
+                if version == 1:
+                    ratings, traits = upgrades.take_out_version_1(db)
+                    _create_tables(db)
                     _add(db, ratings, traits)
                     save_settings(db, traces=True)
+                elif version == 2:
+                    upgrades.from_version_2(db)
         except BusyError as error:
             if self._version() < database.VERSION:
                 raise StoreError(
@@ -218,8 +219,8 @@ class Store:
         self._clear_old_copies()
 
 
-def _start_version_2(db: sqlite3.Connection) -> None:
-    for statement in database.NEW_IN_VERSION_2:
+def _create_tables(db: sqlite3.Connection) -> None:
+    for statement in (*database.NEW_IN_VERSION_2, *database.NEW_IN_VERSION_3):
         db.execute(statement)
     save_settings(db, ratings=0, revision=secrets.token_hex(8))
     cohorts.start_next_release(db)
@@ -288,14 +289,13 @@ def _recount(db: sqlite3.Connection, before: Array, after: Array) -> None:
 
     def counts(ratings: Array) -> Array:
         items = ratings["item"]
-        return np.stack(
-            [np.bincount(some, minlength=size) for some in (items, items[profiles.is_waiting(ratings)])]
-        )
+        kinds = items, items[profiles.is_waiting(ratings)], items[profiles.is_summed(ratings)]
+        return np.stack([np.bincount(some, minlength=size) for some in kinds])
 
     changes = counts(after) - counts(before)
     numbers = np.flatnonzero(changes.any(axis=0))
     db.executemany(
-        "UPDATE items SET raters = raters + ?, waiting = waiting + ? WHERE number = ?",
+        "UPDATE items SET raters = raters + ?, waiting = waiting + ?, summed = summed + ? WHERE number = ?",
         np.vstack([changes[:, numbers], numbers]).T.tolist(),
     )
     db.executemany(

@@ -70,19 +70,13 @@ def test_an_erasure_changes_how_much_everybody_counts(venue):
     assert np.mean(np.abs(store.shared().weights - before[1:]) > 0.05) > 0.8
 
 
-@pytest.mark.parametrize("items", [15, 50, 120])
-def test_erasing_a_fifth_of_the_users_leaves_the_others_ratings_shared(venue, items):
+@pytest.mark.parametrize(("items", "kept"), [(15, 1), (50, 1), (120, 0.85)])
+def test_erasing_a_fifth_of_the_users_leaves_the_others_ratings_shared(venue, items, kept):
+    """With 120 items, an item has 10 raters on average, and many come near the floor."""
     store, rated = venue(items)
     for user in list(rated)[:20]:
         store.forget(user)
-        assert store.totals().shared >= 0.9 * store.totals().ratings
-
-
-def test_an_item_that_vanishes_need_not_be_the_erased_persons(stored):
-    store = stored("s", [(f"u{item}-{user}", f"{item:02}", 3) for item in range(20) for user in range(5)])
-    store.forget("u0-0")
-    left = store.shared().ratings.items
-    assert "00" not in left and 5 <= len(left) <= 15
+        assert store.totals().shared >= kept * store.totals().ratings
 
 
 def test_the_counts_do_not_fix_a_cohorts_ratings(stored):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from federation.database import serving_lock
+from federation.database import save_settings, serving_lock, writing
 from federation.errors import StoreError
 from federation.store import Store
 
@@ -35,3 +35,17 @@ def test_it_is_not_upgraded_under_a_running_server(tmp_path):
     with serving_lock(path), pytest.raises(StoreError, match="Stop its repository"):
         Store(path)
     assert path.read_bytes() == RELEASED.read_bytes()
+
+
+def test_what_version_2_held_back_stays_withdrawn(stored):
+    store = stored("s", [(f"u{user}", f"{item:02}", 3) for item in range(12) for user in range(5)])
+    with writing(store.path) as db:
+        for column in ("summed", "reserve"):
+            db.execute(f"ALTER TABLE items DROP COLUMN {column}")
+        db.execute("PRAGMA user_version = 2")
+        save_settings(db, has_erased=True, blur_secret="fixed")
+    upgraded = Store(store.path)
+    assert upgraded.shared().ratings.items == ["01", "05", "06"]  # As 0.2.0 shares them.
+    assert upgraded.totals().ratings == 60
+    upgraded.add([(f"new-{user}", f"{item:02}", 3) for item in range(12) for user in range(5)])
+    assert upgraded.totals().shared == 120

@@ -111,11 +111,11 @@ def test_other_files_are_refused_and_left_alone(tmp_path, stored):
     with closing(sqlite3.connect(tmp_path / "other.db")) as db:
         db.execute("CREATE TABLE mine (x)")
     with closing(sqlite3.connect(stored("newer").path)) as db:
-        db.execute("PRAGMA user_version = 3")
+        db.execute("PRAGMA user_version = 4")
     for name, message in (
         ("ratings.csv", "not a database"),
         ("other.db", "not a ratings"),
-        ("newer.db", "version 3"),
+        ("newer.db", "version 4"),
     ):
         before = (tmp_path / name).read_bytes()
         with pytest.raises(StoreError, match=message):
