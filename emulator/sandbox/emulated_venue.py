@@ -134,7 +134,7 @@ class EmulatedVenue:
             if self.context.folder and self._sandbox:
                 self._copy_stored()
                 self._end_visits()
-                self._sandbox, self.context.reader, self.context.rehearsing = None, self._own_reader, False
+                self._sandbox, self.context.reader, self.context.in_sandbox = None, self._own_reader, False
                 self._announce(Change.LEFT)
 
     def totals(self) -> Totals:
@@ -206,7 +206,7 @@ class EmulatedVenue:
         venue, folder = self.context.venue, self.context.folder if change is Change.ENTERED else None
         snapshot = Snapshot(venue, folder, emulated=True, save=False)
         self._sandbox = _Sandbox(tags, Crowd(tags, self._visits, self._trails.unreadable, snapshot.totals))
-        self.context.reader, self.context.rehearsing = Reader(venue, snapshot=snapshot), True
+        self.context.reader, self.context.in_sandbox = Reader(venue, snapshot=snapshot), True
         self._announce(change)
         return self._sandbox
 

@@ -18,7 +18,7 @@ class AppContext:
     ratings: Ratings | None = None
     warn: Callable[[str], None] = lambda message: None
     """Tells staff of something that visitors cannot put right."""
-    rehearsing: bool = False
+    in_sandbox: bool = False
     """While taps go to tags that will be thrown away, visits are not saved either."""
     lock: RLock = field(default_factory=RLock)
     """Held for anything that touches the reader, a tag or a visit."""
@@ -29,6 +29,7 @@ class AppContext:
 
     @property
     def title(self) -> str:
+        """For staff. Visitors never see the folder's name."""
         return self.venue.settings.title or (self.folder.resolve().name if self.folder else "")
 
     @property

@@ -17,7 +17,7 @@ from reader.media import MEDIA_TYPES
 from reader.screens import content
 
 STATIC = Path(__file__).with_name("static")
-_LONG_POLL_S = 1.0
+LONG_POLL_S = 1.0
 
 
 class _Rating(msgspec.Struct):
@@ -33,6 +33,12 @@ def send_bytes(name: str, data: bytes | None) -> Response:
     return send_file(BytesIO(data), kind or "application/octet-stream")
 
 
+def add_program_files(app: Flask) -> None:
+    @app.get("/<any(app, screens):part>/<path:name>")
+    def program_file(part: str, name: str) -> Response:
+        return send_from_directory(STATIC if part == "app" else content.STATIC, name)
+
+
 def add_visitor_routes(
     app: Flask,
     context: AppContext,
@@ -45,7 +51,7 @@ def add_visitor_routes(
 
     `content_folder` holds the pictures of a venue that has no folder of its own.
     """
-    files = content.ScreenContent(context.venue, content_folder or context.folder, context.title)
+    files = content.ScreenContent(context.venue, content_folder or context.folder)
     offered = {
         "top": True,
         "same_room": context.has_rooms and not context.venue.settings.same_cluster,
@@ -59,9 +65,7 @@ def add_visitor_routes(
         "idle_s": idle_s,
     }
 
-    @app.get("/<any(app, screens):part>/<path:name>")
-    def program_file(part: str, name: str) -> Response:
-        return send_from_directory(STATIC if part == "app" else content.STATIC, name)
+    add_program_files(app)
 
     @app.get("/content/<path:name>")
     def content_file(name: str) -> Response:
@@ -75,8 +79,12 @@ def add_visitor_routes(
     def screen() -> Json | tuple[str, int]:
         # A shared device has one page, so its request can be held open until there is news.
         seen = request.args.get("seen", 0, int)
-        latest = visitor().screen(seen, _LONG_POLL_S if idle_s else 0)
+        latest = visitor().screen(seen, LONG_POLL_S if idle_s else 0)
         return latest if latest["revision"] != seen else ("", 204)
+
+    @app.get("/api/list/<int:number>")
+    def list_for(number: int) -> Json:
+        return {"next": [one._asdict() for one in visitor().list_for(number)]}
 
     @app.post("/api/forget")
     def forget() -> Json:

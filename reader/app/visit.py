@@ -16,6 +16,7 @@ from tagformat.errors import TagtrailError
 
 _KIND, _VERSION = "app visit", 1
 _SUFFIX = ".app"
+_Name = Annotated[str, msgspec.Meta(max_length=1000)]
 _BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 
 
@@ -25,11 +26,15 @@ class Preferences(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     surprise: bool = False
     ratings: bool = False
     nfc: bool = True
+    language: _Name = ""
+    tour: _Name = ""
 
 
 class Suggestion(NamedTuple):
     number: int
     why: Reason
+    keyword: int = 0
+    """Which of the item's keywords the reason is about."""
 
 
 def _random_name() -> str:

@@ -22,14 +22,19 @@ from reader.app.server import BadRequestError, Json
 from reader.app.staff_tag import is_staff_tag
 from reader.app.visit import Preferences, Suggestion, Visit, VisitFile, this_boot
 from reader.core.ranking.recommendation import Recommendation
+from reader.core.stop import Stop
 from reader.history import History, Status
 from reader.links.tag import ReaderError, RefusedError, Tag, TagLostError
 from reader.storage.visit_files import IDLE_S
-from reader.tap import Tap
+from reader.tap import Reader, Tap
 from tagformat.errors import TagtrailError, UnusableTagError
+from tagformat.head import Head
+from tagformat.layout import Shape
 
 _CANDIDATES_FOR_RATINGS = 50
 _ERASURE_WAIT_S = 1.5
+_LONGEST_WAIT_FOR_READER_S = 3600.0
+_NO_COUNTS = Head(Shape(1, 2, False))
 
 # A page keeps the answer with the highest revision, so they go on rising when the app is restarted.
 revisions = count(time.time_ns() // 1000)
@@ -101,7 +106,8 @@ class Visitor:
         self._published = Condition()
         self._used_at: float | None = None
         self._watched_at, self._taps = clock(), 0
-        self._reader_missing = self._holding_back = self._saving_failed = False
+        self._reader_missing_since: float | None = None
+        self._holding_back = self._saving_failed = False
         self._begin(self._blank_visit())
         self._resume()
         self._publish()
@@ -148,9 +154,11 @@ class Visitor:
                 # Damage can come to light after the list is up.
                 self._visit.here, self._visit.suggestions = before
                 self._display.writing, self._display.alert = False, alert_for(error)
-                with suppress(TagtrailError):
+                try:
                     if self._display.alert is Alert.FOREIGN and is_staff_tag(tag):
                         self._end_or_warn(for_staff=self._context.ratings_problem or "")
+                except TagtrailError as later_error:
+                    self._display.alert = alert_for(later_error)
                 return None
             self._display.writing, self._display.tap = False, tap
             return tap
@@ -174,9 +182,7 @@ class Visitor:
         """The visitor touched the screen, which puts off the end of the visit."""
         with self._context.lock:
             self.end_if_idle()
-            self._used_at = now = self._clock()
-            if self._file:
-                self._file.note_use(now)
+            self._mark_use(self._clock())
 
     def show_alert(self, alert: Alert | None) -> None:
         with self._changing():
@@ -184,10 +190,31 @@ class Visitor:
             self._display.alert = alert
 
     def show_reader_missing(self, missing: bool) -> None:
+        """Nobody can tap while the reader is missing, so that time does not count as idle, up to an hour."""
         with self._context.lock:
+            self.end_if_idle()
+            self._reader_missing_since = (self._reader_missing_since or self._clock()) if missing else None
             # A tap that the reader cut short must not be blamed on its tag.
-            self._reader_missing, self._display.tap = missing, None
+            self._display.tap = None
             self._publish()
+
+    def change_reader(self, reader: Reader) -> None:
+        """Carry on the visit with a new pack's venue."""
+        with self._context.lock:
+            self._context.reader = reader
+            self._renew_list()
+            self._publish()
+            self._save()
+
+    def list_for(self, number: int) -> list[Suggestion]:
+        """The list that a tap of this item would give, as far as the snapshot knows. It changes nothing."""
+        with self._context.lock:
+            if number >= len(self._context.venue.catalogue):
+                raise BadRequestError("This device's catalogue lacks that item.")
+            snapshot = self._context.reader.snapshot
+            row = snapshot.totals.rows.get(number) if snapshot else None
+            stop = Stop(number, row.head if row else _NO_COUNTS)
+            return self._recommend([*self._history.stops, stop], self._visit.preferences.top)
 
     def choose(self, changes: Json) -> None:
         """Change some preferences. The list changes no more than they call for."""
@@ -245,13 +272,16 @@ class Visitor:
         with self._context.lock:
             visit = self._blank_visit()
             if not self._shared:
-                visit.preferences, visit.stars = self._visit.preferences, self._visit.stars
+                visit.preferences = msgspec.structs.replace(self._visit.preferences, language="", tour="")
+                visit.stars = self._visit.stars
             self._end(visit)
             if not self._shared and (visit.stars or visit.preferences != Preferences()):
                 self._used_at = self._clock()
                 self._save()
 
     def end_if_idle(self) -> None:
+        if self._reader_missing_since is not None:
+            self._wait_for_reader()
         if self._is_idle:
             with self._context.lock:
                 if self._is_idle:
@@ -273,6 +303,21 @@ class Visitor:
             return Forgotten.FORGOTTEN_THIS_VISIT
         erased = ratings.is_erased(rater, _ERASURE_WAIT_S)
         return Forgotten.FORGOTTEN_WITH_RATINGS if erased else Forgotten.FORGOTTEN_RATINGS_WAIT
+
+    def _wait_for_reader(self) -> None:
+        with self._context.lock:
+            since, now = self._reader_missing_since, self._clock()
+            if since is None or self._used_at is None:
+                return
+            if abs(now - since) < _LONGEST_WAIT_FOR_READER_S:
+                self._mark_use(now)
+            elif self._history.stops:
+                self._end_or_warn()
+
+    def _mark_use(self, now: float) -> None:
+        self._used_at = now
+        if self._file:
+            self._file.note_use(now)
 
     @property
     def _is_idle(self) -> bool:
@@ -312,8 +357,18 @@ class Visitor:
         may_be_stale = self._shared and self._visit.boot != this_boot()
         with suppress(TagtrailError):
             if not (self._is_idle or may_be_stale):
-                return self._history.restore(self._visit.history)
+                self._history.restore(self._visit.history)
+                # The catalogue may have changed while the app was not running.
+                if not {one.number for one in self._visit.suggestions} <= {
+                    *self._context.venue.catalogue.on_show
+                }:
+                    self._renew_list()
+                return
         self._end_or_warn()
+
+    def _renew_list(self) -> None:
+        self._visit.suggestions = self._rank(self._visit.preferences.top)
+        self._display = _Display()
 
     def _number(self, item_id: str) -> int:
         """Also for an item that a tag knows and this catalogue does not, whose id is `#` and its number."""
@@ -321,15 +376,19 @@ class Visitor:
         return numbers[item_id] if item_id in numbers else int(item_id.removeprefix("#"))
 
     def _suggestions(self, found: list[Recommendation]) -> list[Suggestion]:
-        return [Suggestion(self._number(one.item), one.why) for one in found]
+        return [Suggestion(self._number(one.item), one.why, one.keyword) for one in found]
 
     def _rank(self, top: int) -> list[Suggestion]:
-        stops, wanted = self._history.stops, self._visit.preferences
+        stops = self._history.stops
         if self._visit.here is None:
             return []
         returned_to = [stop for stop in stops[:-1] if stop.item == self._visit.here]
+        return self._recommend([*stops, *returned_to], top)
+
+    def _recommend(self, stops: list[Stop], top: int) -> list[Suggestion]:
+        wanted = self._visit.preferences
         found = self._context.reader.recommend(
-            [*stops, *returned_to], top, surprise=wanted.surprise, same_cluster=wanted.same_room
+            stops, top, surprise=wanted.surprise, same_cluster=wanted.same_room
         )
         return self._suggestions(found)
 
@@ -346,7 +405,7 @@ class Visitor:
 
     def _save(self) -> None:
         """A disk that is full or read-only costs the visit its file, and stops no tap."""
-        if not self._file or self._used_at is None or self._holding_back or self._context.rehearsing:
+        if not self._file or self._used_at is None or self._holding_back or self._context.in_sandbox:
             return
         self._visit.history = self._history.encode()
         try:
@@ -372,12 +431,12 @@ class Visitor:
             "here": visit.here,
             **self._outcome(),
             "next": [
-                {"number": number, "why": why, "predicted": predicted.get(number)}
-                for number, why in let_ratings_choose(visit.suggestions, display.candidates, predicted)
+                {**one._asdict(), "predicted": predicted.get(one.number)}
+                for one in let_ratings_choose(visit.suggestions, display.candidates, predicted)
             ],
             "visit": [{"number": number, "status": history.status(number)} for number in history.items],
             "alert": display.alert,
-            "trouble": "reader" if self._reader_missing else None if visit.preferences.nfc else "nfc",
+            "trouble": "reader" if self._reader_missing_since else None if visit.preferences.nfc else "nfc",
             "settings": settings,
             "stars": dict(visit.stars),
             "prediction": display.prediction if self._wants_predictions else None,

@@ -50,6 +50,7 @@ export async function startPhone(api, pollMs, extra = {}) {
         return answer ? `notice.${answer.outcome}` : false;
       },
       choose: (changes) => act("choose", changes),
+      listFor: async (number) => (await api.get(`list/${number}`))?.next ?? null,
       rate: (number, stars) => act("rate", { number, stars }),
       dismiss: () => act("dismiss"),
       used: () => api.post("used"),

@@ -12,6 +12,7 @@ from reader.app.server import BadRequestError
 from reader.app.staff_tag import staff_tag_frame
 from reader.app.visitor import Forgotten, Visitor
 from reader.core.catalogue import Catalogue
+from reader.links.tag import tag_left
 from reader.tap import Reader
 from tagformat.chips import CHIPS
 from tagformat.image import decode_image
@@ -222,6 +223,80 @@ def test_a_browsers_own_ratings_can_be_erased_after_a_time_out(device):
     device.restart(shared=False)
     assert device.visitor.forget() is Forgotten.FORGOTTEN_WITH_RATINGS
     assert device.ratings.stars == {}
+
+
+def closing(venue, number):
+    items = [item._replace(closed=at == number) for at, item in enumerate(venue.catalogue.items)]
+    return replace(venue, catalogue=Catalogue(items))
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_visit_outlasts_a_new_pack_with_its_choices_and_without_what_was_closed(device, restarts):
+    device.visitor.choose({"language": "de", "tour": "Families"})
+    device.tap(0)
+    closed = device.listed()[0]
+    device.venue = closing(device.venue, closed)
+    device.restart() if restarts else device.visitor.change_reader(Reader(device.venue))
+    screen = device.visitor.screen()
+    assert (screen["here"], screen["settings"]["language"], screen["settings"]["tour"]) == (
+        0,
+        "de",
+        "Families",
+    )
+    assert len(device.listed()) == 3 and closed not in device.listed()
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_language_and_tour_end_with_the_visit(device, shared):
+    device.restart(shared)
+    device.visitor.choose({"language": "de", "tour": "Families"})
+    device.visitor.end_visit()
+    assert [device.visitor.screen()["settings"][name] for name in ("language", "tour")] == ["", ""]
+
+
+def test_an_items_own_list_is_that_of_a_tap_and_changes_nothing(device):
+    device.tap(0)
+    before = device.visitor.screen()
+    own = [one.number for one in device.visitor.list_for(12)]
+    assert device.visitor.screen() == before
+    device.tap(12)
+    assert device.listed() == own
+    with pytest.raises(BadRequestError):
+        device.visitor.list_for(30)
+
+
+@pytest.mark.parametrize("missing_s, is_kept", [(3500, True), (3600, False)])
+def test_a_visit_waits_an_hour_for_a_missing_reader(device, missing_s, is_kept):
+    device.tap(0)
+    device.visitor.show_reader_missing(True)
+    device.now += missing_s
+    device.visitor.end_if_idle()
+    device.visitor.show_reader_missing(False)
+    assert device.visitor.has_stops == bool(device.saved_visits()) == is_kept
+    device.now += 60
+    device.visitor.end_if_idle()
+    assert not device.visitor.has_stops
+
+
+@pytest.mark.parametrize("chip", ["ntag213", "ntag216", "desfire-8k", "slix2"])
+def test_a_staff_tag_that_is_lifted_early_is_never_called_foreign(device, chip):
+    firmware = new_tag(CHIPS[chip])
+    touch(firmware).format()
+    firmware.load_user_area(staff_tag_frame(firmware.chip))
+    alerts = []
+    while None not in alerts:
+        tag = touch(firmware)
+        reads = [tag.read] * len(alerts)
+
+        def read(offset, length, reads=reads):
+            if not reads:
+                raise tag_left()
+            return reads.pop()(offset, length)
+
+        tag.read = read
+        device.visitor.tap(tag)
+        alerts.append(device.visitor.screen()["alert"])
+    assert set(alerts[:-1]) == {"too_quick"}
 
 
 def test_an_item_that_an_old_pack_lacks_cannot_be_rated(device):
