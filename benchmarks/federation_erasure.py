@@ -20,7 +20,7 @@ import numpy as np
 
 from federation.factors import Counts, Fit
 from federation.store import Store
-from tools.studies.second_paper import conversion
+from tools.ratings import conversion
 from tools.tables.ratings import read_ratings
 
 

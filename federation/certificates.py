@@ -51,6 +51,21 @@ def issue(folder: Path, members: Mapping[str, Sequence[str]]) -> list[Path]:
     return [folder / name for name in members]
 
 
+def date_problem(folder: Path, notice: timedelta = timedelta()) -> str | None:
+    """Why a member's certificate is not valid now, or won't be after `notice`. TLS itself tells nobody."""
+    path, now = folder / CERTIFICATE_FILE, datetime.now(UTC)
+    certificate = x509.load_pem_x509_certificate(path.read_bytes())
+    start, end = certificate.not_valid_before_utc, certificate.not_valid_after_utc
+    if now < start:
+        return f"{path} is not valid until {start:%Y-%m-%d}. Check this machine's clock."
+    if now + notice > end:
+        return (
+            f"{path} {'expired' if now > end else 'expires'} on {end:%Y-%m-%d}. Have a new one issued with "
+            "`tagtrail federation certificates`."
+        )
+    return None
+
+
 def _authority(folder: Path) -> tuple[x509.Certificate, ec.EllipticCurvePrivateKey]:
     if folder.exists():
         try:

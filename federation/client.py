@@ -22,7 +22,7 @@ from federation.channel import Agent
 from federation.errors import FederationError, InvalidError, StoreError, UnavailableError
 from federation.limits import DEFAULT_SCHEME, MAX_PREDICTIONS, checked_deadline, checked_id
 from federation.messages import Body, Fields
-from federation.network import Network, is_address
+from federation.network import Network, check_address, is_address
 from federation.store import Store
 
 DESK_CHANNEL = "desk"
@@ -66,9 +66,10 @@ class Client:
     def __init__(self, repository: str | PathLike[str], certificates: Path | None = None) -> None:
         """`repository` is the path of a store served on this machine, or a desk's `HOST:PORT`."""
         self._target, self._certificates = repository, certificates
-        self._network = None
+        self._address = None
         if isinstance(repository, str) and is_address(repository):
-            self._network = Network(connect=(repository,), certificates=certificates)
+            check_address(repository, certificates)
+            self._address = repository
         self._lock = threading.Lock()
         self._link: Future[_Link] | None = None
 
@@ -195,9 +196,9 @@ class Client:
             return self._link
 
     def _open(self) -> _Link:
-        network, desk = self._network, None
+        address, desk = self._address, None
         down = f"no repository is running at {self._target}. Start it with `tagtrail federation serve`."
-        if network is None:
+        if address is None:
             try:
                 store = Store(Path(self._target))
             except StoreError as error:
@@ -206,12 +207,19 @@ class Client:
             address, desk = store.setting("desk"), store.setting("desk_agent")
             if address is None:
                 raise UnavailableError(down)
+        try:
             network = Network(connect=(address,), certificates=self._certificates)
+        except InvalidError as error:  # The call itself is not at fault, and can be repeated.
+            raise UnavailableError(str(error)) from error
         try:
             return _Link(Agent("client", network, relay=False), desk)
         except UnavailableError as error:
-            hint = " If it is running, check the certificates." if self._certificates else ""
-            raise UnavailableError(down + hint) from error
+            if not self._certificates:
+                raise UnavailableError(down) from error
+            from federation.certificates import date_problem  # Slow to import, and seldom needed.
+
+            unsure = f"{down} If it is running, check the certificates."
+            raise UnavailableError(date_problem(self._certificates) or unsure) from error
 
     def _drop(self, link: "Future[_Link]", *, wait: bool = False) -> None:
         with self._lock:

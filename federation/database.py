@@ -38,7 +38,7 @@ NEW_IN_VERSION_3 = (
 `withdrawals` explains `reserve`."""
 
 
-class BusyError(StoreError):
+class StoreBusyError(StoreError):
     """Another process has kept the file locked."""
 
 
@@ -54,7 +54,7 @@ def connect(path: Path, *, wait_s: float = 30) -> Iterator[sqlite3.Connection]:
             yield db
     except sqlite3.Error as error:
         busy = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
-        raise (BusyError if busy else StoreError)(f"cannot use the store {path}: {error}") from error
+        raise (StoreBusyError if busy else StoreError)(f"cannot use the store {path}: {error}") from error
 
 
 @contextmanager
@@ -92,7 +92,7 @@ def serving_lock(path: Path, *, wait_s: float = 0) -> Iterator[None]:
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                 raise
-            raise BusyError(f"{path} is already being served") from error
+            raise StoreBusyError(f"{path} is already being served") from error
         yield
 
 

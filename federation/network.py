@@ -32,12 +32,7 @@ class Network:
 
     def __post_init__(self) -> None:
         for address in (*self.listen, *self.connect):
-            host, _ = split_address(address)
-            if self.certificates is None and not _is_loopback(host):
-                raise InvalidError(
-                    f"{address} is beyond loopback, which requires mutual TLS. Make certificates with "
-                    "`tagtrail federation certificates`, and give this member its folder."
-                )
+            check_address(address, self.certificates)
         if self.certificates is not None:
             _check_certificates(self.certificates)
 
@@ -95,6 +90,15 @@ class Network:
 
 def is_address(text: str) -> bool:
     return _ADDRESS.fullmatch(text) is not None
+
+
+def check_address(address: str, certificates: Path | None) -> None:
+    host, _ = split_address(address)
+    if certificates is None and not _is_loopback(host):
+        raise InvalidError(
+            f"{address} is beyond loopback, which requires mutual TLS. Make certificates with "
+            "`tagtrail federation certificates`, and give this member its folder."
+        )
 
 
 def split_address(address: str) -> tuple[str, int]:

@@ -16,7 +16,7 @@ import numpy as np
 
 from federation import blurring, cohorts, database, limits, profiles, upgrades, withdrawals
 from federation.blurring import Shared
-from federation.database import BusyError, first_value, reading, save_settings, setting, writing
+from federation.database import StoreBusyError, first_value, reading, save_settings, setting, writing
 from federation.errors import InvalidError, StoreError
 from federation.limits import checked_id, checked_rating
 from federation.profiles import Profile
@@ -37,7 +37,7 @@ class Added:
 
 
 @dataclass(frozen=True)
-class Totals:
+class StoreTotals:
     ratings: int
     users: int
     items: int
@@ -122,10 +122,10 @@ class Store:
         with reading(self.path) as db:
             return profiles.read_trait(db, trait)
 
-    def totals(self) -> Totals:
+    def totals(self) -> StoreTotals:
         with reading(self.path) as db:
             counts = setting(db, "ratings"), profiles.count(db), first_value(db, "SELECT count(*) FROM items")
-        return Totals(*counts, len(self.shared().ratings.values))
+        return StoreTotals(*counts, len(self.shared().ratings.values))
 
     def setting(self, name: str) -> Any:
         """`revision` changes with any rating, and `shared_revision` only with the sums for partners.
@@ -211,7 +211,7 @@ class Store:
                     save_settings(db, traces=True)
                 elif version == 2:
                     upgrades.from_version_2(db)
-        except BusyError as error:
+        except StoreBusyError as error:
             if self._version() < database.VERSION:
                 raise StoreError(
                     f"{self.path} is in use, in an older format. Stop its repository and start it again."

@@ -11,6 +11,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from tagformat.errors import TagtrailError
+from tagformat.messages import Message, Remedy, Step
 
 DEFAULT_CHIP = "ntag216"
 TYPE2_SECTOR_0_BYTES = 888
@@ -81,16 +82,20 @@ class Chip(NamedTuple):
         return 4 + min(self.user_bytes, TYPE2_SECTOR_0_BYTES) // 4
 
     @property
-    def cautions(self) -> list[str]:
+    def cautions(self) -> list[Message]:
         """What staff should hear before they buy or flash this chip."""
         sentences = []
         if not self.has_password:
             sentences.append(
-                f"tagtrail can't put a password on {self.name} tags, so anyone with a phone can rewrite one, "
-                f"or lock it for good. {DEFAULT_CHIP} tags have a password."
+                Message(
+                    f"tagtrail can't put a password on {self.name} tags, so anyone with a phone can rewrite "
+                    f"one, or lock it for good. {DEFAULT_CHIP} tags have a password."
+                )
             )
         if not self.iphones_read:
-            sentences.append(f"iPhones can't read {self.name} tags. `tagtrail chips` lists the others.")
+            sentences.append(
+                Message(f"iPhones can't read {self.name} tags.", Remedy(Step.LIST_CHIPS, "see the others"))
+            )
         return sentences
 
 

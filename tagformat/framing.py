@@ -33,7 +33,7 @@ _CHUNK = "unchanged"
 Kind = Literal["message", "empty", "unformatted", "foreign", "damaged"]
 
 
-class Record(NamedTuple):
+class NdefRecord(NamedTuple):
     type: str
     value: str
     """A link, a text or an app's name. Empty for other records, which may hold a Wi-Fi key."""
@@ -48,7 +48,7 @@ class Frame(NamedTuple):
     end: int | None
     """The offset just past the message and its terminator, for the kinds `message` and `empty`."""
     detail: str
-    records: tuple[Record, ...] = ()
+    records: tuple[NdefRecord, ...] = ()
 
 
 class _Span(NamedTuple):
@@ -188,7 +188,7 @@ def _walk_tlvs(area: bytes, offset: int) -> _Span | _NoMessage:
     return _NoMessage("unformatted", "nothing is stored, not even an empty NDEF message")
 
 
-def _records(message: bytes, *, nested: bool = False) -> Iterator[Record]:
+def _records(message: bytes, *, nested: bool = False) -> Iterator[NdefRecord]:
     """The records of a message, and those inside its smart posters. Raises ValueError if it is damaged."""
     import ndef
 
@@ -200,7 +200,7 @@ def _records(message: bytes, *, nested: bool = False) -> Iterator[Record]:
             payload = bytes(record.data)
             # ndeflib does not join the chunks of a record, and the first chunk of a link is another link.
             is_whole = after is None or after.type != _CHUNK
-            yield Record(record.type, _value(record.type, payload) if is_whole else "", len(payload))
+            yield NdefRecord(record.type, _value(record.type, payload) if is_whole else "", len(payload))
             if record.type == _SMART_POSTER and not nested:
                 yield from _records(payload, nested=True)
     except ndef.DecodeError as error:

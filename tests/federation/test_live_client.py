@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from federation.client import Client
-from federation.database import BusyError
+from federation.database import StoreBusyError
 from federation.errors import FederationError, InvalidError, StoreError, UnavailableError
 from federation.network import Network, free_address
 from federation.repository import Repository, Settings
@@ -78,7 +78,11 @@ def test_mistakes_are_explained(stack, stored, federate):
 
 @pytest.mark.parametrize(
     ("failure", "raised"),
-    [(StoreError("full"), StoreError), (BusyError("locked"), StoreError), (MemoryError(), FederationError)],
+    [
+        (StoreError("full"), StoreError),
+        (StoreBusyError("locked"), StoreError),
+        (MemoryError(), FederationError),
+    ],
 )
 def test_a_repositorys_own_failure_is_not_blamed_on_the_rating(stack, stored, federate, failure, raised):
     """An app drops a rating that is refused as invalid, and sends any other again."""

@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from federation.store import Store
 
 _DEFAULT_ADDRESS = "127.0.0.1:7447"
+_NOTICE_OF_EXPIRY = timedelta(days=90)
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _EXISTING = click.Path(exists=True, path_type=Path)
@@ -103,6 +105,11 @@ def serve(store: Path, table: TableOptions, **given: Any) -> None:
         schemes=(limits.DEFAULT_SCHEME, *given["allow"]),
         floor=given["floor"],
     )
+    for folder in filter(None, (given["certificates"], given["desk_certificates"])):
+        from federation.certificates import date_problem
+
+        if problem := date_problem(folder, _NOTICE_OF_EXPIRY):
+            click.echo(problem, err=True)
     if given["ratings"]:
         click.echo(_load(store, given["ratings"], given["scale"], table)[1])
     opened = Store(store, create=True, scale=given["scale"])
@@ -229,7 +236,7 @@ def evaluate(
     data: Path, repositories: int, scheme: str, seed: int, as_json: bool, table: TableOptions, **given: Any
 ) -> None:
     """Spread DATA over repository processes, hold out a tenth, and report the error of predicting it."""
-    from tools.studies.second_paper import conversion
+    from tools.ratings import conversion
     from tools.studies.second_paper import trial as trials
     from tools.tables.ratings import read_ratings
 
@@ -242,7 +249,7 @@ def evaluate(
     click.echo(f"Read {ratings.summary()}.", err=True)
     floor, started = given["floor"] or limits.FLOOR, time.perf_counter()
     with trials.started(ratings, repositories, seed, [scheme], floor) as trial:
-        outcome = trial.run(scheme)
+        accuracy = trial.run(scheme)
     low, high = conversion.scale(ratings)
     report = {
         "scheme": scheme,
@@ -251,10 +258,10 @@ def evaluate(
         "floor": floor,
         "train": len(ratings) - len(trial.test),
         "test": len(trial.test),
-        "mae": outcome.mae,
-        "normalised_mae": outcome.mae / (high - low),
-        "rmse": outcome.rmse,
-        "personal": outcome.personal,
+        "mae": accuracy.mae,
+        "normalised_mae": accuracy.mae / (high - low),
+        "rmse": accuracy.rmse,
+        "personal": accuracy.personal,
         "seconds": time.perf_counter() - started,
     }
     lines = [
@@ -264,7 +271,7 @@ def evaluate(
     lines = [line.format(**report) for line in lines]
     if given["predictions"]:
         conversion.write_predictions(
-            given["predictions"], conversion.table(ratings, trial.test), outcome.predicted
+            given["predictions"], conversion.table(ratings, trial.test), accuracy.predicted
         )
     if given["out"]:
         from tools.studies.second_paper import experiments, figures
@@ -290,7 +297,7 @@ def _load(
     path: Path, source: Path, scale: tuple[float, float] | None, table: TableOptions
 ) -> tuple[dict[str, int], str]:
     from federation.store import Store
-    from tools.studies.second_paper import conversion
+    from tools.ratings import conversion
     from tools.tables.ratings import read_ratings
 
     ratings = read_ratings(source, table)

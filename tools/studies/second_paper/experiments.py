@@ -8,8 +8,8 @@ from tqdm import tqdm
 
 from federation.limits import TRAITS
 from federation.ratings import Array
+from tools.ratings import conversion
 from tools.studies.claims import Claim, Verdict
-from tools.studies.second_paper import conversion
 from tools.studies.second_paper.trial import started
 from tools.tables.ratings import Ratings
 

@@ -13,14 +13,15 @@ from federation import limits
 from federation.errors import InvalidError, UnavailableError
 from federation.ratings import Array
 from federation.store import Store
-from tools.studies.second_paper import cluster, conversion, splits
+from tools.ratings import conversion
+from tools.studies.second_paper import cluster, splits
 from tools.tables.ratings import Ratings
 
 _PATIENCE_S = 600.0  # A loaded machine must make a trial slow, never partial.
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Accuracy:
     actual: Array
     predicted: Array
     personal: float
@@ -36,14 +37,14 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Trial:
+class HoldOut:
     data: Ratings
     test: Array
     homes: Array
     processes: list[cluster.Process]
     askers: ThreadPoolExecutor
 
-    def run(self, scheme: str) -> Outcome:
+    def run(self, scheme: str) -> Accuracy:
         """Each test rating is put to the repository that would have held it."""
         predicted, personal = np.zeros(len(self.test)), np.zeros(len(self.test), bool)
 
@@ -63,13 +64,13 @@ class Trial:
 
         for done in as_completed([self.askers.submit(ask, home) for home in range(len(self.processes))]):
             done.result()
-        return Outcome(conversion.values(self.data, self.test), predicted, float(personal.mean()))
+        return Accuracy(conversion.values(self.data, self.test), predicted, float(personal.mean()))
 
 
 @contextmanager
 def started(
     data: Ratings, repositories: int, seed: int, schemes: Sequence[str], floor: int
-) -> Iterator[Trial]:
+) -> Iterator[HoldOut]:
     """`schemes` must all be topical, or none of them, because they share one spread of the ratings."""
     filters = [scheme for scheme in schemes if scheme in limits.TRAITS]
     if filters and not data.people:
@@ -95,4 +96,4 @@ def started(
             loads[path] = conversion.table(data, own)
         settings = {"schemes": schemes, "floor": floor, "patience_s": _PATIENCE_S}
         with cluster.running(loads, traits, **settings) as processes:
-            yield Trial(data, test, homes, processes, askers)
+            yield HoldOut(data, test, homes, processes, askers)

@@ -9,9 +9,10 @@ import pytest
 from federation.store import Store
 from tagformat.errors import TagtrailError
 from tests.support.rigs import wait_until
-from tools.ratings_outbox import OUTBOX_FILE, open_ratings, read_outbox
+from tools.ratings.outbox import OUTBOX_FILE, read_outbox
+from tools.ratings.sending import open_ratings
 
-RELEASED = Path(__file__).parents[1] / "released/ratings"
+RELEASED = Path(__file__).parents[2] / "released/ratings"
 
 
 @pytest.fixture
@@ -124,11 +125,50 @@ def test_another_scale_is_refused_at_once_or_when_it_shows(app, serve, address, 
     assert (store.totals().ratings, len(read_outbox(tmp_path))) == (0, 1)
 
 
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [(b'{"version": 3}', "newer"), (b"", "damaged"), (b'{"version": 1, "letters": [[7]]}', "damaged")],
-)
-def test_an_unreadable_outbox_is_named(tmp_path, content, message):
+@pytest.mark.parametrize("content", [b"", bytes(90), b"\xff", b'{"version": 1, "letters": [[7]]}'])
+def test_a_damaged_outbox_is_set_aside_and_ratings_go_on(app, serve, tmp_path, warnings, content):
     (tmp_path / OUTBOX_FILE).write_bytes(content)
-    with pytest.raises(TagtrailError, match=message):
-        read_outbox(tmp_path)
+    serve(store := Store(tmp_path / "ratings.db", create=True))
+    app(store.path).rate("a", "007", 5)
+    wait_until(lambda: list(store.ratings()) == [("a", "007", 5)])
+    (kept,) = tmp_path.glob("*damaged*")
+    assert kept.read_bytes() == content and str(kept) in warnings[0]
+
+
+def test_a_newer_outbox_is_left_alone_and_ratings_are_off(app, address, tmp_path, warnings):
+    (tmp_path / OUTBOX_FILE).write_bytes(b'{"version": 3}')
+    assert app(address) is None and "newer tagtrail" in warnings[0]
+    assert (tmp_path / OUTBOX_FILE).read_bytes() == b'{"version": 3}'
+
+
+def test_ratings_wait_for_a_damaged_store_to_be_restored(app, serve, tmp_path, warnings):
+    path = Store(tmp_path / "ratings.db", create=True).path
+    backup = path.read_bytes()
+    path.write_bytes(bytes(100) + backup[100:])
+    app(path).rate("a", "007", 5)
+    assert "not a database" in warnings[0]
+    path.write_bytes(backup)
+    serve(store := Store(path))
+    wait_until(lambda: list(store.ratings()) == [("a", "007", 5)])
+
+
+@pytest.mark.parametrize("fault", ["expired", "must hold a member's"])
+def test_ratings_wait_for_a_new_certificate(stack, address, tmp_path, warnings, monkeypatch, fault):
+    from federation import certificates
+    from federation.network import KEY_FILE, Network
+    from federation.repository import Repository, Settings
+
+    desk, kiosk = certificates.issue(tmp_path / "keys", {"desk": [], "kiosk": []})
+    shutil.copytree(kiosk, good := tmp_path / "good")
+    if fault == "expired":
+        shutil.rmtree(kiosk)
+        monkeypatch.setattr(certificates, "_MEMBER_DAYS", -0.5)
+        certificates.issue(tmp_path / "keys", {"kiosk": []})
+    else:
+        (kiosk / KEY_FILE).write_bytes(b"")
+    store = Store(tmp_path / "ratings.db", create=True)
+    stack.enter_context(Repository(store, Settings("only", desk=Network((address,), (), desk))))
+    stack.enter_context(open_ratings(address, kiosk, tmp_path, warnings.append)).rate("a", "007", 5)
+    assert fault in warnings[0]
+    shutil.copytree(good, kiosk, dirs_exist_ok=True)
+    wait_until(lambda: list(store.ratings()) == [("a", "007", 5)])
