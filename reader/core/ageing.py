@@ -1,22 +1,55 @@
 """Ageing: old visitors fade, with no time stamp on any entry and no real clock.
 
-Each bucket is halved once in every `half_life` writes of its own tag. The buckets take turns, so that one tap
-rewrites few pages, and whose turn it is follows from the lifetime count alone. A busy tag forgets quickly,
-and a quiet one keeps the little that it has.
+Three things on a tag take part, all in its head.
 
-Tags therefore age at different speeds, and a count carried from one to another has to be converted. That
-needs to know how busy both are now. So visitors spread a venue-wide *epoch*, which the busiest tag advances,
-and every tag halves its *pace*, a count of recent taps, when it hears of a new one.
+    writers   how many visitors have written to it. It says when the tag's counts are halved.
+    pace      its recent taps. Two tags' paces say how much busier one is than the other.
+    epoch     the venue's clock, as the tag last heard it. It says when the pace is halved.
+
+Counts age by the tag's own taps
+--------------------------------
+Each bucket is halved once in every H (`half_life`) writes. The buckets take turns, so that one tap rewrites
+few pages. With H = 200 and two buckets:
+
+    writers     200   300   400   500   600
+    halved      b0    b1    b0    b1    b0
+
+A count means something only beside the number of visitors that it is out of, which fades in the same way.
+That number is not stored: `basis` works it out from `writers`. A busy tag forgets quickly, and a quiet one
+keeps the little that it has.
+
+Paces age by the venue's clock
+------------------------------
+"30% of tag i's visitors came from r" becomes a share of r's visitors when it is multiplied by how much
+busier i is than r. That takes two counts of taps that have faded together, so all paces are halved at the
+same ticks. No tag can see another, so visitors carry the ticks. At each tap, `keep_time` sets the tag's epoch
+beside those of the visitor's earlier stops, around a dial of 32:
+
+    the other tag is                         it is taken for        so this tag takes its epoch, and
+    1 to 3 ahead                             news of those ticks    halves its pace for each
+    4 to 15 ahead, and 16 times as busy      ticks slept through    halves its pace once
+    4 to 15 ahead, and only a little busier  another clock          keeps its pace
+
+Any other tag is out of touch, and is ignored. Then, if this tag's pace has reached 2H, it is the busiest,
+and starts the next epoch.
+
+News travels only the way that people walk. The tags at an entrance never hear from those further in, so they
+keep a slower clock of their own, and drift round the dial. That is why a clock never goes back, and why a far
+jump costs a busy tag nothing: tags that followed both clocks in turn would soon have no pace left.
 """
 
+from math import ceil
 from typing import Any
 
 from reader.core.draws import draw
-from tagformat.head import EPOCHS, PACE_MODULUS, Head
+from tagformat.head import EPOCHS, Head
 
-_LONGEST_EPOCH = PACE_MODULUS // 2 - 12
-_MOST_EPOCHS_BEHIND = 3
+_LONGEST_EPOCH = 500
+"""Twice this still fits in a pace, which counts up to 1,023."""
+_NEAR_EPOCHS = 3
+_MUCH_BUSIER = 16
 _WEIGHT_OF_A_USUAL_EPOCH = 4
+"""Tags that sample more thinly than one visitor in so many have longer epochs."""
 
 
 def weight(writers: Any, bucket: Any, buckets: Any, half_life: int | None) -> Any:
@@ -30,8 +63,8 @@ def weight(writers: Any, bucket: Any, buckets: Any, half_life: int | None) -> An
     first_halving = half_life + bucket * half_life // buckets
     later_halvings, since_halving = divmod(writers - first_halving, half_life)
     # The first halving comes before the count has reached 2H, and so leaves it short of H. Each later
-    # halving halves that shortfall. Shifting whole numbers gives the same bits in Python and in numpy.
-    shortfall = (first_halving - 2 * half_life << 8 >> abs(later_halvings)) / 512
+    # halving halves that shortfall. It is kept in whole 256ths, so that every reader gets the same figure.
+    shortfall = ((first_halving - 2 * half_life) * 256 >> abs(later_halvings)) / 256 / 2
     faded = half_life + since_halving + shortfall
     return writers + (writers >= first_halving) * (faded - writers)
 
@@ -65,11 +98,10 @@ def keep_time(head: Head, met: list[Head], half_life: int) -> None:
     """Catch up with the tags that the visitor has met, or start the next epoch if this one is the busiest."""
     for other in met:
         ahead = (other.epoch - head.epoch) % EPOCHS
-        # Epochs wrap. When two are far apart, the busier tag is the one in touch with the venue.
-        far = _MOST_EPOCHS_BEHIND < ahead < EPOCHS - _MOST_EPOCHS_BEHIND
-        if 0 < ahead <= _MOST_EPOCHS_BEHIND or (far and other.pace > head.pace):
-            head.epoch = other.epoch
-            head.recent_writers = ((head.recent_writers - 1) >> min(ahead, _MOST_EPOCHS_BEHIND)) + 1
+        is_near = ahead <= _NEAR_EPOCHS
+        if 0 < ahead < EPOCHS // 2 and (is_near or other.pace > head.pace):
+            halvings = ahead if is_near else int(other.pace > _MUCH_BUSIER * head.pace)
+            head.epoch, head.recent_writers = other.epoch, ceil(head.recent_writers / 2**halvings)
     if _ends_epoch(head, met, half_life):
         head.epoch = (head.epoch + 1) % EPOCHS
         head.recent_writers = (head.recent_writers + 1) // 2
@@ -89,4 +121,4 @@ def busier_by(found: Head, here: Head, half_life: int | None) -> float:
     if half_life is None:
         return (found.visits + 1) / here.visits
     behind = (here.epoch - found.epoch) % EPOCHS
-    return ((found.pace >> min(behind, _MOST_EPOCHS_BEHIND)) + 1) / max(1, here.pace)
+    return ((found.pace >> min(behind, _NEAR_EPOCHS)) + 1) / max(1, here.pace)

@@ -16,7 +16,7 @@ from reader.core.ranking.item_table import Floats, Ints
 from tools.evidence.sparse_rows import places_in_rows, row_blocks, strongest
 
 FEWEST_PEOPLE = 3
-GROUPS = 16
+GROUPS = 64
 """People are told apart only by a group number below this."""
 NOBODY = -1
 WIDTH = 32
@@ -149,7 +149,7 @@ class _People:
         them went straight from the first to the second. `firsts` are in order."""
         people, block = np.zeros((len(Bond), len(firsts))), slice(firsts[0], firsts[-1] + 1)
         for bond, group, visits_of, had in self._parts:
-            visits = (visits_of[block] @ had).toarray()[firsts - block.start, seconds]
+            visits = (visits_of[block] @ had)[firsts - block.start, seconds]
             people[bond] += visits if group == GROUPS else visits > 0
         bonds = np.where(people.max(0) >= FEWEST_PEOPLE, people.argmax(0), NOBODY)
         return bonds, np.isin(firsts * self._items + seconds, self._common_steps).astype(np.intp)
