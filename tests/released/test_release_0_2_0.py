@@ -36,7 +36,8 @@ from tests.support.cli import run
 from tests.support.guide import Host, hosting, ids, phone
 from tests.support.rigs import wait_until
 from tests.support.staff import go_round
-from tools.ratings_outbox import OUTBOX_FILE, open_ratings
+from tools.ratings.outbox import OUTBOX_FILE
+from tools.ratings.sending import open_ratings
 
 RELEASED = Path(__file__).with_name("0.2.0")
 FULL_MONTHS = ("2025-03", "2025-04", "2025-05")
