@@ -27,7 +27,9 @@ MEDIA_TYPES = {
     ".flac": "audio/flac",
 }
 
-_NAME = re.compile(rf"\A[a-z0-9-]+(\.small|\.screen)?({'|'.join(map(re.escape, MEDIA_TYPES))})\Z")
+_NAME = re.compile(rf"\A[a-z0-9-]+(\.small|\.screen|\.list)?({'|'.join(map(re.escape, MEDIA_TYPES))})\Z")
+HASH_DIGITS = 20
+_HASHED_NAME = re.compile(rf"[0-9a-f]{{{HASH_DIGITS}}}\.")
 MediaName = Annotated[str, msgspec.Meta(pattern=_NAME.pattern)]
 
 
@@ -36,13 +38,18 @@ def is_media_name(name: str) -> bool:
     return bool(_NAME.match(name))
 
 
+def is_hashed_name(name: str) -> bool:
+    """Whether `init` or `update` made the file. The built-in museum's have plain names."""
+    return bool(_HASHED_NAME.match(name))
+
+
 def thumbnail_name(picture: str) -> str:
     return f"{picture.removesuffix(PICTURE_SUFFIX)}.small{PICTURE_SUFFIX}"
 
 
-def screen_name(picture: str) -> str:
-    """The copy that fills a phone's screen, which only a guide needs."""
-    return f"{picture.removesuffix(PICTURE_SUFFIX)}.screen{PICTURE_SUFFIX}"
+def copy_name(picture: str, size: str) -> str:
+    """A picture in a size that only a guide needs: "screen" or "list"."""
+    return f"{picture.removesuffix(PICTURE_SUFFIX)}.{size}{PICTURE_SUFFIX}"
 
 
 def media_names(items: Iterable[Item], others: Iterable[str]) -> set[str]:

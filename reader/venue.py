@@ -24,6 +24,7 @@ from tagformat.errors import TagtrailError
 from tagformat.framing import frame
 from tagformat.image import Counters, empty_counters
 from tagformat.layout import Label, Shape, align, choose_shape
+from tagformat.messages import Remedy, Step
 
 VERSION = 3
 VENUE_FILE = "venue.json"
@@ -172,7 +173,9 @@ class Venue:
     def load(cls, folder: str | Path) -> Self:
         path = Path(folder, VENUE_FILE)
         if not path.is_file():
-            raise VenueError(f"{folder} is not a venue. Make one with `tagtrail init` or `tagtrail join`.")
+            raise VenueError(
+                f"{folder} is not a venue: it has no {VENUE_FILE}.", Remedy(Step.MAKE_VENUE, "make one")
+            )
         data = path.read_bytes().removeprefix(BOM_UTF8)
         try:
             require_known_version(msgspec.json.decode(data, type=_Versioned).version, VERSION, "This venue")

@@ -39,7 +39,7 @@ class Step(Enum):
     CHOOSE_NO_COLUMN = "give --column {ROLE}="
     NAME_COLUMNS = "name all its columns in order, as in --header {NAMES}"
     CHOOSE_SHEET = "choose a sheet with --sheet NAME"
-    CHOOSE_ENCODING = "name its encoding with --encoding, such as utf-8, cp1250, cp1251, cp1252 or shift-jis"
+    CHOOSE_ENCODING = "name its encoding, as in --encoding utf-8, --encoding cp1251 or --encoding utf-16-le"
     CHOOSE_DECIMAL = "give --decimal point or --decimal comma"
     CHOOSE_DATES = "give --dates day-first, month-first or year-first"
     SKIP_INCOMPLETE = "give --skip-incomplete"

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from tagformat.errors import TagtrailError
+from tagformat.messages import Remedy, Step
 
 
 class Content(NamedTuple):
@@ -147,6 +148,13 @@ class Catalogue:
         ]
         hint = f" Ids are text: did you mean {alike[0]!r}?" if alike else ""
         raise UnknownItemError(f"The catalogue has no item {item_id!r}.{hint}")
+
+    def active_number(self, item_id: str) -> int:
+        if (number := self.number(item_id)) in self.retired:
+            raise UnknownItemError(
+                f"Item {item_id!r} is retired.", Remedy(Step.GIVE_CATALOGUE, "list it again")
+            )
+        return number
 
     def item(self, number: int) -> Item:
         """A tag may know items that an old pack does not. They go by their numbers."""

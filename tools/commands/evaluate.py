@@ -56,10 +56,10 @@ def command(
     from reader.core.settings import Settings
     from reader.venue import Venue
     from tools.evidence.own_ranking import load_ranking
+    from tools.setup.settings import checked_settings
     from tools.studies.evaluation.comparison import Plan, compare
     from tools.studies.evaluation.logs import read_log, synthetic_log
     from tools.studies.evaluation.summary import in_words
-    from tools.venues import checked_settings
 
     own_ranking = None if algorithm is None or algorithm in ALGORITHMS else algorithm
     if own_ranking:

@@ -20,8 +20,8 @@ from tools.setup.changes import Preview, Request, apply_new, apply_update, previ
 from tools.setup.media import MAX_FILE_MEGABYTES, MediaImport
 from tools.tables.catalogue import LIMITS
 from tools.tables.errors import TableError
-from tools.tables.grids import open_grids
 from tools.tables.headers import MAX_COLUMNS
+from tools.tables.opening import open_grids
 from tools.tables.options import CATALOGUE_ROLES, TRANSLATED_ROLES, DecimalMark, TableOptions
 
 MOST_LISTED = 200

@@ -9,7 +9,7 @@ from reader.storage.files import write_atomically
 from tagformat.chips import Chip, Family
 from tools.dumps import flipper, listings, proxmark, raw, type2, type5
 from tools.dumps.dump import Dump, DumpError, from_hex
-from tools.file_kinds import kind_of_file
+from tools.tables.file_kinds import kind_of_file
 
 MAX_FILE_BYTES = 1_000_000
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from reader.core.catalogue import Catalogue, Content
+from reader.fit import check_fit
 from reader.storage.folder import (
     MEDIA_FOLDER,
     change_venue,
@@ -17,14 +18,14 @@ from reader.storage.folder import (
 )
 from reader.venue import Venue, VenueError
 from tagformat.chips import Chip
-from tools.setup.differences import Differences, Sweep, compare, kept_numbers, sweeps
+from tools.setup.differences import Differences, Sweep, compare, kept_numbers, outdated_by, sweeps
 from tools.setup.edits import Edit, check_new_id, edited, with_earlier_edits
 from tools.setup.media import Kind, MediaImport, Progress, Wanted, remove_unused
+from tools.setup.settings import checked_settings
 from tools.setup.sources import UnusableFileError
 from tools.staff.knowledge import numbers_on_tags
 from tools.tables.catalogue import CatalogueFile, read_catalogue_file
 from tools.tables.options import TableOptions
-from tools.venues import active_number, check_fit, checked_settings, outdated_by
 
 _CONTENT_FILES = (Kind.PICTURE, Kind.AUDIO)
 
@@ -132,7 +133,7 @@ def _preview(folder: Path | None, old: Venue, request: Request, progress: Progre
     venue = replace(venue, catalogue=listed, table=sheet.reading if sheet else old.table)
     check_fit(venue)
     for edit in request.edits:
-        active_number(venue, edit.item)
+        listed.active_number(edit.item)
 
     media, problems = request.media or MediaImport(folder and folder / MEDIA_FOLDER), list[FileProblem]()
     if request.items:
@@ -161,7 +162,7 @@ def _revised(
     items = sheet.items if sheet else [catalogue.items[number] for number in catalogue.active]
     renamed = dict(sheet.former_ids) if sheet else {}
     for present, typed in new_ids.items():
-        present = catalogue.items[active_number(old, present)].id
+        present = catalogue.items[catalogue.active_number(present)].id
         new_id = check_new_id(catalogue, typed, renamed)
         renamed[new_id] = present
         if all(item.id != new_id for item in items):

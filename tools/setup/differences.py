@@ -1,12 +1,15 @@
 """What an update would change, and which of it is so sweeping that staff must agree first."""
 
-from collections import Counter
-from collections.abc import Container, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
 from reader.core.catalogue import Catalogue, Content, Item
+from reader.fit import tag_message, tag_sizes
+from reader.venue import Venue
 from tools.options import counted
+from tools.staff.outdated import needs_reflashing
 
 # A change is sweeping when it reaches more than this share of the items, and at least this many.
 _SWEEPING_SHARE, _SWEEPING_LEAST = 0.2, 3
@@ -130,6 +133,15 @@ def sweeps(
     if swapped := sum(item_id in old.numbers for item_id in differences.renamed):
         found.append(Sweep(Effect.SWAP, swapped))
     return found
+
+
+def outdated_by(old: Venue, new: Venue, numbers: Iterable[int]) -> list[int]:
+    """`needs_reflashing`, asked once for each group of items that must have the same answer."""
+    groups = defaultdict(list)
+    for number in numbers:
+        same_message = tag_message(old, number) == tag_message(new, number)
+        groups[same_message, tag_sizes(old, number), tag_sizes(new, number)].append(number)
+    return sorted(n for group in groups.values() if needs_reflashing(old, new, group[:1]) for n in group)
 
 
 def _changed(was: Item, now: Item) -> Iterator[tuple[Detail, object, object]]:

@@ -12,7 +12,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from reader.media import PICTURE_PIXELS, PICTURE_SUFFIX, PLAN_PIXELS, screen_name, thumbnail_name
+from reader.media import PICTURE_PIXELS, PICTURE_SUFFIX, PLAN_PIXELS, thumbnail_name
 from reader.storage.files import drafting
 from reader.venue import Venue
 from tools.setup.sources import SourceFolder, UnusableFileError
@@ -117,10 +117,9 @@ class MediaImport:
 
 def remove_unused(media: Path, venue: Venue) -> None:
     if media.is_dir():
-        used = venue.media()
-        used |= set(map(screen_name, used))
+        used = {name.partition(".")[0] for name in venue.media()}
         for path in media.iterdir():
-            if path.name not in used and _HASHED_NAME.match(path.name):
+            if path.name.partition(".")[0] not in used and _HASHED_NAME.match(path.name):
                 path.unlink(missing_ok=True)
 
 

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from reader.core.catalogue import Content, Item
+from tagformat.messages import Message, Remedy, Step
 from tools.tables import item_cells, roles
 from tools.tables.cells import NO_VALUE, check_id, one_line, paragraphs
 from tools.tables.choosing import is_lenient
-from tools.tables.errors import listed, quoted
+from tools.tables.errors import listed, quoted, role_words
 from tools.tables.grids import Limits
 from tools.tables.headers import base_role
 from tools.tables.item_cells import check_url
@@ -134,9 +135,11 @@ def _values(table: Table, role: str) -> list[Any] | None:
         text, cause = next(iter(faults.items()))
         outcome = "The column is not used" if unsuited else "Such cells are read as empty"
         row = table.row_of(role, text)
-        table.note(f"on row {row}, the {role} {quoted(text)} {cause} {outcome}. {table.origin(role)}")
+        table.note(
+            table.with_origin(role, f"on row {row}, the {role_words(role)} {quoted(text)} {cause} {outcome}.")
+        )
     elif lenient and role in _CLOSING and all(values) and len(table.row_numbers) > 1:
-        table.note(f"the {role} would close every item, so it is not used. {table.origin(role)}")
+        table.note(table.with_origin(role, f"the {role} would close every item, so it is not used."))
         return None
     return None if unsuited else values
 
@@ -223,8 +226,10 @@ def _note_what_was_left(table: Table, details: Mapping[str, Details]) -> None:
     for role in _CLOSING:
         if closed := [id_ for id_, found in details.items() if found.get(role)]:
             table.note(
-                f"items closed for now, which are not recommended: {len(closed):,} ({listed(closed, 3)}). "
-                + table.origin(role)
+                table.with_origin(
+                    role,
+                    f"items closed for now, and not recommended: {len(closed):,} ({listed(closed, 3)}).",
+                )
             )
     unused = [heading for at in table.unused() if (heading := table.header.headings[at].strip())]
     open_roles = [
@@ -232,6 +237,8 @@ def _note_what_was_left(table: Table, details: Mapping[str, Details]) -> None:
     ]
     if unused and open_roles:
         table.note(
-            f"columns not used: {listed(unused, 10)}. If one is the "
-            f"{' or '.join(open_roles)}, say so, as in --column {open_roles[0]}=HEADING."
+            Message(
+                f"columns not used: {listed(unused, 10)}.",
+                Remedy(Step.CHOOSE_COLUMN, f"use one as the {role_words(open_roles[0])}", open_roles[0]),
+            )
         )

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from tools.tables.errors import listed
+from tagformat.messages import Message, Remedy, Step
+from tools.tables.errors import listed, role_words
 from tools.tables.headers import AS_EARLIER, LAST_RESORT, LOOSE, Header, Role, base_role
 
 # A column gives way to one with a looser heading if it is filled less than this, beside the fullest.
@@ -26,7 +27,8 @@ def choose_columns(
 
     positions: dict[str, int] = {}
     for name in sorted(candidates, key=priority):
-        role = by_name[base_role(name)]
+        role, words = by_name[base_role(name)], role_words(name)
+        choose = Remedy(Step.CHOOSE_COLUMN, "choose one", name)
         taken = {at for other, at in positions.items() if base_role(other) != role.name}
         ranks = {
             at: rank
@@ -37,27 +39,26 @@ def choose_columns(
             ranks = {at: rank for at, rank in ranks.items() if rank < 0 or usable_rows(role, at)}
         if not ranks:
             if role.required:
-                raise header.error(
-                    f"no column is left for the {name}: use --column {name}=HEADING.", role=name
-                )
+                raise header.error(Message(f"no column is left for the {words}.", choose), role=name)
             continue
         surest = min(ranks, key=ranks.__getitem__)
         if ranks[surest] >= 0 and len(ranks) > 1:
             ranks = _full_enough(role, ranks, {at: usable_rows(role, at) for at in ranks})
         best = [at for at, rank in ranks.items() if rank == min(ranks.values())]
         if len(best) > 1:
-            cause = (
-                f"the columns {listed([header.headings[at] for at in best], 5)} could each be the {name}. "
-                f"Choose one with --column {name}=HEADING, or by position: --column {name}={best[0] + 1}."
-            )
+            headings = [header.headings[at] for at in best]
+            cause = f"the columns {listed(headings, 5)} could each be the {words}."
+            if len(set(headings)) < len(headings):
+                cause += f" A column can also go by its position: the first is {best[0] + 1}."
             if not is_lenient(role, ranks[best[0]]):
-                raise header.error(cause, header.row, name)
-            note(f"{header.grid.source}: {cause} The first is used.")
+                raise header.error(Message(cause, choose), header.row, name)
+            note(Message(f"{header.grid.source}: {cause} The first is used.", choose))
         elif best[0] != surest and usable_rows(role, surest):
-            note(
-                f"{header.grid.source}: the {name} is read from {header.column_name(best[0])}, which is more "
-                f"complete than {header.column_name(surest)}. Choose with --column {name}=HEADING."
+            cause = (
+                f"{header.grid.source}: the {words} is read from {header.column_name(best[0])}, which is "
+                f"more complete than {header.column_name(surest)}."
             )
+            note(Message(cause, choose))
         positions[name] = best[0]
     return positions
 

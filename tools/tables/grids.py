@@ -1,8 +1,4 @@
-"""Turns a file into grids: the ways in which it might be rows of text cells.
-
-A text file has a grid for each separator, and a workbook has one for each sheet. The header decides
-between them (see `headers`). Rows are numbered as a spreadsheet shows them.
-"""
+"""A grid is a table's rows of text cells, numbered as a spreadsheet shows them. Here are those of text."""
 
 import csv
 import io
@@ -13,7 +9,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from tools.file_kinds import kind_of_file
 from tools.tables.errors import TableError, quoted
 from tools.tables.options import TableOptions
 from tools.tables.text import decode_text
@@ -25,8 +20,6 @@ MAX_LINE = 1_000_000
 """The most bytes in a line, and the most characters in a cell."""
 EXPORT_ADVICE = "Export the records from its program as CSV or xlsx."
 
-_WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_SEPARATORS = (",", ";", "\t", "|", "::")
 _UNIT_SEPARATOR = "\x1f"
 _EMPTY_LINES_ALLOWED = 1 << 20  # A spreadsheet can save every row that it has.
 
@@ -40,12 +33,12 @@ class Limits(NamedTuple):
     def check_size(self, path: Path, size: int, what: str = "the file") -> None:
         if size > self.megabytes * 1e6:
             raise TableError(
-                str(path), f"{what} has {size / 1e6:,.1f} MB, and the limit is {self.megabytes:,} MB."
+                path.name, f"{what} has {size / 1e6:,.1f} MB, and the limit is {self.megabytes:,} MB."
             )
 
     def check_file(self, path: Path) -> None:
         if not path.is_file():
-            raise TableError(str(path), "this is not a file." if path.exists() else "there is no such file.")
+            raise TableError(path.name, "this is not a file." if path.exists() else "there is no such file.")
         self.check_size(path, path.stat().st_size)
 
 
@@ -63,26 +56,11 @@ class Grid(NamedTuple):
         return self.file if self.sheet is None else f"{self.file}, sheet {quoted(self.sheet)}"
 
 
-def open_grids(path: Path, limits: Limits, options: TableOptions) -> list[Grid]:
-    limits.check_file(path)
-    with path.open("rb") as file:
-        start = file.read(1024)
-    if start.startswith(_WORKBOOK_MAGIC):
-        from tools.tables.workbooks import sheet_grids
-
-        return sheet_grids(path, limits, options)
-    if kind := kind_of_file(start):
-        raise TableError(str(path), f"this is {kind}, which tagtrail does not read. {EXPORT_ADVICE}")
-    # As UTF-8, because a stream over a str takes four bytes a character.
-    text = read_text(path, limits, options).encode()
-    return [text_grid(str(path), text, separator) for separator in _SEPARATORS]
-
-
 def read_text(path: Path, limits: Limits, options: TableOptions) -> str:
     limits.check_file(path)
     text = decode_text(path, path.read_bytes(), options).removeprefix("\ufeff")
     if (lines := text.count("\n")) > limits.rows + _EMPTY_LINES_ALLOWED:
-        raise TableError(str(path), f"the file has {lines:,} lines, and the limit is {limits.rows:,} rows.")
+        raise TableError(path.name, f"the file has {lines:,} lines, and the limit is {limits.rows:,} rows.")
     return text
 
 

@@ -7,13 +7,15 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from tools.tables.errors import TableError, listed, quoted
+from tagformat.messages import Message, Remedy, Step
+from tools.tables.errors import TableError, listed, quoted, role_words
 from tools.tables.grids import Grid, Row
 from tools.tables.headings import ALSO_WORDS, Meaning, key, meanings, numbered_series, without_number
 from tools.tables.options import TRANSLATED_ROLES, TableOptions
 
 MAX_COLUMNS = 16_384
 SAMPLE_ROWS = 5
+VISIT_PER_ROW = Remedy(Step.READ_VISIT_PER_ROW, "read each row as the stops of one visit")
 
 # A column's rank for a role is the place of its heading in `Role.ranks`, or one of these. Lower is surer.
 NAMED = -10
@@ -85,7 +87,7 @@ def find_header(grids: Sequence[Grid], roles: Sequence[Role], options: TableOpti
     if len(sheets := {header.grid.sheet: header for header in fitting if header.grid.sheet}) > 1:
         if options.earlier.sheet not in sheets:
             cause = f"the sheets {listed(list(sheets), 10)} could each be the table."
-            raise TableError(grids[0].file, f"{cause} Choose one with --sheet NAME.")
+            raise TableError(grids[0].file, Message(cause, Step.CHOOSE_SHEET))
         best = sheets[options.earlier.sheet]
     if not any(cell.strip() for row in best.grid.head for cell in row):
         raise TableError(best.grid.source, "there is no table in it.")
@@ -98,30 +100,25 @@ def check_header(header: Header, roles: Sequence[Role], options: TableOptions) -
     # One `--column date=` serves a log and its catalogue, and the catalogue need not have that column.
     askable = [role.name for role in roles if not (role.extra and role.name == "date")]
     asked = [(role, heading) for role, heading in options.columns if heading and base_role(role) in askable]
+    name_all = Remedy(Step.NAME_COLUMNS, "read a file that has no header row", ",".join(required))
     for role in [*dict(asked), *required]:
         if header.candidates.get(role):
             continue
+        choose = Remedy(Step.CHOOSE_COLUMN, "choose the column", role)
         if named := [heading for name, heading in asked if name == role]:
-            cause = f"--column asks for {listed(named, 5)} as the {role}, and there is no such column."
+            asked_for = f"{listed(named, 5)} was chosen as the {role_words(role)}"
+            cause = Message(f"{asked_for}, and there is no such column.", choose)
         else:
-            cause = (
-                f"no column is headed {quoted(role)} or a usual word for it. Name it with --column "
-                f"{role}=HEADING or, if the file has no header row, name all its columns in order, "
-                f"as in --header {','.join(required)}."
-            )
+            cause = Message(f"no column is headed {quoted(role)} or a usual word for it.", choose, name_all)
             if any(other.in_series for other in roles):
-                cause += " If each row lists the stops of one visit, use --visit-per-row."
+                cause = Message(cause, VISIT_PER_ROW)
         raise header.error(cause, header.row or None, role)
     # Columns named by position fit any row, so a file without a header would lose its first.
     for at in (int(heading) - 1 for _, heading in asked if heading.isdecimal() and header.row):
         heading = "".join(header.headings[at : at + 1]).strip()
         recurs = any(row[at : at + 1] == [heading] for row in header.grid.head[header.row :])
         if heading and (heading[0].isdigit() or recurs):
-            raise header.error(
-                "this row looks like data. If the file has no header row, name all its columns in order "
-                f"with --header, as in --header {','.join(required)}.",
-                header.row,
-            )
+            raise header.error(Message("this row looks like data.", name_all), header.row)
 
 
 class _Merit(NamedTuple):

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from tagformat.messages import Message, Remedy, Step
 from tools.tables.errors import quoted
 from tools.tables.table import Table, is_usable
 
@@ -43,7 +44,8 @@ def without_incomplete_rows(
             )
             raise table.error(role, text, f"{cause}No row can be used.{ids}")
         cause += f"Up to a twentieth of the rows are skipped, and here it would be {count:,} of {rows:,}. "
-        raise table.error(role, text, f"{cause}Mend them, or skip them all with --skip-incomplete.")
+        skip = Remedy(Step.SKIP_INCOMPLETE, "skip them all")
+        raise table.error(role, text, Message(f"{cause}Mend them.", skip))
     kinds = []
     for role, faulty in faults.items():
         empty = ~table.columns[role].where(is_usable)

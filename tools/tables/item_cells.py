@@ -8,6 +8,7 @@ from tools.tables.headings import key
 
 MAX_URL_BYTES = 1_000
 
+_HOST = re.compile(r"(?:[a-z0-9_\x80-\U0010ffff-]+(?:\.|$))+")
 _NUMBER = r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:E[-+]\d\d?)?"
 _DEGREES = re.compile(rf"({_NUMBER})\s*°?\s*([NSEW]?)")
 _YES = frozenset(("yes", "y", "true", "t", "x", "ja", "j", "wahr", "oui", "vrai", "si", "vero", "verdadero"))
@@ -29,11 +30,15 @@ def check_url(url: str) -> str:
         raise ValueError("has a space or a line break in it. Write a space as %20.")
     try:
         parts = urlsplit(url)
-        is_web = parts.scheme in ("http", "https") and bool(parts.hostname)
+        host = parts.hostname if parts.scheme in ("http", "https") and parts.port != 0 else None
     except ValueError:
-        is_web = False
-    if url and not is_web:
+        host = None
+    if url and not host:
         raise ValueError("is not a web address that starts with https:// or http://.")
+    if host and ":" not in host and not _HOST.fullmatch(host):
+        raise ValueError(
+            f"names the host {host!r}, which can have only letters, digits, hyphens and single dots."
+        )
     return url
 
 

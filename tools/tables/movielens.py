@@ -46,7 +46,7 @@ def ratings_file(path: Path) -> Path:
         if (path / name).is_file():
             return path / name
     raise TableError(
-        str(path),
+        path.name,
         f"this folder has none of {', '.join(_RATINGS_NAMES)}, and no Netflix Prize files. "
         "Name the file itself.",
     )

@@ -5,6 +5,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
+from tagformat.messages import Message, Remedy, Step
 from tools.tables.options import DecimalMark
 from tools.tables.table import Table
 
@@ -38,7 +39,7 @@ def read_numbers(table: Table, role: str) -> NDArray[np.float64]:
 def _number(text: str, mark: DecimalMark) -> float:
     if not _PATTERNS[mark].fullmatch(text):
         raise ValueError(
-            f"is not a number with a decimal {mark}. Use one mark in the whole column, as --decimal names it."
+            f"is not a number with a decimal {mark}. Use one mark in the whole column."
             if is_number(text)
             else "is not a number."
         )
@@ -61,5 +62,5 @@ def _decimal_mark(table: Table, role: str) -> DecimalMark:
     raise table.error(
         role,
         doubtful[0],
-        "may have decimals or thousands. Say which with --decimal point or --decimal comma.",
+        Message("may have decimals or thousands.", Remedy(Step.CHOOSE_DECIMAL, "say which")),
     )

@@ -15,7 +15,7 @@ CATALOGUE_ROLES = (
     "item", *TRANSLATED_ROLES, "cluster", "url", "lat", "lon", "floor", "x", "y", "route",
     "closed", "on-view", "stock", "promoted", "work", "former-id",
 )  # fmt: skip
-ROLES = (*CATALOGUE_ROLES, "visitor", "time", "user", "rating")
+ROLES = (*CATALOGUE_ROLES, "visitor", "person", "time", "user", "rating")
 
 DateOrder = Literal["day-first", "month-first", "year-first"]
 DecimalMark = Literal["point", "comma"]

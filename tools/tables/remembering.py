@@ -60,5 +60,5 @@ def note_changed_ids(table: Table) -> None:
     earlier, at = table.options.earlier.columns.get("item"), table.positions["item"]
     if earlier and table.header.candidates["item"][at] > AS_EARLIER:
         table.note(
-            f"the ids were last in a column {quoted(earlier[0])}, which is gone. {table.origin('item')}"
+            table.with_origin("item", f"the ids were last in a column {quoted(earlier[0])}, which is gone.")
         )

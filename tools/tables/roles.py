@@ -216,6 +216,19 @@ VISITS = (
     _TIME,
     _DATE,
 )
+_CUSTOMERS = [*_PEOPLE, "borrower", "reader"]
+PERSON = Role(
+    "person",
+    [
+        _joined(_CUSTOMERS, _ID) + _joined(["id"], _CUSTOMERS) + ["kundennummer"],
+        _joined(["library card", "loyalty card", "member card"], ["", *_ID]) + _joined(["card"], _ID),
+        _words("email, customer email, billing email, email address"),
+        # A till's "User" is the cashier.
+        [word for word in _CUSTOMERS if word != "user"] + _joined(["customer", "borrower"], ["name"]),
+    ],
+    extra=True,
+)
+"""Whose visit it was, in a log that also has a column for the visit, such as the order's number."""
 
 RATINGS = (
     Role(

@@ -10,12 +10,14 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from tagformat.messages import Message, Remedy, Step
 from tools.tables.cells import NO_VALUE, check_id
 from tools.tables.choosing import choose_columns
 from tools.tables.columns import Coder, Column, TimeCoder, Times
-from tools.tables.errors import TableError, quoted
-from tools.tables.grids import MAX_LINE, Limits, Row, open_grids
-from tools.tables.headers import MAX_COLUMNS, Header, Role, check_header, find_header
+from tools.tables.errors import TableError, quoted, role_words
+from tools.tables.grids import MAX_LINE, Limits, Row
+from tools.tables.headers import MAX_COLUMNS, VISIT_PER_ROW, Header, Role, check_header, find_header
+from tools.tables.opening import open_grids
 from tools.tables.options import TableOptions
 
 # Few enough rows to stay in the processor's cache, and under the garbage collector's threshold.
@@ -55,25 +57,26 @@ class Table(NamedTuple):
         return sorted(set(range(len(self.header.headings))) - set(self.positions.values()))
 
     def note(self, message: str) -> None:
-        self.options.note(f"{self.header.grid.source}: {message}")
+        self.options.note(Message(message).after(f"{self.header.grid.source}: "))
 
     def row_of(self, role: str, text: str) -> int:
         """The first row that has this text."""
         column = self.columns[role]
         return int(self.row_numbers[np.argmax(column.codes == column.texts.index(text))])
 
-    def origin(self, role: str) -> str:
-        """A sentence that names the role's column, and the option that changes it."""
-        none = "" if role in ("item", "visitor", "user", "rating") else f", or none with --column {role}="
-        column = self.header.column_name(self.positions[role])
-        return f"The {role} is read from {column}: choose another with --column {role}=HEADING{none}."
+    def with_origin(self, role: str, text: str) -> Message:
+        """The text, and then which column the role has, and how to change that."""
+        message, column = Message(text), self.header.column_name(self.positions[role])
+        remedies = [*message.remedies, Remedy(Step.CHOOSE_COLUMN, "choose another column", role)]
+        if role not in ("item", "visitor", "user", "rating"):
+            remedies.append(Remedy(Step.CHOOSE_NO_COLUMN, "use none", role))
+        return Message(f"{message.found} The {role_words(role)} is read from {column}.", *remedies)
 
     def error(self, role: str, text: str, cause: str, row: int | None = None) -> TableError:
         """An error about a cell. The cause goes on from "the item '007'" or, if it is empty, "the item"."""
-        subject = f"the {role} {quoted(text)}" if text else f"the {role}"
-        return self.header.error(
-            f"{subject} {cause} {self.origin(role)}", row or self.row_of(role, text), role
-        )
+        subject = f"the {role_words(role)} {quoted(text)} " if text else f"the {role_words(role)} "
+        message = self.with_origin(role, Message(cause).after(subject))
+        return self.header.error(message, row or self.row_of(role, text), role)
 
     def convert(self, role: str, converter: Callable[[str], T]) -> list[T]:
         """Each distinct text converted. The converter raises ValueError with a cause, as for `error`."""
@@ -192,14 +195,11 @@ def _tidied(header: Header, wanted: list[int], numbers: range, rows: list[Row]) 
     headings = [header.headings[at].strip() for at in wanted]
     for number, row in zip(numbers, rows, strict=True):
         if "".join(row[width:]).strip():
-            hint = " If each row lists one visit's stops, use --visit-per-row." * (
-                "visitor" in header.candidates
-            )
-            raise header.error(
+            cause = (
                 f"the row has {len(row)} cells and the header has {width}, so its columns may have shifted. "
-                f"Put quotation marks around a cell that has {header.grid.separator!r} in it.{hint}",
-                number,
+                f"Put quotation marks around a cell that has {header.grid.separator!r} in it."
             )
+            raise header.error(Message(cause, *[VISIT_PER_ROW] * ("visitor" in header.candidates)), number)
         cells = [row[at].strip().removeprefix("\ufeff") if at < len(row) else "" for at in wanted]
         is_remark = width > 1 and len(row) == 1 and row[0].startswith(("# ", "```"))
         if any(cells) and cells != headings and not is_remark:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
+from tagformat.messages import Message, Remedy, Step
 from tools.tables.errors import TableError, quoted
 from tools.tables.options import TableOptions
 
@@ -13,10 +14,7 @@ from tools.tables.options import TableOptions
 _NOT_WESTERN = re.compile(
     r"[À-ÿ]{3}|[^\0-\x7f]{4}|[^\W\d][£¥±³¶¹¼¾¿][a-zà-ÿ]|[Â-Å][^\0-\x7fÀ-ÿ]|â[€\u201a]|\ufffd"
 )
-_ADVICE = (
-    "Save it as CSV UTF-8, or name its encoding: --encoding utf-8 if it has a stray byte, --encoding cp1251 "
-    "for Cyrillic, --encoding utf-16-le, or another such as cp1250, cp1252 or shift-jis."
-)
+_OTHER_ENCODING = Remedy(Step.CHOOSE_ENCODING, "read it in another way")
 
 
 def decode_text(path: Path, data: bytes, options: TableOptions) -> str:
@@ -35,14 +33,16 @@ def decode_text(path: Path, data: bytes, options: TableOptions) -> str:
     try:
         text = data.decode(named or "cp1252", "replace")
     except (LookupError, UnicodeError):
-        raise TableError(str(path), f"--encoding {named} is not an encoding of text.") from None
+        raise TableError(
+            path.name, Message(f"{named} is not an encoding of text.", _OTHER_ENCODING)
+        ) from None
     fits = text.count("\ufffd") <= max(3, text.count("\n") // 20) if named else not _NOT_WESTERN.search(text)
     if not fits or "\0" in text:
-        raise TableError(str(path), f"this is not text in {named or 'UTF-8 or Windows-1252'}. {_ADVICE}")
+        cause = f"this is not text in {named or 'UTF-8 or Windows-1252'}. Save it as CSV UTF-8."
+        raise TableError(path.name, Message(cause, _OTHER_ENCODING))
     if doubt := re.search(r"\ufffd[^\r\n]{0,20}" if named else r"[^\0-\x7f][^\r\n]{0,20}", text):
         line = text.count("\n", 0, doubt.start()) + 1
         cause = f"has bytes that are not {named}" if named else "is read as Windows-1252"
-        options.note(
-            f"{path}: line {line} {cause}. If {quoted(doubt[0])} looks wrong, mend it or use --encoding."
-        )
+        found = f"{path.name}: line {line} {cause}. Check that {quoted(doubt[0])} looks right."
+        options.note(Message(found, _OTHER_ENCODING))
     return text

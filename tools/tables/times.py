@@ -13,6 +13,7 @@ import numpy as np
 from dateutil import parser
 from numpy.typing import NDArray
 
+from tagformat.messages import Message, Remedy, Step
 from tools.tables.columns import Times
 from tools.tables.numbers import is_number, read_numbers
 from tools.tables.options import DateOrder
@@ -59,8 +60,11 @@ def read_times(table: Table, outcome: Callable[[Times], NDArray[np.generic]] = n
         if roles == ["time"] or numbers.max() >= _UNIX_TIMES_FROM:
             return numbers
         raise table.header.error(
-            "the time column holds no times of day, so it cannot be added to the date column. "
-            "Use the time alone with --column date=, or the date alone with --column time=.",
+            Message(
+                "the time column holds no times of day, so it cannot be added to the date column.",
+                Remedy(Step.CHOOSE_NO_COLUMN, "use the time alone", "date"),
+                Remedy(Step.CHOOSE_NO_COLUMN, "use the date alone", "time"),
+            ),
             int(table.row_numbers[0]),
         )
     day_role = roles[0]
@@ -82,8 +86,10 @@ def read_times(table: Table, outcome: Callable[[Times], NDArray[np.generic]] = n
             raise table.error(
                 day_role,
                 column.texts[column.codes[np.argmax(first != other)]],
-                "can be read in more than one way, and no other date settles it. "
-                "Say which with --dates day-first, month-first or year-first.",
+                Message(
+                    "can be read in more than one way, and no other date settles it.",
+                    Remedy(Step.CHOOSE_DATES, "say which"),
+                ),
             )
     return first
 
@@ -91,7 +97,8 @@ def read_times(table: Table, outcome: Callable[[Times], NDArray[np.generic]] = n
 def in_seconds(table: Table, times: Times | None) -> Times:
     """What `read_times` gave, for measuring pauses. Plain numbers are seconds, unless their size says not."""
     if times is None:
-        raise table.header.error("--split-visits needs times. Name their column with --column time=HEADING.")
+        choose = Remedy(Step.CHOOSE_COLUMN, "choose their column", "time")
+        raise table.header.error(Message("splitting visits at pauses needs times.", choose))
     if times.min() >= 1e15:  # Microseconds or nanoseconds since 1970.
         return times / (1e9 if times.min() >= 1e17 else 1e6)
     if times.min() >= 1900e10:  # 20250331140500
@@ -203,7 +210,7 @@ def _day(text: str, order: DateOrder, given: DateOrder | None) -> date:
             return datetime.strptime(" ".join(numeric.groups()), pattern).date()
     except ValueError:
         pass
-    raise ValueError(f"is not a date when read {order}. Use one order in the column, as --dates names it.")
+    raise ValueError(f"is not a date when read {order}. Use one order in the column.")
 
 
 def _day_in_words(text: str, order: DateOrder | None) -> date:

@@ -3,8 +3,8 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
 from os import PathLike
@@ -14,12 +14,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tagformat.messages import Message, Remedy, Step
 from tools.tables import roles, wide_logs
 from tools.tables.columns import Column, Times
 from tools.tables.errors import quoted
-from tools.tables.grids import Limits, open_grids
-from tools.tables.headers import check_header, find_header
+from tools.tables.grids import Limits
+from tools.tables.headers import Role, check_header, find_header
 from tools.tables.incomplete import without_incomplete_rows
+from tools.tables.opening import open_grids
 from tools.tables.options import TableOptions
 from tools.tables.table import Table, chunks, read_columns
 from tools.tables.times import DAY_S, in_seconds, looks_like_time, read_times
@@ -52,23 +54,67 @@ class VisitLog:
         )
 
 
+@dataclass(frozen=True)
+class Stops:
+    """A log as columns, with a row for each stop, in the order of play."""
+
+    table: Table = field(repr=False)
+    """The usable rows, in the file's order."""
+    rows: NDArray[np.intp]
+    """Each stop's place in `table`."""
+    visitors: Column
+    """By row of `table`, after any splitting."""
+    times: Times | None
+    """By row of `table`, as `read_times` gives them."""
+    skipped: int
+
+    @property
+    def starts(self) -> NDArray[np.intp]:
+        """The first stop of each visit."""
+        return np.flatnonzero(np.diff(self.visitors.codes[self.rows], prepend=-1))
+
+    def visit_log(self) -> VisitLog:
+        items, starts = self.table.columns["item"], self.starts
+        stops = np.array(items.texts, object)[items.codes[self.rows]].tolist()
+        spans = pairwise([*starts.tolist(), len(stops)])
+        visits = [
+            Visit(self.visitors.texts[code], stops[start:stop])
+            for code, (start, stop) in zip(
+                self.visitors.codes[self.rows[starts]].tolist(), spans, strict=True
+            )
+        ]
+        return VisitLog(visits, len(stops), items.texts)
+
+
 def read_visits(
     path: str | PathLike[str], options: TableOptions | None = None, known: Collection[str] | None = None
 ) -> VisitLog:
     """`known` has the catalogue's ids. Rows with other items are skipped if they are few."""
-    options = options or TableOptions()
-    table = without_incomplete_rows(_read_stops(Path(path), options, known), ("visitor", "item"), known)
+    return read_stops(Path(path), options or TableOptions(), known).visit_log()
+
+
+def read_stops(
+    path: Path,
+    options: TableOptions,
+    known: Collection[str] | None,
+    more: Sequence[Role] = (),
+    *,
+    exact_times: bool = False,
+) -> Stops:
+    """`more` are further columns to read. With `exact_times`, a date that can be read in two ways is an
+    error even where the order is the same."""
+    whole = _read_table(path, options, known, more)
+    table = without_incomplete_rows(whole, ("visitor", "item"), known)
     visitors, items = table.ids("visitor"), table.ids("item")
     # The pauses between times matter for splitting. Otherwise only their order does.
-    times = read_times(table, np.asarray if options.split_after_s else partial(_play_order, visitors.codes))
+    is_exact = exact_times or options.split_after_s
+    times = read_times(table, np.asarray if is_exact else partial(_play_order, visitors.codes))
     if times is None or not (times % DAY_S).any():
         _refuse_overlooked_times(table)
     if options.split_after_s:
         visitors = _split_at_pauses(visitors, in_seconds(table, times), options.split_after_s)
     order = _play_order(visitors.codes, times)
-    played = visitors.codes[order]
-    is_first_stop = np.diff(played, prepend=-1) != 0
-    visit_numbers = np.cumsum(is_first_stop)
+    visit_numbers = np.cumsum(np.diff(visitors.codes[order], prepend=-1) != 0)
     if options.baskets:
         order = order[_shuffled(visit_numbers, _ranks(items.texts)[items.codes[order]])]
     elif options.baskets is None:
@@ -77,19 +123,15 @@ def read_visits(
         )
     if times is None and not options.baskets:
         table.note("with no time column, the rows are played in file order.")
-    stops = np.array(items.texts, object)[items.codes[order]].tolist()
-    starts = np.flatnonzero(is_first_stop)
-    spans = pairwise([*starts.tolist(), len(stops)])
-    visits = [
-        Visit(visitors.texts[code], stops[start:stop])
-        for code, (start, stop) in zip(played[starts].tolist(), spans, strict=True)
-    ]
-    return VisitLog(visits, len(stops), items.texts)
+    return Stops(table, order, visitors, times, len(whole.row_numbers) - len(order))
 
 
-def _read_stops(path: Path, options: TableOptions, known: Collection[str] | None) -> Table:
+def _read_table(
+    path: Path, options: TableOptions, known: Collection[str] | None, more: Sequence[Role]
+) -> Table:
     """A table with one row for each stop, whichever way the file is laid out."""
     wanted = [role._replace(values=known) if role.name == "item" else role for role in roles.VISITS]
+    wanted += more
     grids = open_grids(path, LIMITS, options)
     header = find_header(grids, wanted, options)
     if wide_logs.has_numbered_stops(header, known):
@@ -152,9 +194,12 @@ def _refuse_sorted_baskets(
         rising = (np.diff(_ranks(keys)[items])[untimed] > 0).mean()
         if max(rising, 1 - rising) >= _SORTED_SHARE:
             raise table.header.error(
-                "the lines of each visit are in the order of their ids, which looks like sorting, not like "
-                "the order of the stops. If they have no order, as in baskets or loans, use --baskets. "
-                "If visitors really went in this order, use --in-order."
+                Message(
+                    "the lines of each visit are in the order of their ids, which looks like sorting, "
+                    "not like the order of the stops.",
+                    Remedy(Step.READ_AS_BASKETS, "say that they have no order, as in baskets or loans"),
+                    Remedy(Step.READ_IN_ORDER, "say that visitors really went in this order"),
+                )
             )
 
 
@@ -168,8 +213,11 @@ def _refuse_overlooked_times(table: Table) -> None:
     for at in table.unused():
         if at < len(cells) and looks_like_time(cells[at].strip()):
             raise header.error(
-                f"no column is headed 'time', but column {at + 1} has {quoted(cells[at])}. Order the rows by "
-                f"it with --column time={at + 1}, or go by the file's order with --column time=.",
+                Message(
+                    f"no column is headed 'time', but column {at + 1} has {quoted(cells[at])}.",
+                    Remedy(Step.CHOOSE_COLUMN, "order the rows by it", "time"),
+                    Remedy(Step.CHOOSE_NO_COLUMN, "go by the file's order", "time"),
+                ),
                 row,
                 "time",
             )

@@ -4,9 +4,10 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, compress
 
+from tagformat.messages import Message
 from tools.tables.cells import clean
 from tools.tables.grids import Grid, Limits, Row
-from tools.tables.headers import Header, Role, check_header
+from tools.tables.headers import VISIT_PER_ROW, Header, Role, check_header
 from tools.tables.headings import numbered_series
 from tools.tables.options import TableOptions
 from tools.tables.table import Chunk, Table, chunks, numbered_rows, read_columns
@@ -150,7 +151,9 @@ def refuse_overlooked_stops(table: Table, known: Collection[str] | None) -> None
             found = sum(not ids.isdisjoint(stops) for stops in listed) > len(listed) / 2
         if found:
             raise header.error(
-                f"each visitor has one row, and {header.column_name(at)} seems to hold further stops. "
-                "If each row lists the stops of one visit, use --visit-per-row.",
+                Message(
+                    f"each visitor has one row, and {header.column_name(at)} seems to hold further stops.",
+                    VISIT_PER_ROW,
+                ),
                 header.row or None,
             )

@@ -12,6 +12,7 @@ from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
+from tagformat.messages import Message, Step
 from tools.tables.errors import TableError, listed
 from tools.tables.grids import EXPORT_ADVICE, HEAD_ROWS, Grid, Limits, Row
 from tools.tables.options import TableOptions
@@ -55,9 +56,9 @@ def sheet_grids(path: Path, limits: Limits, options: TableOptions) -> list[Grid]
             sheets = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in names]
     except _DAMAGE as error:
         cause = f"this cannot be opened as a workbook ({error}). Save it as xlsx or CSV, without a password."
-        raise TableError(str(path), cause) from None
+        raise TableError(path.name, cause) from None
     if not sheets:
-        raise TableError(str(path), "all of its sheets are hidden. Name one with --sheet NAME.")
+        raise TableError(path.name, Message("all of its sheets are hidden. Unhide one.", Step.CHOOSE_SHEET))
     return [_Sheet(path, sheet, merges, facts.get(sheet.name, SheetFacts())).grid() for sheet in sheets]
 
 
@@ -65,7 +66,7 @@ def _check_archive(path: Path, archive: zipfile.ZipFile, limits: Limits) -> None
     names = archive.namelist()
     if ODS_CONTENT not in names and not any(name.startswith("xl/") for name in names):
         kind = next((kind for part, kind in _OTHER_ARCHIVES.items() if part in names), "a zip archive")
-        raise TableError(str(path), f"this is {kind}, which tagtrail does not read. {EXPORT_ADVICE}")
+        raise TableError(path.name, f"this is {kind}, which tagtrail does not read. {EXPORT_ADVICE}")
     parts = [part for part in archive.infolist() if part.filename.endswith((".xml", ".bin", ".rels"))]
     limits.check_size(path, sum(part.file_size for part in parts), "unpacked, the workbook")
 
@@ -74,7 +75,7 @@ def _check_reach(path: Path, facts: SheetFacts) -> None:
     if facts.lowest[0] * facts.rightmost[0] > _FREE_CELLS + _CELLS_A_VALUE * facts.cells:
         corners = dict.fromkeys((cell_name(*facts.lowest), cell_name(*reversed(facts.rightmost))))
         raise TableError(
-            str(path),
+            path.name,
             f"a sheet is nearly empty, but reaches as far as cell {' and cell '.join(corners)}. "
             "Delete what is not part of the table, or save it as CSV.",
         )
@@ -87,7 +88,11 @@ def _names(path: Path, book: CalamineWorkbook, options: TableOptions) -> list[st
     if names := [name for name in book.sheet_names if name.casefold() in wanted]:
         return names
     raise TableError(
-        str(path), f"--sheet names none of its sheets, which are {listed(book.sheet_names, 20)}."
+        path.name,
+        Message(
+            f"none of its sheets has the name that was chosen. It has {listed(book.sheet_names, 20)}.",
+            Step.CHOOSE_SHEET,
+        ),
     )
 
 

@@ -8,15 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reader.core.catalogue import Catalogue, Item
+from reader.fit import check_fit
 from reader.venue import Venue, read_key
 from tagformat.chips import CHIPS
 from tagformat.layout import MAX_ITEMS, NoRoomError
 from tests.support.cli import invoke, run
 from tools.setup.changes import Request, StalePreviewError, apply_update, preview_update
+from tools.setup.differences import outdated_by
 from tools.setup.edits import Edit
 from tools.staff.outdated import needs_reflashing
 from tools.staff.rounds import open_venue_tags
-from tools.venues import check_fit, outdated_by
 
 TEN = list("abcdefghij")
 LINKED = [f"{id_},Thing {id_},https://example.org/{id_}" for id_ in TEN]

@@ -55,7 +55,7 @@ def test_another_encoding_is_refused_and_can_be_named(saved):
     with pytest.raises(TableError, match="--encoding cp1251"):
         read_catalogue(path)
     assert read_catalogue(path, TableOptions(encoding="windows-1251")) == [Item("1", "Ваза")]
-    with pytest.raises(TableError, match="--encoding klingon"):
+    with pytest.raises(TableError, match="klingon is not an encoding"):
         read_catalogue(path, TableOptions(encoding="klingon"))
 
 
@@ -73,14 +73,14 @@ def test_ids_alone_are_a_catalogue_and_unused_columns_are_pointed_out(saved):
         ("item,name\n", "row 1: there are no rows"),
         (
             "Inv,Name,Kind\n1,Atlas,Book\n2,Vase,Pot\n",
-            r"row 1: .*--column item=.*found: 'Inv', 'Name', 'Kind'",
+            r"row 1: .*found: 'Inv', 'Name', 'Kind'.*--column item=",
         ),
         ("id,item\n1,Vase\n", "'id', 'item' could each be the item"),
         ("item,name\n1,A\n\n1,B\n", "row 4: the item '1' is also on row 2"),
         ("item,name\n1,A\n,B\n", "row 3: the item is empty"),
         ("item,name,cluster\n1,Pots, pans,Room 2\n", "row 2: the row has 4 cells"),
         ('item,name\n1,A\n2,"B\n3,C\n', "row 3: a quotation mark"),
-        ("item,url\n1,https://a.org\n2,javascript:alert(1)\n", "row 3: the url .* https://"),
+        ("item,url\n1,https://a.org\n2,javascript:alert(1)\n", "row 3: the link .* https://"),
         ("item,url\n1,www.a.org\n", "--column url="),
         ("item,url\n1,https://a.org/a b\n", "%20"),
         ("item,url\n1,https://a.org/" + "é" * 494, "1,002 bytes"),

@@ -128,7 +128,7 @@ def test_a_fault_is_named_with_its_row(saved, rows, message):
 )
 def test_times_under_an_unknown_heading_are_not_passed_over(saved, headings, pattern):
     path = saved(log(lambda time: time.strftime(pattern), f"visitor;item;{headings}"))
-    with pytest.raises(TableError, match="--column time=3"):
+    with pytest.raises(TableError, match=r"column 3 has .*--column time=HEADING"):
         read_visits(path)
     assert read_visits(path, TableOptions(columns=(("time", "3"),))).visits == VISITS
 
