@@ -2,8 +2,8 @@
 
 import json
 import re
+from dataclasses import astuple
 from pathlib import Path
-from zlib import crc32
 
 import pytest
 
@@ -11,6 +11,8 @@ from tagformat.chips import CHIPS
 from tagformat.errors import UnusableTagError
 from tagformat.image import decode_image, encode_image, frame_end
 from tagformat.layout import VERSION
+from tests.support.page_reader.layout import Head, Segment
+from tests.support.page_reader.tap import Copies
 
 DOCS = Path(__file__).parents[2] / "docs" / "reference"
 PAGE = (DOCS / "tag-format.md").read_text(encoding="utf-8")
@@ -47,65 +49,27 @@ def test_the_decoder_gives_each_vector(name):
     assert (encode_image(chip, area[: frame_end(chip.tag_type, area)], counters) == area) == vector["at_rest"]
 
 
-def number(data):
-    return int.from_bytes(data, "little")
+class Image:
+    """A chip, for the page's reader, that only has bytes to read."""
 
+    def __init__(self, chip, area):
+        self.type, self.page, self.rated, self.area = chip.tag_type, chip.page_bytes, chip.endurance, area
 
-def varint(data, at):
-    size = next(size for size in (1, 2, 3) if data[at + size - 1] < 128)
-    return sum((byte & 127) << 7 * place for place, byte in enumerate(data[at : at + size])), at + size
+    def read(self, offset, size):
+        return self.area[offset : offset + size]
 
-
-def slots_by_the_page(head, buckets, ways, extra):
-    def count(code):
-        return code + max(0, code - 512) ** 3 // 512
-
-    for slot in range(buckets * ways):
-        data = head[8 + 6 * slot : 14 + 6 * slot]
-        counts, key = map(number, (data[2:], data[:2]) if slot % 2 else (data[:4], data[4:]))
-        code = counts >> 20 & 127
-        after = code if code < 8 else (8 + code % 8) * 2 ** (code // 8 - 1)
-        if counts:
-            item = key % 2 ** (10 + extra) * buckets + slot // ways
-            ratio = key >> 10 + extra << extra
-            yield [item, count(counts & 1023), count(counts >> 10 & 1023), after, counts >> 27, ratio]
-
-
-def ledger_by_the_page(segments):
-    for index, segment in enumerate(segments):
-        assert number(segment[:2]) == crc32(segment[2:], index + 1) % 2**16
-        position, value, is_gap = 0, 0, False
-        for digit in [half for byte in segment[2:] for half in divmod(byte, 16)][1:]:
-            value = value * 8 + digit % 8
-            if digit < 8:
-                if value > 1 and not is_gap:
-                    yield str(position * len(segments) + index), value - 1
-                position += value + 3 if is_gap else value != 1
-                value, is_gap = 0, value == 1 and not is_gap
+    def read_page(self, offset):
+        return self.read(offset, self.page)
 
 
 @pytest.mark.parametrize("name", SOUND)
 def test_a_reader_written_from_the_page_gives_each_vector(name):
     vector = VECTORS[name]
-    chip, area = CHIPS[vector["chip"]], bytes.fromhex(vector["user_area"])
-
-    def padded(size):
-        return -(-size // chip.page_bytes) * chip.page_bytes
-
-    start = padded(frame_end(chip.tag_type, area))
-    item, at = varint(area, start + 7)
-    cluster, at = varint(area, at)
-    buckets, (extra, pairs), count = area[at], divmod(area[at + 1], 16), area[at + 2]
-    label, size = area[start : at + 3 + (count > 0)], area[at + 3]
-    first, digest_at = padded(start + len(label)), 8 + 12 * buckets * pairs
-    span, whole = padded(digest_at + 4 * (count > 0)), []
-    for side in (0, 1):
-        head = area[first + side * span :][:span]
-        segments = [area[first + 2 * span + (side * count + index) * size :][:size] for index in range(count)]
-        digest = sum((2 * index + 1) * crc32(segment) for index, segment in enumerate(segments)) % 2**32
-        if number(head[:3]) == crc32(label + head[3:]) % 2**24 and number(head[digest_at:][:4]) == digest:
-            whole.append((varint(head, 3)[0], head, segments))
-    visits, head, segments = max(whole)
-    assert (item, cluster, visits) == (vector["item"], vector["cluster"], vector["visits"])
-    assert sorted(slots_by_the_page(head, buckets, 2 * pairs, extra)) == vector["entries"]
-    assert not segments or dict(ledger_by_the_page(segments)) == vector["before"]
+    copies = Copies(Image(CHIPS[vector["chip"]], bytes.fromhex(vector["user_area"])))
+    label, head = copies.label, Head(copies.label, copies.whole)
+    found = label.venue, label.item, label.cluster, head.F, head.epoch, head.R
+    assert found == tuple(vector[key] for key in ("venue_id", "item", "cluster", "visits", "epoch", "pace"))
+    assert [[item, *astuple(entry)] for item, entry in sorted(head.entries.items())] == vector["entries"]
+    segments = [Segment(label, index, data) for index, data in enumerate(label.split(copies.whole))]
+    counts = {str(item): count for segment in segments for item, count in segment.counts.items()}
+    assert not segments or counts == vector["before"]
