@@ -1,0 +1,1 @@
+"""Past sales, loans and visits, taken in as facts of their own."""
