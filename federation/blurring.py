@@ -3,7 +3,8 @@
 If an erasure merely took one person out of exact sums, the sums that moved would list what they rated. So
 no sum is exact. Everything here follows from a secret of the store's, which each erasure replaces. All sums
 then move at once, and nobody else's ratings have to leave them. Nothing else replaces the secret, so asking
-again gives the same answer, and averaging the blur away takes many erasures, which it mixes together.
+again gives the same answer. A partner can average some of the blur away only over several erasures, and
+then sees those people's ratings mixed together.
 
 With a floor of 1, which is off, all sums are exact.
 """
@@ -64,7 +65,7 @@ def above_floor(ratings: Ratings, floor: int, withdrawn: set[str]) -> Ratings:
     """The ratings of the items that have enough raters to be shared, and are not withdrawn."""
     enough = np.bincount(ratings.columns, minlength=len(ratings.items)) >= floor
     kept = ratings.on(sorted(set(compress(ratings.items, enough)) - withdrawn))
-    # Even a user with no shared rating would show, in how the sums are rounded.
+    # Drop the users who have no shared rating. They add only zeros, but would change how sums are rounded.
     active = kept.user_counts > 0
     rows = (np.cumsum(active, dtype=np.int32) - 1)[kept.rows]
     return Ratings(list(compress(kept.users, active)), kept.items, rows, kept.columns, kept.values)

@@ -33,7 +33,7 @@ def admit(db: sqlite3.Connection, changed: Sequence[Profile], rated: Sequence[Ar
     save_settings(db, people_waiting=people)
     if people >= floor:
         by_user = {one.user: one for one in (*profiles.read_all(db, waiting_only=True), *changed)}
-        entered = [one for one in by_user.values() if _share(one, ready)]
+        entered = [one for one in by_user.values() if _enter_sums(one, ready)]
         changed = list({one.user: one for one in (*changed, *entered)}.values())
         _count_as_summed(db, floor)
         withdrawals.renew(db, np.flatnonzero(ready))
@@ -42,7 +42,7 @@ def admit(db: sqlite3.Connection, changed: Sequence[Profile], rated: Sequence[Ar
 
 
 def regroup(db: sqlite3.Connection) -> None:
-    """Start again under a new floor: share all ratings of the items that have enough raters.
+    """Start again under a new floor: sum all ratings of the items that have enough raters.
 
     Withdrawn items stay withdrawn, or changing the floor and back would show which had gone by chance.
     """
@@ -50,8 +50,8 @@ def regroup(db: sqlite3.Connection) -> None:
     floor, everyone = setting(db, "floor"), profiles.read_all(db)
     ready = _ready_items(db, floor)
     for profile in everyone:
-        profile.ratings["shared"] = np.nan
-        _share(profile, ready)
+        profile.ratings["summed"] = np.nan
+        _enter_sums(profile, ready)
     _count_as_summed(db, floor)
     never_shared = db.execute("SELECT number FROM items WHERE summed > 0 AND reserve IS NULL")
     withdrawals.renew(db, np.array([number for (number,) in never_shared]))
@@ -76,15 +76,15 @@ def _count_as_summed(db: sqlite3.Connection, floor: int) -> None:
 
 
 def _ready_items(db: sqlite3.Connection, floor: int) -> Array:
-    """Indexed by item number."""
+    """For each item number, whether `floor` ratings of that item wait."""
     ready = np.zeros(db.execute("SELECT coalesce(max(number), 0) + 1 FROM items").fetchone()[0], bool)
     found = db.execute("SELECT number FROM items WHERE waiting >= ?", (floor,))
     ready[[number for (number,) in found]] = True
     return ready
 
 
-def _share(profile: Profile, ready: Array) -> bool:
+def _enter_sums(profile: Profile, ready: Array) -> bool:
     """Put the profile's waiting ratings of ready items into the sums. Returns whether it had any."""
     entering = profile.waiting & ready[profile.ratings["item"]]
-    profile.ratings["shared"][entering] = profile.ratings["value"][entering]
+    profile.ratings["summed"][entering] = profile.ratings["value"][entering]
     return bool(entering.any())

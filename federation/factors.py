@@ -42,7 +42,7 @@ _TIMES_IN_SQUARE = np.bincount(_SQUARE.ravel())
 
 @dataclass(frozen=True)
 class Counts:
-    """A repository's opening sums."""
+    """What a repository sends before the first round: each item's rough number of raters, and total."""
 
     items: list[str]
     raters: Array
@@ -181,7 +181,8 @@ class Fit:
             items, vectors, np.zeros_like(vectors), mean, spread, 0.6, np.zeros(WIDTH), _prior(6, 1)
         )
         """Item averages and a user's bias: what can be said before any round."""
-        # With the same start, the first rounds of two fits could be compared item by item.
+        # The random start follows from the sums. With one fixed start, a partner could subtract the first
+        # rounds of two fits, and see which items' ratings had changed.
         start = (
             np.random.default_rng(zlib.crc32(sums.tobytes()))
             .normal(0, 0.03, vectors.shape)

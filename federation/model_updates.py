@@ -170,4 +170,5 @@ class ModelUpdater:
 
 
 def _covers(revisions: Mapping[str, str], members: Mapping[str, Member]) -> bool:
+    """Whether a model that was fitted on these revisions has the latest sums of all of `members`."""
     return all(revisions.get(name) == member.revision for name, member in members.items())

@@ -88,7 +88,10 @@ class Neighbours:
         return np.bincount(self.targets[kept], minlength=self.size), self.weights[kept]
 
     def sums(self, thresholds: Array) -> tuple[Array, Array]:
-        """Weighted deviations and weights of those who reach a threshold, padded up to the floor."""
+        """For each target, the sums of weighted deviations and of weights over those who reach its threshold.
+
+        If they are fewer than the floor, the next strongest are added to make up that number.
+        """
         reached = self.weights >= thresholds[self.targets]
         wanted = np.bincount(self.targets[reached], minlength=self.size) > 0
         padding = _weight_at(self.floor, self.targets, self.weights, self.size)
@@ -130,6 +133,7 @@ def _ranks(targets: Array) -> Array:
 
 
 def _weight_at(place: int, targets: Array, weights: Array, size: int) -> Array:
+    """Each target's weight at this place, counted from 1 for the strongest. 0 if it has too few."""
     found = np.zeros(size, np.int32)
     there = _ranks(targets) == place - 1
     found[targets[there]] = weights[there]

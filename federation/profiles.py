@@ -11,8 +11,8 @@ import numpy as np
 from federation.database import USER_TABLES
 from federation.ratings import Array
 
-RATING = np.dtype([("item", "<i4"), ("value", "<f8"), ("shared", "<f8")])
-"""`item` is a number from the table `items`. `shared` is the value that is in the sums for partners: NaN for
+RATING = np.dtype([("item", "<i4"), ("value", "<f8"), ("summed", "<f8")])
+"""`item` is a number from the table `items`. `summed` is the value that is in the sums for partners: NaN for
 a new rating that waits for its cohort, and the old value for a changed one."""
 
 
@@ -23,11 +23,11 @@ class Profile:
     """In order of item number."""
     traits: dict[str, str] = field(default_factory=dict)
     counted_in: str | None = None
-    """The release that this user has been counted towards. See `cohorts`."""
+    """The release whose count of people has this user in it, so that they count once. See `cohorts`."""
 
     @property
     def waiting(self) -> Array:
-        """Which of the ratings are not in the sums as they stand."""
+        """Which of the ratings are new or changed, and have yet to enter the sums."""
         return is_waiting(self.ratings)
 
     def rate(self, items: Array, values: Array) -> Array:
@@ -35,7 +35,7 @@ class Profile:
         numbers = np.sort(np.concatenate([self.ratings["item"], items]))
         numbers = numbers[np.append(True, numbers[1:] != numbers[:-1])]  # `np.union1d` is much slower.
         merged = np.empty(len(numbers), RATING)
-        merged["item"], merged["value"], merged["shared"] = numbers, np.nan, np.nan
+        merged["item"], merged["value"], merged["summed"] = numbers, np.nan, np.nan
         merged[np.searchsorted(numbers, self.ratings["item"])] = self.ratings
         places = np.searchsorted(numbers, items)
         earlier = merged["value"][places]
@@ -45,13 +45,13 @@ class Profile:
 
 
 def is_waiting(ratings: Array) -> Array:
-    waiting: Array = ratings["value"] != ratings["shared"]
+    waiting: Array = ratings["value"] != ratings["summed"]
     return waiting
 
 
 def is_summed(ratings: Array) -> Array:
     """Which of the ratings have a value in the sums, whether their latest or an earlier one."""
-    summed: Array = ~np.isnan(ratings["shared"])
+    summed: Array = ~np.isnan(ratings["summed"])
     return summed
 
 

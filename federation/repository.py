@@ -7,7 +7,7 @@ from functools import partial
 from federation import limits
 from federation.channel import Agent
 from federation.client import DESK_CHANNEL
-from federation.client_requests import ClientRequests, Scheme
+from federation.desk import Desk, Scheme
 from federation.errors import InvalidError, StoreError
 from federation.geographical import Geographical
 from federation.mediator import mediate
@@ -58,7 +58,8 @@ class Repository:
         with ExitStack() as stack:
             stack.enter_context(store.serving_lock())
             store.set_floor(settings.floor)
-            # Closing runs backwards: tell the model's thread to stop, end its requests, then wait for it.
+            # The stack closes in reverse order. The model's thread must be waited for last, after closing
+            # the agent has ended its requests, so its place in the stack is taken first.
             last = stack.enter_context(ExitStack())
             agent = stack.enter_context(Agent(settings.name, settings.network))
             channel = agent.tune(settings.channel)
@@ -82,11 +83,11 @@ class Repository:
 
             desk_network = settings.desk or Network(listen=(free_address(),))
             self.desk_address = desk_network.listen[0]
-            desk = stack.enter_context(Agent(agent.instance, desk_network))
-            ClientRequests(
-                desk.tune(DESK_CHANNEL), store, partial(PartnerCalls, channel, roster), updater, schemes
+            desk_agent = stack.enter_context(Agent(agent.instance, desk_network))
+            Desk(
+                desk_agent.tune(DESK_CHANNEL), store, partial(PartnerCalls, channel, roster), updater, schemes
             )
-            store.save_settings(desk=self.desk_address, desk_agent=desk.name)
+            store.save_settings(desk=self.desk_address, desk_agent=desk_agent.name)
             stack.callback(_clear_desk, store)
             if updater:
                 updater.start(roster, settings.grace_s)

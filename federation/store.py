@@ -77,7 +77,7 @@ class Store:
             if len(profile.ratings):
                 if profiles.is_summed(profile.ratings).any():
                     withdrawals.withdraw(db, profile)
-                    _blur_afresh(db)
+                    _replace_blur_secret(db)
                 profiles.erase(db, user)
                 cohorts.leave(db, profile)
                 _recount(db, profile.ratings, profile.ratings[:0])
@@ -91,7 +91,7 @@ class Store:
             with writing(self.path) as db:
                 save_settings(db, floor=floor)
                 cohorts.regroup(db)
-                _blur_afresh(db)
+                _replace_blur_secret(db)
 
     def read(self, users: Sequence[str] | None = None) -> Ratings:
         """Everyone's ratings, or those of `users`, in that order and whether or not they are stored."""
@@ -102,7 +102,7 @@ class Store:
     def shared(self) -> Shared:
         """What the sums for partners are made from."""
         with reading(self.path) as db:
-            ratings = _as_table(db, profiles.read_all(db), "shared")
+            ratings = _as_table(db, profiles.read_all(db), "summed")
             floor, secret, withdrawn = (
                 setting(db, "floor"),
                 setting(db, "blur_secret"),
@@ -224,10 +224,10 @@ def _create_tables(db: sqlite3.Connection) -> None:
         db.execute(statement)
     save_settings(db, ratings=0, revision=secrets.token_hex(8))
     cohorts.start_next_release(db)
-    _blur_afresh(db)
+    _replace_blur_secret(db)
 
 
-def _blur_afresh(db: sqlite3.Connection) -> None:
+def _replace_blur_secret(db: sqlite3.Connection) -> None:
     save_settings(db, blur_secret=secrets.token_hex(16), shared_revision=secrets.token_hex(8))
 
 
@@ -307,7 +307,7 @@ def _recount(db: sqlite3.Connection, before: Array, after: Array) -> None:
 
 
 def _as_table(db: sqlite3.Connection, found: Sequence[Profile], field: str) -> Ratings:
-    """The profiles' `value` or `shared` ratings. It lists only the items that have some."""
+    """The profiles' `value` or `summed` ratings. It lists only the items that have some."""
     ratings, rows = profiles.joined(found)
     kept = ~np.isnan(ratings[field])
     numbers = ratings["item"][kept]

@@ -1,13 +1,17 @@
-"""Which copy to trust, and the order of writes that commits an update.
+"""Which of a tag's two copies to believe, and the order of writes that makes a cut harmless.
 
-A tap rewrites one copy while the other stays whole, checks it, and then rewrites the other. The first page
-of a head holds its seal. That page is the very first to be written and, in the second copy, the very last.
-So the two first pages differ exactly while an update is under way, and a cut leaves:
+A tag can leave the field in the middle of any write. So a tap rewrites one copy while the other, the
+*source*, stays whole. It reads the first back, and only then rewrites the source.
 
-- in the first round: the other copy whole, as before the tap;
-- in the second round: the first copy whole, as after the tap.
+    round 1, the other copy     first page, then the other pages     after a cut, the source is whole
+    round 2, the source         the other pages, then first page     after a cut, the other copy is whole
 
-The next tap starts with the torn copy, and so wipes what the cut left.
+The first page of a head holds its checksum, the *seal*. It is the first page to change and the last, so the
+two first pages differ exactly while an update is under way. When they are equal, a reader needs only copy A.
+The next tap after a cut starts with the torn copy, and so wipes what the cut left.
+
+A cut can also leave a page *weak*: it reads right only some of the time. That is why the functions here take
+every reading of a copy, and not only the latest. docs/reference/tag-format.md has the rules in full.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -27,7 +31,7 @@ class Copy(NamedTuple):
 
 
 class Change(NamedTuple):
-    """Bytes of one copy, with every reading that we have of what lies there now."""
+    """What should be at `offset`, and every reading that we have of what is there now."""
 
     offset: int
     wanted: bytes
@@ -35,10 +39,10 @@ class Change(NamedTuple):
 
 
 def trusted(layout: Layout, copies: Iterable[tuple[int, Copy]]) -> tuple[int, Copy, Head]:
-    """Of readings of side 0 (A) and side 1 (B), the whole one that has counted most visits.
+    """The source: of these readings of side 0 (A) and side 1 (B), the whole one with the most visits.
 
-    One bad page does not spoil a copy if the other copy has that page right. So a page that an earlier cut
-    left weak cannot undo a later tap, which did not touch it.
+    A copy with one bad page counts as whole if the other copy has that page right. Otherwise a page that an
+    old cut left weak could spoil the only good copy of a later tap.
     """
     readings = list(copies)
     patched = [
@@ -60,7 +64,7 @@ def trusted(layout: Layout, copies: Iterable[tuple[int, Copy]]) -> tuple[int, Co
 
 
 def _patches(layout: Layout, copy: Copy, other: Copy) -> Iterator[Copy]:
-    """A copy that fails a checksum, with each page under that checksum taken from the other in turn."""
+    """Attempts to repair a copy that fails one checksum. Each takes one page from the other copy."""
     page, shape, span = layout.page_bytes, layout.label.shape, layout.head_span
     start, size = 0, span
     if is_sealed(layout, copy.head):
@@ -90,7 +94,7 @@ def plan_steadying(page_bytes: int, source: Change, other_seen: Sequence[bytes])
 def plan_round(page_bytes: int, head: Change, others: Iterable[Change], *, seal_first: bool) -> list[Write]:
     """The writes that bring one copy up to date: changed pages only, with neighbours joined.
 
-    The first of `head.seen` is what this copy holds.
+    `others` are its ledger's segments. The first of `head.seen` must be a reading of this copy.
     """
     rest = [run for change in others for run in _changed_runs(page_bytes, change)]
     if seal_first:
@@ -106,12 +110,13 @@ def plan_round(page_bytes: int, head: Change, others: Iterable[Change], *, seal_
 
 
 def _changed_runs(page_bytes: int, change: Change) -> list[Write]:
+    """Each run of pages that differs from any reading. Comparing as one big number is quickest."""
     wanted, differing = int.from_bytes(change.wanted, "little"), 0
     for seen in change.seen:
         differing |= wanted ^ int.from_bytes(seen, "little")
     runs: list[Write] = []
     page_bits = 8 * page_bytes
-    while differing:
+    while differing:  # The highest bit that is left marks the end of the last run.
         end = start = ((differing.bit_length() - 1) // page_bits + 1) * page_bytes
         while start and differing.bit_length() > 8 * (start - page_bytes):
             start -= page_bytes

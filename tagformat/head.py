@@ -1,5 +1,8 @@
 """The head: the lifetime count, and the entries that a recommendation is made from.
 
+An *entry* is what this tag knows about one other item, and a *slot* is the six bytes that hold one. The slots
+form a hash table: item i belongs in *bucket* i mod `buckets`, so its key needs only i // `buckets`.
+
 An entry's place depends only on which entries there are, never on when they came, so the bytes show no
 order of arrival. A count changes within one page. Two slots share twelve bytes:
 
@@ -74,7 +77,7 @@ class Head:
         self.pace_base = pace_base
         self.body = bytearray(shape.slots // 2 * PAIR_BYTES if body is None else body)
         self.digest = digest
-        """Ties the ledger, if there is one, to this head."""
+        """A checksum of the ledger, if there is one, so that the seal covers the ledger too."""
         self.endurance = endurance
         """The rated writes of the chip that it is on, which say when sampling begins. 0 is never."""
 
@@ -99,12 +102,12 @@ class Head:
 
     @property
     def pace(self) -> int:
-        """Recent taps, faded by the venue's clock, so that it compares across tags."""
+        """Recent taps. All tags halve theirs at the same times, so two paces say which tag is busier."""
         return self.recent_writers * self.weight_at(self.visits - 1)
 
     @property
     def recent_writers(self) -> int:
-        """Those of `pace` that wrote."""
+        """Those of `pace` that wrote. Stored as its distance from `visits`, so a tap adds 1 with no write."""
         return (self.visits - self.pace_base) % PACE_MODULUS
 
     @recent_writers.setter

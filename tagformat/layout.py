@@ -24,7 +24,7 @@ _ITEM_BITS, _KEY_BITS = 10, 16
 SEGMENT_BYTES = 64
 _MIN_SEGMENT_BYTES = 8
 _LEDGER_BYTES_AN_ITEM = 3
-# The largest head, in pairs of slots, that each tag type delivers before a visitor expects an answer.
+# By tag type, the most pairs of slots that can be read before a visitor notices a wait.
 _QUICK_PAIRS = {2: 28, 4: 26, 5: 20}
 # Up to this many pairs form one bucket: a tiny tag cannot afford to lose an entry to a collision.
 _ONE_BUCKET_PAIRS = 6
@@ -170,15 +170,15 @@ def choose_shape(chip: Chip, label_end: int, items: int, *, ledger: bool, slot_e
         )
     if not ledger:
         return _head_shape(pairs, items)
-    # The head gives up to half of the room, so that each count in the ledger can grow for a tag's life.
-    # But one that is tiny, or is asked to, goes on holding the whole catalogue if it can.
+    # The ledger gets up to half of the room, so that its counts can grow for a tag's life. The head shrinks
+    # to make way, unless it has a slot for every item and is either tiny or wanted for `slot_each`.
     spare = room - min(_LEDGER_BYTES_AN_ITEM * items, room // 2) - HEADER_BYTES - DIGEST_BYTES
     holds_all = items <= 2 * pairs and (slot_each or pairs <= _ONE_BUCKET_PAIRS)
     head = _head_shape(min(pairs, max((items + 1) // 2 if holds_all else 1, spare // PAIR_BYTES)), items)
     left = room - align(head.head_bytes + DIGEST_BYTES, page)
     if left < max(_MIN_SEGMENT_BYTES, items if holds_all else 0):
         return _head_shape(pairs, items)
-    # Twice that leaves a large chip room for the catalogue to double.
+    # Where there is room, the ledger is made for twice as many items, so that the catalogue can grow.
     wanted = 2 + 2 * _LEDGER_BYTES_AN_ITEM * items // SEGMENT_BYTES
     segments = min(255, wanted, max(1, left // SEGMENT_BYTES))
     size = min(left // segments, 2 * SEGMENT_BYTES) // page * page
@@ -187,5 +187,5 @@ def choose_shape(chip: Chip, label_end: int, items: int, *, ledger: bool, slot_e
 
 def _head_shape(pairs: int, items: int) -> Shape:
     shape = Shape(1, 2 * pairs) if pairs <= _ONE_BUCKET_PAIRS else Shape(pairs, 2)
-    # Leave numbers for the catalogue to double.
+    # Keys get enough bits for twice as many items, so that the catalogue can grow.
     return shape._replace(extra_bits=((min(2 * items, MAX_ITEMS) - 1) // shape.item_limit).bit_length())

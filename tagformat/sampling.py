@@ -12,7 +12,7 @@ _WEIGHTS = (4, 12, 32, 64)
 
 
 def _stages(endurance: int) -> Iterator[tuple[int, int, int]]:
-    """For each weight in turn: itself, and the visits and the writes at which it begins."""
+    """Each weight, with the number of visits and the number of writes at which it takes over."""
     yield 1, 0, 0
     visits = writes = endurance // 2
     for weight in _WEIGHTS:

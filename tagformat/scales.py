@@ -1,12 +1,12 @@
-"""The number scales that squeeze an entry's figures into one page."""
+"""The scales on which an entry's figures are stored in a few bits. Each table gives the value of a code."""
 
 from bisect import bisect_left, bisect_right
 from math import log2
 
 EXACT_COUNT = 512
-# Ten bits: every number up to 512, then ever wider steps up to about 260,000.
+# `before` and `just_before`, in ten bits: every number up to 512, then ever wider steps to about 260,000.
 COUNTS = tuple(code + max(0, code - EXACT_COUNT) ** 3 // 512 for code in range(1024))
-# Seven bits: every number up to 16, then eight steps to each doubling.
+# `after`, which is carried from another tag, in seven bits: every number up to 16, then 8 to each doubling.
 CARRIED = tuple(code if code < 8 else (8 + code % 8) << (code // 8 - 1) for code in range(128))
 _CARRIED_MIDPOINTS = tuple((CARRIED[code] + CARRIED[code + 1]) / 2 for code in range(127))
 NEXT_PARTS = 31

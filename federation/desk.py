@@ -1,7 +1,6 @@
-"""Answers what a venue's own devices ask of its repository: to predict, to rate and to forget.
+"""The desk: where a venue's own devices ask its repository to predict, to rate and to forget.
 
-The manual calls this the desk. It has a Zenoh session of its own, which partners can neither reach nor
-overhear.
+It has a Zenoh session of its own, which partners can neither reach nor overhear.
 """
 
 from collections.abc import Callable, Mapping
@@ -35,7 +34,7 @@ class Scheme(Protocol):
     def predict(self, question: Question, scheme: str, partners: PartnerCalls) -> Estimates: ...
 
 
-class ClientRequests:
+class Desk:
     def __init__(
         self,
         channel: Channel,
