@@ -1,16 +1,21 @@
-// Finds the JavaScript files to check: all that git does not ignore, except those listed in exempt.txt.
+// Finds the JavaScript files to check: all in the checkout, except those listed in exempt.txt.
 // That list holds the files of 0.2.0, which were written before these checks. Nothing is to be added to it.
 
-import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 
 const EXEMPT = new Set(readFileSync(new URL("exempt.txt", import.meta.url), "utf8").split(/\r?\n/));
-// What released versions built, such as a guide, is kept unchanged as test data.
-const FROZEN = "tests/released/";
+// Not written here: what is installed or built, and what released versions built, which is kept as test data.
+const SKIPPED = new Set(["lint/node_modules", "build", "dist", "venv", "tests/released"]);
 
-/** @returns {string[]} paths from the top of the checkout, which is the working directory */
-export function filesToCheck() {
-  const query = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "*.js", "*.mjs", "*.cjs"];
-  const paths = execFileSync("git", query, { encoding: "utf8" }).split("\0");
-  return paths.filter((path) => existsSync(path) && !EXEMPT.has(path) && !path.startsWith(FROZEN));
+/**
+ * @param {string} folder empty for the top of the checkout, which is the working directory, or ending in "/"
+ * @returns {string[]} paths from the top
+ */
+export function filesToCheck(folder = "") {
+  return readdirSync(`./${folder}`, { withFileTypes: true }).flatMap((entry) => {
+    const path = folder + entry.name;
+    if (entry.name.startsWith(".") || SKIPPED.has(path)) return [];
+    if (entry.isDirectory()) return filesToCheck(`${path}/`);
+    return /\.[cm]?js$/.test(path) && !EXEMPT.has(path) ? [path] : [];
+  });
 }
