@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import Thread
 from typing import Any, TypeVar
+from wsgiref.types import WSGIApplication
 
 import msgspec
 from flask import Flask, Response, abort, request
@@ -113,7 +114,7 @@ def address(port: int) -> str:
 
 
 @contextmanager
-def serving(app: Flask, listener: socket.socket) -> Iterator[str]:
+def serving(app: WSGIApplication, listener: socket.socket) -> Iterator[str]:
     """Answer from other threads for the length of the block, at the URL that this gives."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     connections: dict[int, Any] = {}

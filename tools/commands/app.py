@@ -13,8 +13,7 @@ from tools import options
 
 if TYPE_CHECKING:
     from socket import socket
-
-    from flask import Flask
+    from wsgiref.types import WSGIApplication
 
     from emulator.sandbox.emulated_venue import EmulatedVenue
     from reader.core.ranking.totals import Totals
@@ -53,6 +52,8 @@ def check_options(
 @options.venue_argument
 @options.reader_option
 @app_options
+@click.option("--sticks", metavar="usb|DIR",
+              help="Take packs from USB sticks, or from those in DIR. VENUE may be new.")  # fmt: skip
 @no_browser_option
 def command(
     folder: Path,
@@ -62,6 +63,7 @@ def command(
     repository: str | None,
     certificates: Path | None,
     port: int,
+    sticks: str | None,
     no_browser: bool,
 ) -> None:
     """Open the phone app on your own venue.
@@ -75,29 +77,51 @@ def command(
     from reader.venue import Venue
 
     check_options(reader_path, desk, idle_s, repository, certificates)
-    venue = Venue.load(folder)
-    with ExitStack() as stack:
-        listener = stack.enter_context(listen(port))
+    is_emulated = reader_path == "emulator"
+    if sticks and is_emulated:
+        raise click.UsageError("--sticks is for a real reader. Name one with --reader.")
+
+    def open_reader() -> Reader:
+        venue = Venue.load(folder)
         # Taps of emulated tags reach the saved snapshot through the tags' own store.
-        is_emulated = reader_path == "emulator"
-        snapshot = Snapshot(venue, folder, emulated=is_emulated, save=not is_emulated)
-        context = AppContext(Reader(venue, snapshot=snapshot), folder, warn=_warn)
+        return Reader(venue, snapshot=Snapshot(venue, folder, emulated=is_emulated, save=not is_emulated))
+
+    def open_context() -> AppContext:
+        context = AppContext(open_reader(), folder, warn=_warn)
         if repository:
-            from tools.ratings_outbox import open_ratings
+            from tools.ratings.sending import open_ratings
 
             context.ratings = stack.enter_context(open_ratings(repository, certificates, folder, _warn))
+        return context
+
+    with ExitStack() as stack:
+        listener = stack.enter_context(listen(port))
         if is_emulated:
             from emulator.sandbox.emulated_venue import EmulatedVenue
 
-            return show_sandbox(EmulatedVenue(context), folder, listener, no_browser)
+            return show_sandbox(EmulatedVenue(open_context()), folder, listener, no_browser)
 
         from reader.app.lent_device import LentDevice
         from reader.links.devices import open_device
 
+        lent = LentDevice(idle_s or (_DESK_IDLE_S if desk else _LENT_IDLE_S))
+
+        def use_folder() -> None:
+            if lent.context:
+                lent.change_reader(open_reader)
+            else:
+                lent.open(open_context())
+
+        if sticks:
+            from tools.sticks.watching import start_taking_sticks
+
+            start_taking_sticks(sticks, folder, use_folder, lent.tell_staff)
+        else:
+            use_folder()
         device = stack.enter_context(open_device(reader_path, wait=True))
-        lent = LentDevice(context, idle_s or (_DESK_IDLE_S if desk else _LENT_IDLE_S))
-        Thread(target=keep_ending_visits, args=(lent.visitor.end_if_idle,), daemon=True).start()
-        _serve(lent.web_app(), context.title, listener, no_browser, lambda: lent.watch(device))
+        Thread(target=keep_ending_visits, args=(lent.end_visit_if_idle,), daemon=True).start()
+        title = lent.context.title if lent.context else "A device with no venue yet"
+        _serve(lent, title, listener, no_browser, lambda: lent.watch(device))
 
 
 def show_sandbox(
@@ -131,7 +155,9 @@ def keep_ending_visits(end_idle_visits: Callable[[], object]) -> None:
             _warn(f"A visit that has ended could not be erased: {error}")
 
 
-def _serve(app: "Flask", title: str, listener: "socket", no_browser: bool, work: Callable[[], None]) -> None:
+def _serve(
+    app: "WSGIApplication", title: str, listener: "socket", no_browser: bool, work: Callable[[], None]
+) -> None:
     """Serve the page while `work` runs, until Ctrl-C or SIGTERM."""
     import webbrowser
 

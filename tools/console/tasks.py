@@ -19,6 +19,7 @@ class Area(StrEnum):
     TAGS = auto()
     PACK = auto()
     MERGE = auto()
+    STICK = auto()
     GUIDE = auto()
     LABELS = auto()
     REPORT = auto()

@@ -1,16 +1,20 @@
 import sys
 import time
+from dataclasses import replace
 from urllib.request import Request, urlopen
 
 from playwright.sync_api import expect
 
 from emulator.chips import new_tag
 from emulator.store import Tags
-from reader.core.catalogue import Item
+from reader.core.catalogue import Catalogue, Item
 from reader.storage.snapshot import SavedSnapshot
+from reader.venue import Venue
 from tagformat.image import decode_image
-from tests.support.browser import open_screen
+from tests.support.browser import listed, open_screen
 from tests.support.rigs import wait_until
+from tools.sticks.layout import Stick, sender_of
+from tools.sticks.sending import put_pack
 
 
 def counters(tag):
@@ -91,3 +95,45 @@ def test_the_device_keeps_a_snapshot_of_the_tags(start, make_venue, pn532):
         wait_until(lambda number=number: counters(tags[number]).head.visits)
         urlopen(Request(f"{url}api/new-visit", method="POST")).close()
     wait_until(lambda: len(SavedSnapshot(folder, venue, emulated=False).backup().counters) >= 5)
+
+
+def test_a_new_device_waits_for_a_stick_and_a_visit_outlasts_the_next(
+    browse, start, make_venue, pn532, tmp_path
+):
+    master, venue = make_venue()
+    tags, pocket, port = Tags(venue), tmp_path / "pocket", tmp_path / "ports/stick"
+    for folder in (pocket, port.parent):
+        folder.mkdir()
+    page = browse(
+        start("app", tmp_path / "secret name", "--reader", pn532.path, "--sticks", port.parent), 480, 320
+    )
+    note = page.locator("#staff-note")
+
+    def plug_in(words):
+        pocket.rename(port)
+        expect(note).to_contain_text(words)
+        expect(note.get_by_role("button", name="OK")).to_be_in_viewport(ratio=1)
+        port.rename(pocket)
+
+    plug_in("not made by this venue's console")
+    expect(note).to_contain_text("Waiting for its first stick")
+    put_pack(master, Stick(pocket))
+    plug_in("its counts are on the stick")
+    expect(page.locator(".welcome")).to_be_visible()
+    assert "secret name" not in page.content()
+
+    pn532.place(tags[0])
+    expect(page.locator("#status")).to_have_text("Visit counted")
+    page.locator("#language").click()
+    page.get_by_role("button", name="Deutsch").click()
+    expect(page.locator("html")).to_have_attribute("lang", "de")
+    closed = listed(page)[0]
+    items = [item._replace(closed=item.id == closed) for item in venue.catalogue.items]
+    replace(Venue.load(master), catalogue=Catalogue(items)).save(master)
+    put_pack(master, Stick(pocket))
+    plug_in("its counts are on the stick")
+    expect(page.locator("#here")).to_be_visible()
+    assert len(listed(page)) == 3 and closed not in listed(page)
+    pn532.place(tags[7])
+    wait_until(lambda: counters(tags[7]).before == {0: 1})
+    assert len({sender_of(path)[0] for path in Stick(pocket).snapshots()}) == 1

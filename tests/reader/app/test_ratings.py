@@ -9,7 +9,7 @@ from federation.store import Store
 from tests.support.browser import app_process, forget, listed, open_screen, phone, switch, tap
 from tests.support.cli import TAGTRAIL, run
 from tests.support.rigs import wait_until
-from tools.ratings_outbox import read_outbox
+from tools.ratings.outbox import read_outbox
 
 FAVOURITE = "030"
 

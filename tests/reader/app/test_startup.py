@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import socket
@@ -9,6 +10,7 @@ import subprocess
 import sys
 from configparser import ConfigParser
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.request import urlopen
 
 import pytest
@@ -28,13 +30,14 @@ from tests.support.rigs import wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="autostart is for Linux")
 NOT_ROOT = 1
+SYSTEMD = "/lib/systemd/systemd"
 
 
 @pytest.fixture
 def root(tmp_path):
     programs = tmp_path / "root/usr/bin"
     programs.mkdir(parents=True)
-    for name in ("cage", "chromium", "Xwayland"):
+    for name in ("cage", "chromium", "Xwayland", "udisksctl", "pkaction"):
         (programs / name).touch()
     return tmp_path / "root"
 
@@ -51,7 +54,7 @@ def museum(tmp_path):
 
 
 def service(root, name):
-    unit = ConfigParser(interpolation=None)
+    unit = ConfigParser(interpolation=None, strict=False)
     unit.read(root / f"etc/systemd/system/tagtrail-{name}.service")
     return unit["Service"]
 
@@ -64,7 +67,7 @@ def test_the_services_are_installed_replaced_and_removed(root, museum):
     folder, _ = museum
     run("autostart", folder, "--root", root)
     run("autostart", folder, "--root", root, "--desk", "--port", 9000)
-    assert command_of(root, "app")[3:] == [
+    assert command_of(root, "app")[4:] == [
         "app",
         str(folder),
         "--reader=auto",
@@ -76,9 +79,56 @@ def test_the_services_are_installed_replaced_and_removed(root, museum):
     assert service(root, "app")["User"] == service(root, "screen")["User"] == folder.owner()
     links = sorted(root.glob("etc/systemd/system/multi-user.target.wants/*"))
     assert [str(link.readlink()) for link in links] == [f"/etc/systemd/system/{link.name}" for link in links]
-    assert len(links) == 2
+    assert len(links) == 3
     run("autostart", "--remove", "--root", root)
     assert list(root.rglob("*.service")) == []
+
+
+def test_one_command_for_every_venue_installs_a_device_that_takes_sticks(root, monkeypatch):
+    monkeypatch.delenv("SUDO_USER", raising=False)
+    assert "--user" in run("autostart", "--root", root, fails=True)
+    monkeypatch.setenv("SUDO_USER", "pi")
+    run("autostart", "--root", root)
+    assert command_of(root, "app")[4:7] == ["app", "venue", "--sticks=usb"]
+    assert (service(root, "app")["User"], service(root, "app")["WorkingDirectory"]) == ("pi", "~")
+    [rule] = root.glob("etc/polkit-1/rules.d/*")
+    assert 'subject.user === "pi"' in rule.read_text()
+    run("autostart", "--remove", "--root", root)
+    assert not rule.exists()
+
+
+# The dependencies between Debian's units for lightdm and plymouth.
+DESKTOP = {
+    "display-manager.service": "Conflicts=plymouth-quit.service\nAfter=plymouth-quit.service",
+    "plymouth-quit.service": "",
+    "plymouth-quit-wait.service": "",
+}
+
+
+def test_every_boot_of_a_desktop_system_ends_the_splash_and_starts_our_screen(root, require):
+    require(Path(SYSTEMD).exists(), "systemd")
+    run("autostart", "--root", root, "--user", "pi")
+    with TemporaryDirectory() as name:  # One that systemd can read: it refuses a dry run as root.
+        (units := Path(name)).chmod(0o755)
+        for path in root.glob("etc/systemd/system/*.service"):
+            shutil.copy(path, units)
+        for unit, needs in DESKTOP.items():
+            (units / unit).write_text(f"[Unit]\n{needs}\n[Service]\nExecStart=/bin/true")
+        wanted = " ".join(path.name for path in units.iterdir())
+        (units / "boot.target").write_text(f"[Unit]\nWants={wanted}")
+        (units / "sysinit.target").write_text("[Unit]")
+        for _ in range(20):
+            plan = subprocess.check_output(
+                [SYSTEMD, "--test", "--system", "--unit=boot.target", "--no-pager"],
+                env={"SYSTEMD_UNIT_PATH": name},
+                user=None if os.getuid() else NOT_ROOT,
+                stderr=subprocess.DEVNULL,
+                text=True,
+            )
+            started = set(re.findall(r"Action: (\S+) -> start", plan))
+            assert {"tagtrail-splash.service", "tagtrail-screen.service"} <= started
+            assert "display-manager.service" not in started
+    assert service(root, "splash")["ExecStart"].endswith("plymouth quit")
 
 
 def test_systemd_accepts_the_services(root, museum, require):

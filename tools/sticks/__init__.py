@@ -1,0 +1,1 @@
+"""The USB stick that carries a pack to the lent devices, and their snapshots back."""
