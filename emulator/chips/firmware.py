@@ -97,6 +97,16 @@ class Firmware(ABC):
         self.memory[: len(data)] = data
         self._weak_bits = {at: bits for at, bits in self._weak_bits.items() if at >= len(data)}
 
+    @property
+    def has_weak_bits(self) -> bool:
+        return bool(self._weak_bits)
+
+    def write_pages(self, offset: int, data: bytes) -> None:
+        """Store and wear whole pages of the user area, as a command for each would, with no checks."""
+        first, count = offset // self.chip.page_bytes, len(data) // self.chip.page_bytes
+        self._store(offset, data, first, first + count - 1)
+        self.writes += count
+
     def dump_state(self) -> bytes:
         """Everything that outlasts the field, as CBOR for `load_state`."""
         import cbor2
