@@ -1,10 +1,12 @@
 """A plan for each floor: the venue's own picture if it has one, and otherwise a drawn one."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
+from reader.core.catalogue import Catalogue
 from reader.screens.floor_plan import MOST_DRAWN_ROOMS, Spot, draw_plan
-from reader.venue import Venue
+from reader.screens.natural_order import floor_key, room_key
 
 _PHONE_ASPECT = 1.1
 _MOST_DOTS = 300
@@ -13,25 +15,26 @@ _MOST_DOTS = 300
 class Floors:
     """Every place is given as shares of its plan's width and height, from the top left."""
 
-    def __init__(self, venue: Venue, pictures: dict[str, str]) -> None:
-        self._catalogue = venue.catalogue
+    def __init__(
+        self, catalogue: Catalogue, pictures: dict[str, str], room_names: Callable[[str], dict[str, str]]
+    ) -> None:
+        """`room_names` gives a room's name in each language."""
+        self._catalogue, self._room_names = catalogue, room_names
         self.spots: dict[int, Spot] = {}
-        self._plans: dict[str, dict[str, Any]] = {}
         on_floor = defaultdict(list)
-        for number in venue.catalogue.active:
-            on_floor[venue.catalogue.items[number].floor].append(number)
+        for number in catalogue.on_show:
+            on_floor[catalogue.items[number].floor].append(number)
+        self.levels = {floor: level for level, floor in enumerate(sorted(on_floor, key=floor_key))}
+        self.plans: dict[str, dict[str, Any]] = {floor: {} for floor in self.levels}
+        """From the bottom up. A floor may have none."""
         for floor, numbers in on_floor.items():
             if floor in pictures:
                 self._use_picture(floor, numbers, pictures[floor])
             else:
                 self._draw(floor, numbers)
 
-    def describe(self, *, named: bool) -> list[dict[str, Any]]:
-        """The screens do not name the floor of a venue that has only one."""
-        return [{"floor": floor if named else ""} | plan for floor, plan in self._plans.items()]
-
     def _use_picture(self, floor: str, numbers: list[int], picture: str) -> None:
-        self._plans[floor] = {"picture": picture, "rooms": [], "dots": []}
+        self.plans[floor] = {"picture": picture, "rooms": [], "dots": []}
         for number in numbers:
             item = self._catalogue.items[number]
             if item.x is not None and item.y is not None:
@@ -43,7 +46,9 @@ class Floors:
         if not located and not 1 < len({item.cluster for item in items.values()}) <= MOST_DRAWN_ROOMS:
             return  # A sketch of one room, or of hundreds, would tell a visitor nothing.
         # Coordinates give a true plan. An item without them is then better left off than put somewhere false.
-        plan = draw_plan(self._catalogue, sorted(located) or numbers, _PHONE_ASPECT)
+        keys = {room: room_key(room) for room in {item.cluster for item in items.values()}}
+        room_by_room = sorted(numbers, key=lambda number: keys[items[number].cluster])
+        plan = draw_plan(self._catalogue, sorted(located) or room_by_room, _PHONE_ASPECT)
 
         def shares(x: float, y: float) -> Spot:
             return round(x / plan.width, 4), round(y / plan.height, 4)
@@ -53,9 +58,12 @@ class Floors:
         else:
             middles = {r.name: shares((r.left + r.right) / 2, (r.top + r.bottom) / 2) for r in plan.rooms}
             self.spots |= {number: middles[item.cluster] for number, item in items.items()}
-        self._plans[floor] = {
+        self.plans[floor] = {
             "shape": round(plan.width / plan.height, 4),
             "sketch": not located,
-            "rooms": [(r.name, *shares(r.left, r.top), *shares(r.right, r.bottom)) for r in plan.rooms],
+            "rooms": [
+                (self._room_names(r.name), *shares(r.left, r.top), *shares(r.right, r.bottom))
+                for r in plan.rooms
+            ],
             "dots": [self.spots[number] for number in sorted(located)] if len(located) <= _MOST_DOTS else [],
         }

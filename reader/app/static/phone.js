@@ -1,5 +1,6 @@
 // Joins the visitor's screens to the app, which keeps the visit and ranks.
 
+import { screenKeyboard } from "/screens/js/keyboard.js";
 import { startScreens } from "/screens/js/screens.js";
 import { Feed } from "./api.js";
 
@@ -40,6 +41,7 @@ export async function startPhone(api, pollMs, extra = {}) {
   const screens = await startScreens({
     ...extra,
     content: "/content/",
+    keyboard: screenKeyboard,
     settings: [...setup.settings, ...(extra.settings ?? [])],
     idleSeconds: setup.idle_s,
     actions: {

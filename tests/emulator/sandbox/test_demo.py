@@ -68,6 +68,8 @@ def test_taps_recommend_what_like_minded_visitors_saw(browse, demo):
     expect(screens.locator("#stops li")).to_have_count(4)
     assert items_of(screens.locator("#stops li")) == ["001", "007", "011", "018"]
     screens.get_by_role("button", name="New visit").click()
+    expect(page.locator(".marker.seen")).to_have_count(4)
+    screens.get_by_role("dialog").get_by_role("button", name="New visit").click()
     expect(page.locator(".marker.seen")).to_have_count(0)
 
 

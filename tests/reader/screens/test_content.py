@@ -77,15 +77,15 @@ def test_namesakes_are_told_apart_by_maker_or_else_by_id():
 def test_a_floor_has_its_own_picture_or_a_sketch_of_its_rooms(venue, folder):
     ground, upper = read(venue, folder, "plans.json")
     cards = read(venue, folder, "cards/en/0.json")
-    assert (ground["floor"], ground["picture"], cards[0]["spot"]) == ("0", "plan.webp", [0.2, 0.3])
-    _, left, top, right, bottom = next(room for room in upper["rooms"] if room[0] == "12")
+    assert (ground["picture"], cards[0]["spot"]) == ("plan.webp", [0.2, 0.3])
+    _, left, top, right, bottom = next(room for room in upper["rooms"] if room[0]["en"] == "12")
     assert upper["sketch"]
     assert cards[3]["spot"] == pytest.approx([(left + right) / 2, (top + bottom) / 2], abs=0.001)
     assert "picture" not in read(replace(venue, plans={"0": "lost.webp"}), folder, "plans.json")[0]
 
 
 def test_no_place_is_invented_where_it_would_mislead():
-    assert read(venue_of(Item("a", "A"), Item("b", "B")), None, "plans.json") == []
+    assert read(venue_of(Item("a", "A"), Item("b", "B")), None, "plans.json") == [{}]
     items = Item("a", "A", lat=1, lon=1), Item("b", "B", lat=2, lon=2), Item("c", "C")
     assert ["spot" in card for card in read(venue_of(*items), None, "cards/en/0.json")] == [True, True, False]
 

@@ -80,7 +80,7 @@ def test_sound_plays_on_while_the_state_changes_and_stops_with_the_visit(open_de
     show(page)
     expect(page.locator(".player-time")).to_contain_text("/ 0:20")
     expect(page.get_by_text("The shuttle flies.")).to_be_visible()
-    is_paused = "import('./screens/js/player.js').then(({sound}) => sound.paused)"
+    is_paused = "import('./screens/js/player.js').then(({isPlaying}) => !isPlaying())"
     assert not page.evaluate(is_paused)
     page.evaluate("screens.reset()")
     assert page.evaluate(is_paused)
@@ -139,7 +139,7 @@ def test_catalogue_text_stays_text_and_keeps_its_direction(open_device):
     expect(page.locator("#next").get_by_text(HEBREW)).to_have_css("direction", "rtl")
     expect(page.locator(".row-name").last).to_have_text("An item added lately")
     show(page, taps=2, here=2)
-    for selector in ("#here", ".prose p"):
+    for selector in ("#here", ".prose .line"):
         expect(page.locator(selector)).to_have_css("direction", "rtl")
 
 
@@ -153,6 +153,9 @@ def test_search_folds_what_is_typed(open_device):
         "grossen strasse": ["D8"],
         "kapitan": ["D8"],
         "room 1": ["L1", "M2"],
+        "masks": ["M2"],
+        "webstuhl": ["L1"],
+        "clock": [],
         "long gallery": ["P6", "K9"],
         "weaver": ["L1"],
         "u5": ["U5"],

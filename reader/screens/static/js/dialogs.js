@@ -8,18 +8,22 @@ export function closeDialogs(selector = "dialog") {
   for (const dialog of document.querySelectorAll(selector)) dialog.remove();
 }
 
-/** `onclose` runs when the visitor closes it, and not when `closeDialogs` does. */
-function openDialog(id, title, children, onclose) {
-  closeDialogs(`#${id}`);
-  const dialog = html("dialog", { id, "aria-labelledby": `${id}-title` },
-    html("div", { class: "sheet" }, html("h2", { id: `${id}-title` }, title), children(() => dialog.close())));
+/** `children` gets the function that closes it. `onclose` runs when the visitor does that, and not when `closeDialogs` does. */
+export function showDialog(attributes, children, onclose = () => {}) {
+  closeDialogs(`#${attributes.id}`);
+  const dialog = html("dialog", attributes, children(() => dialog.close()));
   dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
   dialog.addEventListener("close", () => {
     dialog.remove();
-    onclose?.();
+    onclose();
   });
   document.body.append(dialog);
   dialog.showModal();
+}
+
+function openDialog(id, title, children, onclose) {
+  const sheet = (close) => html("div", { class: "sheet" }, html("h2", { id: `${id}-title` }, title), children(close));
+  showDialog({ id, "aria-labelledby": `${id}-title` }, sheet, onclose);
 }
 
 export function openAlert(app, key) {
@@ -50,11 +54,12 @@ export function openLanguages(app) {
   ]);
 }
 
-/** On a shared device, ratings can't be erased once their visit has ended, so the visitor is asked first. */
+/** The visitor is asked first if there is anything to lose. On a shared device, ratings can't be erased afterwards. */
 export function startNewVisit(app) {
   const start = () => app.end("newVisit", "notice.new_visit");
-  if (!app.options.idleSeconds || !hasRated(app)) return start();
-  openQuestion(app, "visit.new_title", ["ratings.erasing"], "visit.new", start);
+  if (!app.state.visit.length && !app.tour) return start();
+  const sentences = ["visit.new_text", app.options.idleSeconds && hasRated(app) && "ratings.erasing"].filter(Boolean);
+  openQuestion(app, "visit.new_title", sentences, "visit.new", start);
 }
 
 export function openForgetting(app) {

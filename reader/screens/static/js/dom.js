@@ -22,9 +22,11 @@ export const html = (tag, attributes = {}, ...children) => build(document.create
 export const svg = (tag, attributes = {}, ...children) =>
   build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-/** Texts on one line. Each keeps its own direction, so a Hebrew name does not reorder its neighbours. */
-export const joined = (texts, between = " · ") =>
-  texts.filter(isShown).map((text, place) => [place > 0 && between, html("bdi", {}, text)]);
+/** Texts on one line, which runs in the direction of the first. Each of the others keeps its own. */
+export function joined(texts, between = " · ") {
+  const [first, ...others] = texts.filter(isShown);
+  return first && html("bdi", {}, first, others.map((text) => [between, html("bdi", {}, text)]));
+}
 
 /** For work that can wait until the list is on the screen. A hidden tab draws no frame, so time ends the wait too. */
 export const afterNextFrame = () =>

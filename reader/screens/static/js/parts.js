@@ -4,11 +4,13 @@ import { html, joined } from "./dom.js";
 import { icon } from "./icons.js";
 
 const TINTS = 6;
+// The first character that is no punctuation. Unicode's classes of letters would take a slow phone too long to compile.
+const INITIAL = /[^\0-/:-@[-`{-\xbf\u2000-\u206f\u3000-\u303f]/u;
 const SECOND_TOUCH_MS = 500;
 
 export const byline = (app, card) => joined([card.maker, card.date, card.twin && app.say("item.id", { id: card.id })], ", ");
 
-export const whereabouts = (app, card) => joined([card.room, app.catalogue.named("floor", card.floor)]);
+export const whereabouts = (card) => joined([card.room, card.floor]);
 
 export const heading = (text) => html("h1", { tabindex: -1, dir: "auto" }, text);
 
@@ -19,6 +21,22 @@ export const banner = (iconName, ...children) => html("div", { class: "banner" }
 
 export const message = (iconName, title, text, ...actions) =>
   html("div", { class: "message" }, html("span", { class: "emblem" }, icon(iconName)), title, html("p", {}, text), actions);
+
+/** `titled` makes its heading. */
+export function troubleMessage(app, trouble, titled) {
+  const remedies = {
+    nfc: () => app.actions.choose({ nfc: true }),
+    network: () => location.reload(),
+  };
+  const remedy = remedies[trouble] && button("filled", app.say(`trouble.${trouble}.button`), remedies[trouble]);
+  return html("div", { id: "trouble", "data-trouble": trouble },
+    message("warning", titled(app.say(`trouble.${trouble}.title`)), app.say(`trouble.${trouble}.text`), remedy));
+}
+
+/** Nothing leads out of a lent device. */
+export const webLink = (app, href) =>
+  href && app.options.leavesApp &&
+    html("a", { class: "link", href, target: "_blank", rel: "noopener noreferrer" }, app.say("item.own_page"), icon("link"));
 
 /** The emulator's way to touch a tag. It starts disabled, so that the second half of a double tap can't press it. */
 export function tapButton(app, label, number) {
@@ -33,7 +51,7 @@ export function tapButton(app, label, number) {
 export function thumbnail(app, card) {
   if (!app.venue.showcase.length) return null;
   const tint = [...(card.room ?? "")].reduce((sum, letter) => sum + letter.codePointAt(0), 0) % TINTS;
-  const initial = card.name.match(/[\p{L}\p{N}]/u)?.[0];
+  const initial = INITIAL.exec(card.name)?.[0];
   const tile = html("span", { class: `thumbnail tint-${tint}`, "data-initial": initial, "aria-hidden": "true" });
   const cover = (src) => tile.append(html("img", { src, alt: "", draggable: "false", onerror: ({ target }) => target.remove() }));
   if (card.picture) app.source.thumbnail(card).then(cover, () => {});
@@ -50,17 +68,17 @@ export function itemRow(app, card, view, ...lines) {
       // A recommendation has its reason in this place, unless the name alone would not tell which item is meant.
       (view !== "way" || card.namesake) && html("span", { class: "row-byline" }, byline(app, card)),
       lines,
-      html("span", { class: "row-place" }, whereabouts(app, card))),
+      html("span", { class: "row-place" }, whereabouts(card))),
     icon("onward"));
 }
 
 /** `entries` have a `number` and a `why`. */
 export const recommendationRows = (app, entries) =>
-  entries.map(({ number, why, predicted }) => {
+  entries.map(({ number, why, keyword = 0, predicted }) => {
     const card = app.catalogue.card(number);
     return html("li", { "data-item": card.id },
       itemRow(app, card, "way",
-        html("span", { class: "row-reason" }, app.say(`reason.${why}`, { room: card.room })),
+        html("span", { class: "row-reason" }, app.say(`reason.${why}`, { room: card.room, maker: card.maker, keyword: card.keywords?.[keyword] })),
         predicted && html("span", { class: "row-rating" }, icon("star"),
           app.say("ratings.predicted", { stars: Math.round(predicted * 10) / 10 }))));
   });

@@ -30,8 +30,8 @@ export function drawnPlan(app, wholePlan, here, there) {
   const start = String(here?.spot) === String(there.spot) ? null : here?.spot;
   const isOpenGround = !wholePlan.picture && !wholePlan.rooms.length;
   const [plan, from, to] = isOpenGround && start && there.spot ? closeUp(wholePlan, start, there.spot) : [wholePlan, start, there.spot];
-  const room = ([name, left, top, right, bottom]) => {
-    const label = app.catalogue.named("room", name);
+  const room = ([names, left, top, right, bottom]) => {
+    const label = app.catalogue.named("room", names[app.catalogue.language.content]);
     const style = { ...placedAt([left, top]), width: percent(right - left), height: percent(bottom - top) };
     return html("div", { class: label === there.room ? "plan-room wanted" : "plan-room", style }, html("bdi", {}, label));
   };

@@ -4,21 +4,25 @@
 // look up names and pictures in the visitor's language, and call the backend's `actions` for anything that
 // changes a visit. docs/reference/guide.md lists the options and the state.
 
-import { Catalogue, servedFiles } from "./catalogue.js";
+import { Catalogue } from "./catalogue.js";
 import { closeDialogs, openAlert, openLanguages, startNewVisit } from "./dialogs.js";
-import { html, redraw } from "./dom.js";
+import { afterNextFrame, html, redraw } from "./dom.js";
+import { useThemes, venueLogo } from "./face.js";
 import { icon } from "./icons.js";
 import { pickLanguage } from "./language.js";
-import { button, heading, message } from "./parts.js";
-import { sound, stopSound } from "./player.js";
+import { heading, troubleMessage } from "./parts.js";
+import { isPlaying, silenceOtherTabs, soundButton, soundWatchers, stopSound } from "./player.js";
+import { servedFiles } from "./served-files.js";
+import { ledByTour, toursOf } from "./tours.js";
 import { itemView } from "./views/item.js";
 import { searchView } from "./views/search.js";
 import { settingsView } from "./views/settings.js";
+import { toursView } from "./views/tours.js";
 import { visitView } from "./views/visit.js";
 import { wayView } from "./views/way.js";
 import { welcomeView } from "./views/welcome.js";
 
-const VIEWS = { welcome: welcomeView, item: itemView, way: wayView, search: searchView, visit: visitView, settings: settingsView };
+const VIEWS = { welcome: welcomeView, item: itemView, way: wayView, tours: toursView, search: searchView, visit: visitView, settings: settingsView };
 const NO_VISIT = { taps: 0, here: null, next: [], visit: [], settings: {}, stars: {} };
 const HOME = { view: "now" };
 const NOTICE_MS = 7000;
@@ -52,7 +56,8 @@ class PageNavigation {
   }
 }
 
-class Screens {
+export class Screens {
+  /** @type {Record<string, any>} */
   state = NO_VISIT;
   search = { query: "" };
   #bar = html("header", { id: "bar" });
@@ -60,6 +65,8 @@ class Screens {
   #tabs = html("nav", { id: "tabs" });
   #notice = html("p", { id: "notice", role: "status" });
   #spoken = html("p", { class: "unseen", role: "status" });
+  /** The visitor's language and tour. They hold until a state gives others, or the visit ends. */
+  #chosen = {};
   #scrolls = new Map();
   #showing = null;
   #drawings = 0;
@@ -67,10 +74,14 @@ class Screens {
   #noticeTimer;
 
   constructor(options, source, venue) {
-    Object.assign(this, { options, source, venue, actions: options.actions ?? {} });
+    this.options = options;
+    this.source = source;
+    this.venue = venue;
+    this.actions = options.actions ?? {};
     this.navigation = options.navigation ?? new PageNavigation();
     this.navigation.onchange = () => this.#draw();
-    this.#useLanguage(options.languages);
+    this.catalogue = this.#catalogueFor();
+    useThemes(venue.themes);
     document.body.append(this.#bar, this.#main, this.#tabs, this.#notice, this.#spoken);
     this.#ignoreSecondTouches();
     if (this.actions.used) reportUse(this.actions.used);
@@ -83,15 +94,35 @@ class Screens {
 
   say = (key, values) => this.catalogue.say(key, values);
 
+  get tour() {
+    return this.#chosen.tour ? toursOf(this).find(({ id }) => id === this.#chosen.tour) : undefined;
+  }
+
+  /** The list as it is shown: led by the tour, and without items whose cards have not arrived. */
+  get next() {
+    return ledByTour(this.state.next, this.tour, this.state.here).filter(({ number }) => !this.catalogue.card(number).missing);
+  }
+
+  /** Whether a reload would cut a recording short, or wipe what the visitor is doing. */
+  get isBusy() {
+    return isPlaying() || Boolean(this.#main.querySelector("#query")?.value) || document.querySelector("dialog") !== null;
+  }
+
   show(state) {
     const before = this.state;
     this.state = { ...NO_VISIT, ...Object.fromEntries(Object.entries(state).filter(([, value]) => value != null)) };
+    const { language = this.#chosen.language, tour = this.#chosen.tour } = this.state.settings;
+    this.#chosen = { language, tour };
+    this.catalogue = this.#catalogueFor(language);
     if (this.state.taps !== before.taps && this.state.here !== null) {
       closeDialogs();
+      stopSound(this.state.here);
+      // On Android each tap opens a new tab, which has no button for the recording of the one before.
+      afterNextFrame().then(() => isPlaying() || silenceOtherTabs());
       this.#notice.replaceChildren();
       this.#scrolls.clear();
       this.navigation.arrive();
-      window.scrollTo(0, 0);
+      if (this.#showing) window.scrollTo(0, 0);
     }
     return this.#draw();
   }
@@ -104,7 +135,10 @@ class Screens {
     this.search = { query: "" };
     this.#scrolls.clear();
     this.navigation.reset();
-    this.#useLanguage(this.options.usualLanguages);
+    this.#chosen = {};
+    this.catalogue = this.#catalogueFor();
+    // The view is made afresh, since it may hold what was typed.
+    if (this.#showing) this.#showing.key = null;
     return this.#draw();
   }
 
@@ -131,10 +165,29 @@ class Screens {
     } catch {
       return this.notify("notice.failed");
     }
+    if (catalogue.card(this.state.here).missing && !this.catalogue.card(this.state.here).missing) return this.notify("notice.failed");
     stopSound();
     Object.assign(this, { catalogue, search: { query: "" } });
     this.actions.chooseLanguage?.(language.code);
+    return this.#choose({ language: language.code });
+  }
+
+  /** An empty id leaves the tour. */
+  chooseTour(id) {
+    return this.#choose({ tour: id });
+  }
+
+  #choose(choice) {
+    Object.assign(this.#chosen, choice);
+    this.actions.choose?.(choice);
     return this.#draw();
+  }
+
+  /** The list of an item that is only looked at. Empty if it can't be had. */
+  async listFor(number) {
+    const entries = (await Promise.resolve(this.actions.listFor?.(number)).catch(() => null)) ?? [];
+    await this.catalogue.load(entries.map((entry) => entry.number));
+    return entries.filter((entry) => !this.catalogue.card(entry.number).missing);
   }
 
   /** Ends the visit by one of the backend's actions, and says so in the language that the visitor was reading. */
@@ -156,46 +209,62 @@ class Screens {
     document.addEventListener("click", check, { capture: true });
   }
 
-  #useLanguage(wanted) {
-    const language = pickLanguage(this.venue, wanted);
-    if (language !== this.catalogue?.language) this.catalogue = new Catalogue(this.source, this.venue, language);
+  #catalogueFor(code) {
+    const language = pickLanguage(this.venue, [code ?? [], this.options.languages ?? []].flat());
+    return language === this.catalogue?.language ? this.catalogue : new Catalogue(this.source, this.venue, language);
   }
 
   async #draw() {
     const drawing = ++this.#drawings;
-    const { state, catalogue } = this;
+    const { state, catalogue, tour } = this;
     const asked = this.navigation.route;
-    const route = asked.view !== "now" ? asked : state.here === null ? { view: "welcome" } : { view: "item", number: state.here };
-    const listed = route.view === "visit" ? state.visit : state.next;
-    let { trouble } = state;
-    try {
-      const numbers = trouble ? [] : [route.number, state.here, ...listed.map(({ number }) => number)];
-      await Promise.all([catalogue.loadWords(), catalogue.load(numbers)]);
-    } catch {
-      trouble ??= this.options.ownPhone ? "network" : "app";
-    }
+    const isHome = !this.#canShow(asked);
+    let route = !isHome ? asked : state.here === null ? { view: "welcome" } : { view: "item", number: state.here };
+    const entries = route.view === "visit" ? state.visit : ledByTour(state.next, tour, state.here);
+    const listed = [...entries.map(({ number }) => number), ...((route.view === "tours" && tour?.stops) || [])];
+    // A lost connection takes away only what has not arrived. Any other trouble takes the whole screen.
+    let trouble = state.trouble === "network" ? null : state.trouble;
+    const [words] = await Promise.allSettled([catalogue.loadWords(), catalogue.load(trouble ? [] : [route.number, state.here, ...listed])]);
     if (drawing !== this.#drawings) return;
+    const card = catalogue.card(route.number);
+    if (words.status === "rejected" || card.missing) trouble ??= this.options.ownPhone ? "network" : "app";
+    if (route.view === "way" && !catalogue.hasPlan(card)) route = { ...route, view: "item" };
     this.#drawFrame(route);
     this.#drawView(trouble ? { trouble } : route);
+    soundWatchers.bar();
     const alerted = state.alert && !trouble ? `${state.alert} ${state.taps}` : "";
     if (alerted !== this.#alerted) alerted ? openAlert(this, state.alert) : closeDialogs("#alert");
     this.#alerted = alerted;
-    redraw(this.#spoken, [trouble, state.here, state.next], () => !trouble && this.#inWords());
+    const spoken = !trouble && this.#inWords();
+    redraw(this.#spoken, spoken, () => spoken);
     document.body.dataset.ready = "";
+  }
+
+  /** An address may name anything. */
+  #canShow({ view, number }) {
+    return ["item", "way"].includes(view) ? number !== undefined : [...this.#innerTabs(), "welcome"].includes(view);
+  }
+
+  #innerTabs() {
+    return [this.venue.tours.length && "tours", "search", "visit", this.options.settings?.length && "settings"].filter(Boolean);
   }
 
   #drawFrame(route) {
     const { code, words_in: lang, direction } = this.catalogue.language;
     Object.assign(document.documentElement, { lang, dir: direction });
+    const title = this.venue.title || this.say("bar.guide");
     // The title never names the item, since the browser's history would keep it.
-    document.title = this.venue.title;
-    const isHome = route.view === "welcome" || (route.view === "item" && route.number === this.state.here);
-    const isInner = !isHome && route.number !== undefined;
+    document.title = title;
+    const isWelcome = route.view === "welcome";
+    const isHome = this.state.here === null ? isWelcome : route.view === "item" && route.number === this.state.here;
+    const isInner = !isHome && (isWelcome || route.number !== undefined);
     const barButton = (id, label, onclick, ...children) =>
       html("button", { id, "data-key": id, "aria-label": label, onclick }, children);
-    redraw(this.#bar, [code, this.say("bar.back"), isInner, route.view === "welcome"], () => [
+    redraw(this.#bar, [code, this.say("bar.back"), isInner, isWelcome], () => [
       isInner && barButton("back", this.say("bar.back"), () => this.navigation.back(), icon("back")),
-      html("p", {}, route.view !== "welcome" && html("bdi", {}, this.venue.title)),
+      html("div", { class: "venue" }, !isWelcome &&
+        barButton("home", title, () => this.go({ view: "welcome" }), venueLogo(this), html("bdi", {}, title))),
+      soundButton(this),
       this.options.idleSeconds && this.actions.newVisit &&
         barButton("start", this.say("bar.start"), () => startNewVisit(this),
           icon("restart"), html("span", {}, this.say("visit.new"))),
@@ -206,46 +275,39 @@ class Screens {
     const tab = (view) =>
       html("button", { "data-view": view, "data-key": view, "aria-current": view === current && "page", onclick: () => view === current || this.go({ view }) },
         icon(view), html("span", {}, this.say(`tab.${view}`)));
-    redraw(this.#tabs, [this.say("tab.search"), code, current], () => ["now", "search", "visit", ...(this.options.settings?.length ? ["settings"] : [])].map(tab));
+    redraw(this.#tabs, [this.say("tab.search"), code, current], () => this.say("tab.search") && ["now", ...this.#innerTabs()].map(tab));
   }
 
   #drawView(route) {
     const key = JSON.stringify([route.view, route.number, route.trouble, this.catalogue.language.code]);
-    if (key !== this.#showing?.key) {
-      const isFirst = !this.#showing;
-      this.#showing?.leave?.();
-      const view = (this.#showing = { key, ...(route.trouble ? this.#troubleView(route.trouble) : VIEWS[route.view](this, route)) });
-      this.#main.replaceChildren(view.element);
-      if (!isFirst) {
-        // In a frame, this must not take the keyboard from the page around it.
-        if (document.hasFocus()) view.element.querySelector("h1").focus({ preventScroll: true });
-        window.scrollTo(0, 0);
-        const scroll = this.#scrolls.get(key);
-        this.#scrolls.delete(key);
-        if (scroll) Promise.resolve(view.ready).then(() => requestAnimationFrame(() => window.scrollTo(0, scroll)));
-      }
-    }
-    this.#showing.update?.(this.state);
+    if (key === this.#showing?.key) return this.#showing.update?.(this.state);
+    const isFirst = !this.#showing;
+    this.#showing?.leave?.();
+    const view = (this.#showing = { key, ...(route.trouble ? this.#troubleView(route.trouble) : VIEWS[route.view](this, route)) });
+    view.update?.(this.state);
+    this.#main.replaceChildren(view.element);
+    if (isFirst) return;
+    // In a frame, this must not take the keyboard from the page around it.
+    if (document.hasFocus()) view.element.querySelector("h1").focus({ preventScroll: true });
+    window.scrollTo(0, 0);
+    const scroll = this.#scrolls.get(key);
+    this.#scrolls.delete(key);
+    if (scroll) Promise.resolve(view.ready).then(() => requestAnimationFrame(() => window.scrollTo(0, scroll)));
   }
 
   #troubleView(trouble) {
     closeDialogs();
-    stopSound();
-    const remedies = {
-      nfc: () => this.actions.choose({ nfc: true }),
-      network: () => location.reload(),
-    };
-    const remedy = remedies[trouble] && button("filled", this.say(`trouble.${trouble}.button`), remedies[trouble]);
-    const content = message("warning", heading(this.say(`trouble.${trouble}.title`)), this.say(`trouble.${trouble}.text`), remedy);
-    return { element: html("div", { id: "trouble", class: "view", "data-trouble": trouble }, content) };
+    if (trouble !== "network") stopSound();
+    return { element: html("div", { class: "view" }, troubleMessage(this, trouble, heading)) };
   }
 
   /** A tap, for a screen reader. */
   #inWords() {
-    const { here, next } = this.state;
+    const { here, retry, trouble } = this.state;
     if (here === null) return null;
-    const names = next.map(({ number }) => this.catalogue.card(number).name).join(", ");
-    return `${this.catalogue.card(here).name}. ${names ? `${this.say("next.short")}: ${names}.` : this.say("next.finished")}`;
+    const names = this.next.map(({ number }) => this.catalogue.card(number).name).join(", ");
+    const list = names ? `${this.say("next.short")}: ${names}.` : this.say(trouble ? "trouble.network.title" : "next.finished");
+    return `${retry ? `${this.say("retry.text")} ` : ""}${this.catalogue.card(here).name}. ${list}`;
   }
 }
 
@@ -258,10 +320,11 @@ function reportUse(used) {
   };
   // Not "scroll", which the screens also cause themselves when a visit ends.
   for (const type of ["pointerdown", "touchmove", "keydown", "wheel"]) window.addEventListener(type, report, { capture: true, passive: true });
-  sound.addEventListener("timeupdate", () => sound.paused || report());
+  soundWatchers.use = () => isPlaying() && report();
 }
 
 export async function startScreens(options) {
-  const source = typeof options.content === "string" ? servedFiles(options.content) : options.content;
+  const source = typeof options.content === "string" ? servedFiles(options.content)
+    : options.content.card ? options.content : { ...servedFiles("", options.content.read), ...options.content };
   return new Screens(options, source, await source.read("venue.json"));
 }

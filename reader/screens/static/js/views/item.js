@@ -1,9 +1,14 @@
-// An item with its picture, story and sound. An item of this visit also says where to go next.
+// An item with its picture, story and sound, and where to go from it.
 
-import { html, redraw } from "../dom.js";
+import { afterNextFrame, html, joined, redraw } from "../dom.js";
+import { welcomeText } from "../face.js";
 import { icon } from "../icons.js";
-import { banner, button, byline, recommendationRows, stars, tapButton, whereabouts } from "../parts.js";
-import { player, sound, stopSound } from "../player.js";
+import { banner, button, byline, recommendationRows, stars, tapButton, troubleMessage, webLink, whereabouts } from "../parts.js";
+import { creditLine, itemPicture } from "../picture.js";
+import { player, soundWatchers } from "../player.js";
+import { prose } from "../prose.js";
+import { tourRow } from "../tours.js";
+import { directions } from "./way.js";
 
 const STATUS_ICONS = { writing: "timer", counted: "check" };
 const LONG_NAME = 48;
@@ -13,42 +18,76 @@ const TABS_TO_FIRST_NAME_PX = 150;
 
 export function itemView(app, { number }) {
   const card = app.catalogue.card(number);
-  const outcome = html("div", { class: "outcome" });
+  // The list comes first.
+  const awaitedStory = afterNextFrame().then(() => (card.story ? app.catalogue.story(number) : {}));
+  const [outcome, doing, story, peek] = ["outcome", "doing", "story", "peek"].map((name) => html("div", { class: name }));
   const onward = html("section", { class: "onward" });
-  const peek = html("div", { class: "peek", hidden: "hidden" });
   const name = { id: "here", "data-item": card.id, "data-number": number, tabindex: -1, lang: card.language };
   const element = html("article", { class: "view item" },
     html("div", { class: "exhibit" },
-      picture(app, card),
+      // It comes first, so that neither a picture nor a long name can push a failed tap out of sight.
+      outcome,
+      card.picture && itemPicture(app, card, awaitedStory),
       // The other lines are in <bdi>, so the name alone decides on which side the caption stands.
       html("header", { class: "caption", dir: "auto" },
-        html("p", { class: "eyebrow" }, whereabouts(app, card)),
+        html("p", { class: "eyebrow" }, whereabouts(card)),
         html("h1", { ...name, class: card.name.length > LONG_NAME && "long" }, card.name),
         html("p", { class: "byline" }, byline(app, card))),
-      card.away && banner("info", app.say(`item.${card.away}`)),
-      outcome,
-      story(app, card)),
+      card.away && card.name !== app.say("item.nameless") && banner("info", app.say(`item.${card.away}`)),
+      doing,
+      story),
     onward,
     peek);
 
   // While the list is below the fold, a strip names its first entry.
+  peek.hidden = true;
   const watcher = new IntersectionObserver((entries) => {
     const { isIntersecting, boundingClientRect } = entries[entries.length - 1];
     peek.hidden = isIntersecting || boundingClientRect.top < 0;
   }, { root: document, rootMargin: `0px 0px -${TABS_TO_FIRST_NAME_PX}px 0px` });
   watcher.observe(onward);
 
+  story.classList.toggle("awaited", Boolean(card.story));
+  const drawStory = () =>
+    awaitedStory
+      .then((found) => redraw(story, found.stops?.[app.tour?.id] ?? null, () => storyParts(app, card, found)))
+      .catch(() => redraw(story, null, () => html("p", { class: "fine" }, app.say("item.no_text"))))
+      .then(() => {
+        story.classList.remove("awaited");
+        soundWatchers.bar?.();
+      });
+
+  let askedFor = null;
+  /** The list of an item that is only looked at. It is asked for again when the visit has moved on. */
+  async function drawOwnList({ visit, settings }) {
+    const facts = JSON.stringify([visit, settings]);
+    if (facts === askedFor) return;
+    askedFor = facts;
+    const entries = await app.listFor(number);
+    if (facts !== askedFor) return;
+    redraw(onward, entries, () => entries.length > 0 && titledList(app, app.say(card.away ? "next.title" : "next.from_there"), entries));
+  }
+
   function update(state) {
     const isHere = state.here === number;
     const isSeen = isHere || state.visit.some((stop) => stop.number === number);
-    const { status, note, retry, next, prediction, settings } = state;
-    redraw(outcome, [isHere, isSeen, status, note, retry, settings.ratings, state.stars[number]], () => [
-      isHere && tapOutcome(app, state),
+    const { status, note, retry, prediction, settings, trouble } = state;
+    const next = isHere ? app.next : [];
+    redraw(outcome, [isHere, status, note, retry], () => isHere && tapOutcome(app, state));
+    redraw(doing, [state.here, isSeen, settings.ratings, state.stars[number]], () => [
       isSeen && stars(app, card),
-      !isHere && !card.away && !card.unknown && button("outlined", app.say("way.show"), () => app.go({ view: "way", number }), "now"),
+      !isHere && !card.away && !card.unknown && wayThere(app, card),
     ]);
-    redraw(onward, [isSeen, next, prediction === "unavailable", settings.same_room], () => isSeen && whereNext(app, state));
-    redraw(peek, [isSeen, next[0]?.number], () => isSeen && next.length > 0 &&
+    drawStory();
+    onward.classList.toggle("from-here", isHere);
+    if (isHere) {
+      askedFor = null;
+      const facts = [next, prediction === "unavailable", settings.same_room, trouble, app.tour, state.visit.length];
+      redraw(onward, facts, () => whereNext(app, next, state));
+    } else {
+      drawOwnList(state);
+    }
+    redraw(peek, next[0]?.number, () => next.length > 0 &&
       html("button", { onclick: () => onward.scrollIntoView({ block: "start" }) },
         html("span", { class: "eyebrow" }, app.say("next.short")),
         html("bdi", {}, app.catalogue.card(next[0].number).name),
@@ -57,49 +96,41 @@ export function itemView(app, { number }) {
   return { element, update, leave: () => watcher.disconnect() };
 }
 
-function picture(app, card) {
-  if (!card.picture) return null;
-  const image = html("img", { src: app.source.url(card.picture), alt: "", draggable: "false", onerror: () => frame.remove() });
-  const frame = html("div", { class: "picture" }, image);
-  return frame;
-}
+/** Without a plan to show, the little that is known of the way is said here, and not on a page of its own. */
+const wayThere = (app, card) =>
+  app.catalogue.hasPlan(card) ? button("outlined", app.say("way.show"), () => app.go({ view: "way", number: card.number }), "now")
+    : [directions(app, card), tapButton(app, "emulator.walk_there", card.number)];
 
-function story(app, card) {
-  if (!card.story) {
-    stopSound();
-    return null;
-  }
-  const element = html("div", { class: "story awaited" });
-  const fill = ({ description, audio, transcript, link, languages = {} }) => {
-    if (element.isConnected && sound.getAttribute("src") !== (audio && app.source.url(audio))) stopSound();
-    element.append(...[
-      audio && player(app, app.source.url(audio)),
-      description && foldedText(app, description, languages.description),
-      transcript && html("details", {}, html("summary", {}, app.say("audio.transcript")), paragraphs(transcript, languages.transcript)),
-      link && app.options.leavesApp &&
-        html("a", { class: "link", href: link, target: "_blank", rel: "noopener noreferrer" }, app.say("item.own_page"), icon("link")),
-    ].filter(Boolean));
-  };
-  app.catalogue.story(card.number)
-    .then(fill, () => element.append(html("p", { class: "fine" }, app.say("item.no_text"))))
-    .finally(() => element.classList.remove("awaited"));
-  return element;
+/** On a tour, the stop's own text and recording take the place of the item's. */
+function storyParts(app, card, story) {
+  const stop = story.stops?.[app.tour?.id] ?? {};
+  const { audio, transcript, languages: spoken } = stop.audio ? stop : story;
+  const { description, languages: written } = stop.description ? stop : story;
+  const disclosure = (key, content) => html("details", {}, html("summary", {}, app.say(key)), content);
+  return [
+    (stop.audio || stop.description) && html("p", { class: "eyebrow" }, joined([app.tour.name])),
+    audio && player(app, app.source.url(audio), card.number),
+    description && foldedText(app, description, written.description),
+    transcript && disclosure("audio.transcript", prose(transcript, spoken.transcript)),
+    stop.description && story.description && disclosure("way.about", prose(story.description, story.languages.description)),
+    story.details && html("dl", { class: "facts", lang: story.languages.details }, story.details.map(([label, value]) =>
+      [html("dt", {}, html("bdi", {}, label)), html("dd", {}, html("bdi", {}, value))])),
+    story.credit && !card.picture && html("p", { class: "credit" }, creditLine(story)),
+    webLink(app, story.link),
+  ];
 }
-
-const paragraphs = (text, lang) =>
-  html("div", { class: "prose", lang }, text.split(/\s*\n\s*/).map((line) => html("p", { dir: "auto" }, line)));
 
 function foldedText(app, text, language) {
-  const prose = paragraphs(text, language);
-  if (text.length <= LONG_STORY) return prose;
-  prose.classList.add("folded");
+  const element = prose(text, language);
+  if (text.length <= LONG_STORY) return element;
+  element.classList.add("folded");
   const more = button("plain", app.say("item.read_more"), () => {
-    prose.classList.remove("folded");
-    prose.tabIndex = -1;
-    prose.focus({ preventScroll: true });
+    element.classList.remove("folded");
+    element.tabIndex = -1;
+    element.focus({ preventScroll: true });
     more.remove();
   });
-  return html("div", {}, prose, more);
+  return html("div", {}, element, more);
 }
 
 function tapOutcome(app, { here, status, note, retry }) {
@@ -111,9 +142,17 @@ function tapOutcome(app, { here, status, note, retry }) {
     html("b", {}, app.say("retry.title")), html("p", {}, app.say("retry.text")), tapButton(app, "emulator.try_again", here))];
 }
 
-const whereNext = (app, { next, prediction, settings }) => [
-  html("h2", { id: "next-title" }, app.say("next.title")),
-  html("ol", { id: "next", class: "rows ranked", "aria-labelledby": "next-title" }, recommendationRows(app, next)),
-  !next.length && html("p", { class: "finished" }, app.say(settings.same_room ? "next.room_finished" : "next.finished")),
+const titledList = (app, title, entries, between) => [
+  html("h2", { id: "next-title" }, title),
+  between,
+  html("ol", { id: "next", class: "rows ranked", "aria-labelledby": "next-title" }, recommendationRows(app, entries)),
+];
+
+const whereNext = (app, next, { prediction, settings, trouble, visit }) => [
+  titledList(app, app.say("next.title"), next, app.tour && tourRow(app, app.tour)),
+  trouble ? troubleMessage(app, trouble, (title) => html("h3", {}, title))
+    : !next.length && html("p", { class: "finished" }, app.say(settings.same_room ? "next.room_finished" : "next.finished")),
   prediction === "unavailable" && html("p", { class: "fine" }, app.say("ratings.unavailable")),
+  // A visitor's own phone opens on an item, and has shown no welcome.
+  app.options.ownPhone && visit.length === 1 && welcomeText(app),
 ];

@@ -25,8 +25,9 @@ export function visitView(app) {
     return html("li", { "data-item": card.id, "data-status": status }, itemRow(app, card, "item", doubt), stars(app, card));
   };
   const update = (state) => {
-    offline.textContent = state.saved ? app.say("visit.saved") : "";
-    redraw(stops, [state.visit, state.stars, state.settings.ratings], () =>
+    offline.textContent = state.saved ? app.say(state.saved === "text" ? "visit.saved_text" : "visit.saved") : "";
+    const ids = state.visit.map(({ number }) => app.catalogue.card(number).id);
+    redraw(stops, [state.visit, ids, state.stars, state.settings.ratings], () =>
       state.visit.length ? html("ol", { id: "stops", class: "rows ranked" }, state.visit.map(stop))
         : message("visit", html("h2", {}, app.say("visit.empty.title")), app.say("visit.empty.text")));
   };

@@ -8,7 +8,7 @@ const METRES_PER_DEGREE = 111_200;
 
 export function wayView(app, { number }) {
   const there = app.catalogue.card(number);
-  const directions = html("div", { class: "directions" });
+  const words = html("div", {});
   const figure = html("figure", { class: "plan" });
   const element = html("div", { class: "view way" },
     html("header", { class: "destination", "data-destination": there.id },
@@ -17,32 +17,39 @@ export function wayView(app, { number }) {
         html("p", { class: "eyebrow" }, app.say("way.title")),
         heading(there.name),
         html("p", { class: "byline" }, byline(app, there)))),
-    directions,
+    words,
     figure,
     html("div", { class: "actions" },
       tapButton(app, "emulator.walk_there", number),
       button("outlined", app.say("way.about"), () => app.go({ view: "item", number }))));
 
   function update(state) {
-    const here = state.here === null || state.here === number ? null : app.catalogue.card(state.here);
-    redraw(directions, state.here, () => inWords(app, here, there));
-    app.catalogue.plans().then((plans) => {
-      const plan = plans.find(({ floor }) => floor === (there.floor ?? ""));
-      redraw(figure, state.here, () => plan && drawnPlan(app, plan, here?.floor === there.floor ? here : null, there));
+    const here = startFor(app, there);
+    redraw(words, state.here, () => directions(app, there));
+    app.catalogue.plan(there).then((plan) => {
+      redraw(figure, state.here, () => drawnPlan(app, plan, here?.level === there.level ? here : null, there));
     }, () => {});
   }
   return { element, update };
 }
 
-function inWords(app, here, there) {
-  const [from, to] = [here?.floor, there.floor].map((floor) => app.catalogue.named("floor", floor));
-  const changesFloor = from && to && from !== to;
+const startFor = ({ state, catalogue }, there) => (state.here === null || state.here === there.number ? null : catalogue.card(state.here));
+
+/** The way in words. Null if nothing is known of the item's place, in a venue that has no plans. */
+export function directions(app, there) {
+  const here = startFor(app, there);
+  const changesFloor = here?.floor && there.floor && here.level !== there.level;
   const sameRoom = there.room && here?.room === there.room;
-  const place = whereabouts(app, there);
-  const remarks = changesFloor ? [app.say("way.other_floor", { from })] : [sameRoom && app.say("way.same_room"), distance(app, here, there)];
-  return banner(changesFloor ? "stairs" : "now",
-    place.length > 0 && html("b", {}, place),
-    (remarks.some(Boolean) ? remarks : [app.say("way.touch")]).map((remark) => remark && html("p", {}, remark)));
+  const place = whereabouts(there);
+  const isUnmarked = !there.spot && app.venue.floors[there.level]?.planned;
+  const remarks = [
+    ...(changesFloor ? [app.say("way.other_floor", { from: here.floor })] : [sameRoom && app.say("way.same_room"), distance(app, here, there)]),
+    isUnmarked && app.say(place ? "way.unmarked" : "way.unknown"),
+  ].filter(Boolean);
+  if (!place && !there.spot && !remarks.length) return null;
+  return html("div", { class: "directions" }, banner(changesFloor ? "stairs" : "now",
+    place && html("b", {}, place),
+    (remarks.length ? remarks : [app.say("way.touch")]).map((remark) => html("p", {}, remark))));
 }
 
 function distance(app, here, there) {
