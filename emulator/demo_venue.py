@@ -12,17 +12,24 @@ from enum import Enum, auto
 from math import cos, radians
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from reader.core.catalogue import Content, Item
-from reader.core.settings import Settings
+from reader.core.catalogue import Content, Item, TourStop
+from reader.core.settings import Settings, Welcome
 from reader.venue import Venue
 from tagformat.chips import Chip
 
 NAME = "Museum of the Far Harbour"
 MEDIA = Path(__file__).with_name("demo_museum") / "media"
 """The `media` folder of the venue that `create` gives."""
-PLAN = "plan.webp"
+PLAN, LOGO = "plan.webp", "logo.webp"
+COLOUR = "#14607a"
+WELCOME = (
+    Welcome("", "Six rooms of things that the sea brought in. Start wherever you like."),
+    Welcome("de", "Sechs Räume voller Dinge, die das Meer gebracht hat. Beginnen Sie, wo Sie möchten."),
+)
+TOUR, _TOUR_IN_GERMAN = "Families", "Familien"
+_CREDITS = {"en": f"Picture: {NAME}", "de": f"Bild: {NAME}"}
 
 # Open sea, so that nobody takes it for a real building.
 _LAT, _LON = 47.0, -27.0
@@ -51,48 +58,49 @@ class _Exhibit(NamedTuple):
 
 class _Room(NamedTuple):
     name: str
+    german_name: str
     column: int
     row: int
     exhibits: tuple[_Exhibit, ...]
 
 
 _ROOMS = (
-    _Room("Harbour Hall", 0, 1, (
+    _Room("Harbour Hall", "Hafenhalle", 0, 1, (
         _Exhibit("Tide Clock", _Taste.MACHINES, 0.2),
         _Exhibit("Pilot's Boat", _Taste.VOYAGES),
         _Exhibit("Great Anchor", _Taste.TREASURE, 0.3),
         _Exhibit("Figurehead", _Taste.ART, 0.1),
         _Exhibit("Ship's Cat", _Taste.ANIMALS),
     )),
-    _Room("Deep Sea", 0, 0, (
+    _Room("Deep Sea", "Tiefsee", 0, 0, (
         _Exhibit("Glass Jellyfish", _Taste.ART),
         _Exhibit("Diving Bell", _Taste.MACHINES),
         _Exhibit("Whale Skeleton", _Taste.ANIMALS, 0.4),
         _Exhibit("Black Pearl", _Taste.TREASURE),
         _Exhibit("Bottled Letter", _Taste.VOYAGES),
     )),
-    _Room("Map Room", 1, 0, (
+    _Room("Map Room", "Kartensaal", 1, 0, (
         _Exhibit("Brass Sextant", _Taste.MACHINES),
         _Exhibit("Sea Serpents", _Taste.ANIMALS),
         _Exhibit("Giant Globe", _Taste.VOYAGES, 0.25),
         _Exhibit("Silk Star Chart", _Taste.ART),
         _Exhibit("Smuggler's Map", _Taste.TREASURE),
     )),
-    _Room("Engine House", 2, 0, (
+    _Room("Engine House", "Maschinenhaus", 2, 0, (
         _Exhibit("Coin Press", _Taste.TREASURE),
         _Exhibit("Clockwork Crab", _Taste.ANIMALS, 0.1),
         _Exhibit("Steam Engine", _Taste.MACHINES, 0.25),
         _Exhibit("Ship's Radio", _Taste.VOYAGES),
         _Exhibit("Lighthouse Lens", _Taste.ART),
     )),
-    _Room("Picture Gallery", 2, 1, (
+    _Room("Picture Gallery", "Gemäldegalerie", 2, 1, (
         _Exhibit("The Last Ferry", _Taste.VOYAGES),
         _Exhibit("Magic Lantern", _Taste.MACHINES),
         _Exhibit("Storm at Dawn", _Taste.ART, 0.3),
         _Exhibit("Puffins in Fog", _Taste.ANIMALS),
         _Exhibit("Lady in Amber", _Taste.TREASURE),
     )),
-    _Room("The Wreck", 1, 1, (
+    _Room("The Wreck", "Das Wrack", 1, 1, (
         _Exhibit("Blue Porcelain", _Taste.ART),
         _Exhibit("Captain's Log", _Taste.VOYAGES),
         _Exhibit("Chest of Gold", _Taste.TREASURE, 0.3),
@@ -124,19 +132,36 @@ def items() -> list[Item]:
 
 
 def illustrated_items() -> list[Item]:
-    """The catalogue with pictures, places on the plan, and texts in English and German."""
+    """The catalogue with pictures, places on the plan, a tour, and labels in English and German."""
     texts = tomllib.loads(MEDIA.with_name("texts.toml").read_text(encoding="utf-8"))
-    found = []
-    for item, (_, _, east_m, south_m) in zip(items(), _placed_exhibits(), strict=True):
+    found: list[Item] = []
+    for item, (room, _, east_m, south_m) in zip(items(), _placed_exhibits(), strict=True):
         key = item.name.lower().replace("'", "").replace(" ", "-")
-        content = (Content(picture=f"{key}.webp", **texts[key]["en"]), Content("de", **texts[key]["de"]))
+        english, german = texts[key]["en"], texts[key]["de"]
+        tours: tuple[TourStop, ...] = ()
+        if "families" in english:
+            told = (
+                Content(description=english.pop("families")),
+                Content("de", _TOUR_IN_GERMAN, german.pop("families")),
+            )
+            tours = (TourStop(TOUR, 1 + sum(len(other.tours) for other in found), told),)
+        content = (
+            _label("", english, picture=f"{key}.webp", credit=_CREDITS["en"]),
+            _label("de", german, room=room.german_name, credit=_CREDITS["de"]),
+        )
         x, y = (_PLAN_MARGIN_M + east_m) / _PLAN_WIDTH_M, (_PLAN_MARGIN_M + south_m) / _PLAN_DEPTH_M
-        found.append(item._replace(x=round(x, 3), y=round(y, 3), content=content))
+        found.append(item._replace(x=round(x, 3), y=round(y, 3), content=content, tours=tours))
     return found
 
 
 def create(chip: Chip) -> Venue:
-    return replace(Venue.create(illustrated_items(), chip, Settings(title=NAME)), plans={"": PLAN})
+    settings = Settings(title=NAME, logo=LOGO, colour=COLOUR, welcome=WELCOME)
+    return replace(Venue.create(illustrated_items(), chip, settings), plans={"": PLAN})
+
+
+def _label(language: str, texts: dict[str, Any], **others: Any) -> Content:
+    details = (("Material", texts.pop("material")),)
+    return Content(language, details=details, **texts, **others)
 
 
 def _placed_exhibits() -> list[tuple[_Room, _Exhibit, float, float]]:
