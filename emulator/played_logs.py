@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from emulator.store import Tags
+from reader.venue import Venue
 
 Fingerprints = NDArray[np.uint64]
 _STORED = "<u8"
@@ -19,9 +20,9 @@ _STORED = "<u8"
 _SHORTEST_RUN = 10
 
 
-def fingerprints(tags: Tags, visits: Iterable[tuple[str, Sequence[int]]]) -> Fingerprints:
+def fingerprints(venue: Venue, visits: Iterable[tuple[str, Sequence[int]]]) -> Fingerprints:
     """Of visitors and their stops. The stops are sorted, since a basket's order is drawn by chance."""
-    key = tags.venue.key or tags.venue.id.to_bytes(4)
+    key = venue.key or venue.id.to_bytes(4)
     texts = (json.dumps([visitor, sorted(stops)]).encode() for visitor, stops in visits)
     return np.frombuffer(b"".join(hmac.digest(key, text, "sha256")[:8] for text in texts), _STORED)
 

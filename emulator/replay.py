@@ -8,6 +8,7 @@ import numpy as np
 
 from emulator.field import touch
 from emulator.measures import mark, warm_up
+from emulator.ordinary_phone import read_as_phone
 from emulator.readers import Turn, in_turn, rank_turns
 from emulator.store import Tags
 from reader.contact import Contact
@@ -33,26 +34,36 @@ class _Played(NamedTuple):
 
 
 def replay(
-    tags: Tags, visits: Iterable[Sequence[int]], top: int = 3, snapshots: Sequence[Totals] = ()
+    tags: Tags,
+    visits: Iterable[Sequence[int]],
+    top: int = 3,
+    snapshots: Sequence[Totals] = (),
+    *,
+    without_lists: int = 0,
 ) -> Iterator[list[Tap]]:
     """The taps of each visit, as `Reader.tap` would give them.
 
     Visitors take readers with these `snapshots` in turn. With none, no reader remembers anything.
+    The first visits can go `without_lists`, which saves time where nobody will look at them.
     """
     catalogue = tags.venue.catalogue
     ranker = Ranker(catalogue, tags.venue.settings)
     visit: list[Tap] = []
-    for batch in _batches(_play(tags, visits, snapshots)):
+    for batch in _batches(_play(tags, visits, snapshots, without_lists)):
         lists = rank_turns(ranker, (played.turn for played in batch), top)
         rows = zip(*(column.tolist() for column in lists), strict=True)
-        for _, taps, ends_visit in batch:
-            visit += (tap._replace(recommendations=in_words(catalogue, *next(rows))) for tap in taps)
+        for turn, taps, ends_visit in batch:
+            for tap in taps if turn.walk.asked else ():
+                tap.recommendations.extend(in_words(catalogue, *next(rows)))
+            visit += taps
             if ends_visit:
                 yield visit
                 visit = []
 
 
-def _play(tags: Tags, visits: Iterable[Sequence[int]], snapshots: Sequence[Totals]) -> Iterator[_Played]:
+def _play(
+    tags: Tags, visits: Iterable[Sequence[int]], snapshots: Sequence[Totals], without_lists: int
+) -> Iterator[_Played]:
     venue = tags.venue
     for seed, (visit, totals) in enumerate(zip(visits, in_turn(snapshots), strict=False)):
         history = History(seed=seed)
@@ -66,7 +77,8 @@ def _play(tags: Tags, visits: Iterable[Sequence[int]], snapshots: Sequence[Total
                 outcome = count_visit(contact, history, venue)
                 left.append(outcome.head)
                 taps.append(Tap.of(venue.catalogue.item(item).id, [], outcome, first_ms, tag.meter))
-            walk = Walk(stops, range(len(stops) - len(taps), len(stops)), totals)
+            first = len(stops) - len(taps)
+            walk = Walk(stops, range(first, first if seed < without_lists else len(stops)), totals)
             yield _Played(Turn(walk, left), taps, start + _BATCH_TAPS >= len(visit))
 
 
@@ -80,6 +92,18 @@ def _batches(pieces: Iterable[_Played]) -> Iterator[list[_Played]]:
             batch, taps = [], 0
     if batch:
         yield batch
+
+
+def with_phones(
+    tags: Tags, visits: Iterable[Sequence[int]], is_lent: Iterable[bool]
+) -> Iterator[Sequence[int]]:
+    """The visits of those who borrow a device. In between, the others touch their stops with phones."""
+    for stops, borrows in zip(visits, is_lent, strict=True):
+        if borrows:
+            yield stops
+        else:
+            for number in stops:
+                read_as_phone(tags[number])
 
 
 class Tally:

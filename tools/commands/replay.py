@@ -19,6 +19,8 @@ from tools.tables.options import TableOptions, log_options
 @options.readers_option
 @click.option("--taps", type=options.output_file, metavar="FILE.jsonl", help="Write every tap here, as JSON.")
 @click.option("--again", is_flag=True, help="Also count the visits that an earlier replay has counted.")
+@click.option("--lent-share", type=click.FloatRange(0, 100), default=100, metavar="PERCENT",
+              help="Only this share borrow a device, and the others touch with their own phones.")  # fmt: skip
 @log_options
 @options.json_option
 def command(
@@ -28,6 +30,7 @@ def command(
     readers: int,
     taps: Path | None,
     again: bool,
+    lent_share: float,
     table: TableOptions,
     as_json: bool,
 ) -> None:
@@ -35,40 +38,44 @@ def command(
 
     Visits that they have counted already, from this log or one that overlaps it, are left out.
     """
+    import numpy as np
     from tqdm import tqdm
 
     from emulator import played_logs
-    from emulator.replay import Tally, replay
+    from emulator.measures import warm_up
+    from emulator.replay import Tally, replay, with_phones
     from emulator.saved_taps import note_taps, save_snapshot_if_due
     from emulator.store import open_tags
     from reader.snapshot import totals_of
     from reader.storage.folder import require_not_a_venues_file
     from reader.storage.snapshot import SavedSnapshot
     from reader.venue import Venue
+    from tools.learning.reading import read_log_file, walks_of
     from tools.signals import finish_regardless
-    from tools.tables.visits import read_visits
 
     venue = Venue.load(folder)
-    former = {id_: number for number, ids in venue.catalogue.former_ids.items() for id_ in ids}
-    numbers = former | venue.catalogue.numbers
-    log = read_visits(visits, table, numbers)
+    found = read_log_file(visits, table, venue, exact_times=False)
+    log = found.visit_log()
     if taps:
         require_not_a_venues_file(taps)
         if taps.exists() and taps.samefile(visits):
             raise click.UsageError("--taps would overwrite the visit log.")
-    walks = [(visit.visitor, [numbers[item] for item in visit.items]) for visit in log.visits]
+    walks = walks_of(log, venue)
     known, started = SavedSnapshot(folder, venue, emulated=True).summaries(), time.process_time()
     with open_tags(folder, venue) as tags:
-        fingerprints = played_logs.fingerprints(tags, walks)
+        fingerprints = played_logs.fingerprints(venue, walks)
         is_new = ~played_logs.played_before(tags, fingerprints) | again
-        walks, returns = list(compress(walks, is_new)), Counter[int]()
+        is_lent = (100 * np.random.default_rng(0).random(len(walks)) < lent_share)[is_new].tolist()
+        everybody = [stops for _, stops in compress(walks, is_new)]
+        walks, returns = list(compress(compress(walks, is_new), is_lent)), Counter[int]()
         tally, total = Tally(venue.catalogue, len(walks), top), sum(len(stops) for _, stops in walks)
         snapshots = [totals_of(venue, known) for _ in range(readers)]
         with (
             taps.open("w", encoding="utf-8") if taps and walks else nullcontext() as lines,
             tqdm(total=total, unit=" taps", disable=None, leave=False) as progress,
         ):
-            played = replay(tags, (stops for _, stops in walks), top, snapshots)
+            borrowers, unscored = with_phones(tags, everybody, is_lent), 0 if taps else warm_up(len(walks))
+            played = replay(tags, borrowers, top, snapshots, without_lists=unscored)
             for (visitor, stops), its_taps in zip(walks, played, strict=True):
                 tally.add(its_taps)
                 progress.update(len(its_taps))
@@ -81,14 +88,18 @@ def command(
         note_taps(tags, returns, len(walks))
         finish_regardless()
         save_snapshot_if_due(tags, folder)
-    skipped = len(log.visits) - len(walks)
+    skipped = len(log.visits) - len(everybody)
+    phones, touches = len(everybody) - len(walks), sum(map(len, everybody)) - total
     summary = tally.summary() | {"processor_ms": processor_ms, "readers": readers, "played_before": skipped}
+    summary |= {"phone_visitors": phones, "phone_touches": touches}
     if as_json:
         return options.echo_json(summary)
     click.echo(f"{log.summary()}, which are not counted again.")
     if skipped:
         left_out = options.counted(skipped, "visit")
         click.echo(f"Left out {left_out} that an earlier replay counted. --again counts them too.")
+    if phones:
+        click.echo(f"Borrowed a device: {len(walks):,}. Own phones: {phones:,}, with {touches:,} touches.")
     if walks:
         click.echo(_in_words(summary, top, venue.chip.name, baskets=bool(table.baskets)))
 

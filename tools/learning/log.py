@@ -71,7 +71,7 @@ class Log:
     @property
     def starts(self) -> NDArray[np.intp]:
         """The first stop of each visit."""
-        return (self.lengths.cumsum() - self.lengths).astype(np.intp)
+        return np.array(self.lengths.cumsum() - self.lengths, np.intp)
 
     def visits(self) -> list[list[int]]:
         items, ends = self.items.tolist(), self.lengths.cumsum().tolist()

@@ -20,7 +20,7 @@ from tools.tables.headings import key
 from tools.tables.options import TableOptions
 from tools.tables.table import Table, is_usable
 from tools.tables.times import DAY_S, in_seconds
-from tools.tables.visits import Stops, read_stops
+from tools.tables.visits import Stops, VisitLog, read_stops
 
 # These are looked for in headings that have lost their spaces, accents and capitals.
 _LOAN_WORDS = re.compile("loan|borrow|patron|library|duedate|leih|emprunt|prestam|prestit")
@@ -44,17 +44,23 @@ _PARTS, _FEWEST_IN_A_PART = 12, 200
 """The order of a dated log's visits would give their times away, so only each one's part of it is kept."""
 
 
-def item_numbers(catalogue: Catalogue) -> dict[str, int]:
+def _item_numbers(catalogue: Catalogue) -> dict[str, int]:
     """By every id that a log may use, former ones included."""
     return {id_: number for number, ids in catalogue.former_ids.items() for id_ in ids} | catalogue.numbers
 
 
 def read_log_file(path: Path, options: TableOptions, venue: Venue, *, exact_times: bool) -> Stops:
     """Rows with an unknown item are skipped and counted in a note, however many there are."""
-    known = item_numbers(venue.catalogue)
+    known = _item_numbers(venue.catalogue)
     return read_stops(
         path, options._replace(skip_incomplete=True), known, [roles.PERSON], exact_times=exact_times
     )
+
+
+def walks_of(log: VisitLog, venue: Venue) -> list[tuple[str, list[int]]]:
+    """Each visitor, with the numbers of their stops."""
+    numbers = _item_numbers(venue.catalogue)
+    return [(visitor, [numbers[item] for item in items]) for visitor, items in log.visits]
 
 
 def log_of(path: Path, stops: Stops, venue: Venue, baskets: bool | None, kind: Kind | None = None) -> Log:
@@ -64,7 +70,7 @@ def log_of(path: Path, stops: Stops, venue: Venue, baskets: bool | None, kind: K
     visit = np.arange(len(starts)).repeat(np.diff(starts, append=len(rows)))
     kind = kind or _kind(path, table, baskets)
     ordered = _is_ordered(stops, visit, kind) if baskets is None else not baskets
-    numbers, column = item_numbers(venue.catalogue), table.columns["item"]
+    numbers, column = _item_numbers(venue.catalogue), table.columns["item"]
     items = np.array([numbers[text] for text in column.texts], np.uint16)[column.codes[rows]]
     clock, days, moments = _moments(stops, venue.key)
     groups, names = _groups_and_names(stops, venue.key)

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from emulator.chips import load_state
+from emulator.played_logs import fingerprints
 from reader.core import ageing
 from reader.venue import Venue
 from tagformat.errors import UnusableTagError
@@ -20,6 +21,8 @@ from tagformat.head import Head
 from tagformat.image import decode_image
 from tools.evidence.pairs import FEWEST_PEOPLE, NOBODY
 from tools.learning.log import About, Log, encode_log
+from tools.learning.reading import walks_of
+from tools.tables.visits import Stops
 
 Pairs = Counter[tuple[int, int]]
 
@@ -28,6 +31,7 @@ _MORE_THAN_CLICKS = 50
 _PAIRS_OF_AN_ITEM = 12
 _MOST_VISITS = 100_000
 _FINGERPRINTS_KEPT = 32
+_NEARLY_ALL = 0.9
 _ONE_WAY = 0.4
 """How lopsided pairs must be for a log to have had an order: 0 is as often either way, and 1 is one way."""
 
@@ -48,12 +52,21 @@ def replayed_log(store: Path, venue: Venue) -> bytes | None:
     visits = _as_visits({pair: count - clicks for pair, count in pairs.items()}, heads, clicks)
     if not visits:
         return None
-    fingerprints = sorted(set(played or ()))[:_FINGERPRINTS_KEPT]
-    about = About("visits", ordered, len(venue.catalogue), replayed=fingerprints)
+    sample = sorted(set(played or ()))[:_FINGERPRINTS_KEPT]
+    about = About("visits", ordered, len(venue.catalogue), replayed=sample)
     lengths = np.array([len(visit) for visit in visits], np.uint32)
     items = np.array([item for visit in visits for item in visit], np.uint16)
     groups, names = np.full(len(visits), NOBODY, np.int8), np.zeros(len(visits), np.uint32)
     return encode_log(Log(about, lengths, groups, names, items, np.zeros(len(items), np.uint32)))
+
+
+def is_replayed_again(log: Log, stops: Stops, venue: Venue) -> bool:
+    """Whether `log` was made by `replayed_log`, from visits that a file now gives whole."""
+    if not log.about.replayed:
+        return False
+    in_file = fingerprints(venue, walks_of(stops.visit_log(), venue))
+    found = np.isin(np.array(log.about.replayed, np.uint64), in_file)
+    return bool(found.mean() >= _NEARLY_ALL)
 
 
 def _read_store(store: Path, venue: Venue) -> tuple[dict[int, Head], list[int] | None]:

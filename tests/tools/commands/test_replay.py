@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 from pathlib import Path
@@ -86,3 +87,27 @@ def test_a_snapshot_that_cannot_be_saved_does_not_fail_what_the_tags_kept(cli, m
         cli("replay", "v", "visits.csv")
     cli("tap", "v", "001")
     assert cli("snapshot", "v", "--out", "s", "--json")["visits"] == total(cli) > 60
+
+
+@pytest.mark.parametrize("share", [0, 30, 100])
+def test_those_who_borrow_no_device_touch_with_their_phones(cli, share):
+    cli(*INIT)
+    played = cli("replay", "v", "visits.csv", "--lent-share", share, "--json")
+    assert played["visitors"] == pytest.approx(60 * share / 100, rel=0.4)
+    assert played["visitors"] + played["phone_visitors"] == 60
+    assert played["taps"] + played["phone_touches"] == len(Path("visits.csv").read_text().splitlines()) - 1
+    cli("backup", "v")
+    found = cli("report", "v", "--emulated", "--json")
+    assert (found["visits"], found["phones"]) == (played["counted"], played["phone_touches"])
+    assert cli("replay", "v", "visits.csv", "--json")["played_before"] == 60
+
+
+def test_the_scores_are_the_same_whether_or_not_every_list_is_written(cli):
+    figures = []
+    for folder, more in (("v", ()), ("w", ("--taps", "taps.jsonl"))):
+        cli("init", folder, *INIT[2:])
+        figures.append(cli("replay", folder, "visits.csv", *more, "--json") | {"processor_ms": 0})
+    assert figures[0] == figures[1]
+    assert all(
+        json.loads(line)["recommendations"] for line in Path("taps.jsonl").read_text().splitlines()[:9]
+    )
