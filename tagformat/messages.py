@@ -83,6 +83,7 @@ class Step(Enum):
 
     # The history.
     LEARN = "run `tagtrail learn VENUE LOG`"
+    LIST_LOGS = "run `tagtrail learn VENUE`"
     FORGET_LOG = "run `tagtrail learn VENUE --forget {LOG}`"
     CONFIRM_DATE = "give --confirm-date"
     CORRECT_DATE = "run `tagtrail backup VENUE --correct-date {WRONG} RIGHT`"

@@ -20,7 +20,7 @@ from tools.tables.options import TableOptions, log_options
 @click.option("--taps", type=options.output_file, metavar="FILE.jsonl", help="Write every tap here, as JSON.")
 @click.option("--again", is_flag=True, help="Also count the visits that an earlier replay has counted.")
 @click.option("--lent-share", type=click.FloatRange(0, 100), default=100, metavar="PERCENT",
-              help="Only this share borrow a device, and the others touch with their own phones.")  # fmt: skip
+              help="The share who borrow a device. The others touch with their own phones.")  # fmt: skip
 @log_options
 @options.json_option
 def command(
