@@ -16,6 +16,7 @@ from tagformat.messages import Message, Remedy, Step
 from tools.evidence.pairs import NOBODY, Kind
 from tools.learning.log import GROUPS, About, Clock, Log, Marks
 from tools.tables import roles
+from tools.tables.columns import Times
 from tools.tables.headings import key
 from tools.tables.options import TableOptions
 from tools.tables.table import Table, is_usable
@@ -40,6 +41,7 @@ _NO_CUSTOMER = frozenset(
 _EPOCH = date(1970, 1, 1)
 _DATES_FROM_S, _DATES_UNTIL_S = 1e8, 1e10
 """From 1973 to 2286. Other times are taken for step numbers or times of day."""
+_BETWEEN_BASKETS_S = 12 * 3_600
 _PARTS, _FEWEST_IN_A_PART = 12, 200
 """The order of a dated log's visits would give their times away, so only each one's part of it is kept."""
 
@@ -66,9 +68,12 @@ def walks_of(log: VisitLog, venue: Venue) -> list[tuple[str, list[int]]]:
 def log_of(path: Path, stops: Stops, venue: Venue, baskets: bool | None, kind: Kind | None = None) -> Log:
     """`baskets` and `kind` are what the user said. What they did not say is told from the file."""
     assert venue.key
+    kind = kind or _kind(path, stops.table, baskets)
+    if kind != "visits" and _needs_splitting(stops) and path.is_file():
+        quietly = stops.table.options._replace(split_after_s=_BETWEEN_BASKETS_S, note=lambda _: None)
+        stops = read_log_file(path, quietly, venue, exact_times=True)
     table, rows, starts = stops.table, stops.rows, stops.starts
     visit = np.arange(len(starts)).repeat(np.diff(starts, append=len(rows)))
-    kind = kind or _kind(path, table, baskets)
     ordered = _is_ordered(stops, visit, kind) if baskets is None else not baskets
     numbers, column = _item_numbers(venue.catalogue), table.columns["item"]
     items = np.array([numbers[text] for text in column.texts], np.uint16)[column.codes[rows]]
@@ -105,6 +110,12 @@ def _visitors_are_people(table: Table) -> bool:
     )
 
 
+def _needs_splitting(stops: Stops) -> bool:
+    """A borrower's whole year is not one basket."""
+    table = stops.table
+    return not table.options.split_after_s and _visitors_are_people(table) and _seconds(stops) is not None
+
+
 def _heading(table: Table, role: str) -> str:
     return key(table.header.headings[table.positions[role]])
 
@@ -131,14 +142,24 @@ def _is_ordered(stops: Stops, visit: NDArray[np.intp], kind: Kind) -> bool:
     return False
 
 
+def _seconds(stops: Stops) -> Times | None:
+    """For each stop, if the log's times are dates."""
+    if stops.times is None:
+        return None
+    seconds = in_seconds(stops.table, stops.times)[stops.rows]
+    return seconds if _is_date(seconds).mean() > 0.5 else None
+
+
+def _is_date(seconds: Times) -> NDArray[np.bool_]:
+    return (seconds >= _DATES_FROM_S) & (seconds < _DATES_UNTIL_S)
+
+
 def _moments(stops: Stops, venue_key: bytes) -> tuple[Clock, tuple[date, date] | None, Marks]:
     """Seconds are left out, because a spreadsheet drops them when it saves a file again."""
-    seconds = np.zeros(len(stops.rows))
-    if stops.times is not None:
-        seconds = in_seconds(stops.table, stops.times)[stops.rows]
-    dated = seconds[(seconds >= _DATES_FROM_S) & (seconds < _DATES_UNTIL_S)]
-    if len(dated) <= len(seconds) / 2:
-        return "none", None, np.zeros(len(seconds), np.uint32)
+    seconds = _seconds(stops)
+    if seconds is None:
+        return "none", None, np.zeros(len(stops.rows), np.uint32)
+    dated = seconds[_is_date(seconds)]
     first, last = (_EPOCH + timedelta(each // DAY_S) for each in (dated.min(), dated.max()))
     # A spreadsheet's times are fractions of a day, and may lie just short of a whole second.
     minutes, places = np.unique(seconds.round() // 60, return_inverse=True)

@@ -126,7 +126,7 @@ def test_walks_that_are_under_way_when_an_export_ends_keep_their_order(stored, p
     assert union(early, late, order=list) == by_visit(rows, list)
 
 
-@pytest.mark.parametrize("split_after_s", [None, 1800])
+@pytest.mark.parametrize("split_after_s", [None, 1800, 10**8])
 def test_a_borrowers_loans_count_once_however_their_visits_are_named(stored, split_after_s):
     rows, form = invented(4), table("borrower,item,time", "{1},i{2},{3}")
     whole, *parts = (
@@ -134,8 +134,13 @@ def test_a_borrowers_loans_count_once_however_their_visits_are_named(stored, spl
         for part in (rows, rows[:200], rows[100:300], rows[150:])
     )
     assert union(whole, *parts) == union(whole)
-    if split_after_s:
-        assert union(*parts) == by_visit(rows)
+    assert union(*parts) == union(whole)
+    assert (union(whole) == by_visit(rows)) == (split_after_s == 1800)
+
+
+def test_what_a_borrower_took_on_one_day_is_one_basket(stored):
+    rows = ["borrower,item,date", "7,i1,2026-03-20", "7,i2,2026-03-20", "7,i3,2026-03-21"]
+    assert union(stored(rows)) == {(1, 2): 1, (3,): 1}
 
 
 @pytest.mark.parametrize("again", ["00{0},i{2},{3:%Y-%m-%d %H:%M}", "{0},i{2},{3:%Y-%m-%d}"])
