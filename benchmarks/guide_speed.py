@@ -1,6 +1,6 @@
 """How soon the guide shows a list on a slow phone. Needs Chromium on PATH.
 
-    python -m benchmarks.guide_speed [--items 150 20000] [--runs 7] [--language en]
+    python -m benchmarks.guide_speed [--items 150 400 20000] [--runs 5] [--language en]
 
 The host is on loopback, and is itself the slow link: each request waits 150 ms, and all share 1.6 Mbit/s.
 That also slows the service worker, which a browser's own throttling of a page does not. The host compresses
@@ -8,6 +8,7 @@ nothing and sends no caching headers. The page's processor is slowed 4 times.
 
 The venue is invented. Each item has one of 150 pictures, and 600 characters in two languages. Every row has
 its full length. A time runs from the start of the navigation until the frame with the list has been drawn.
+The whole run takes about four minutes, and wants an idle machine.
 """
 
 import argparse
@@ -23,11 +24,12 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from reader.core.catalogue import Content, Item
-from reader.core.ranking.guide_rows import Score, guide_rows
+from reader.core.ranking.guide_rows import ROW_LENGTH, Score, guide_rows
 from reader.core.ranking.reasons import Reason
 from reader.core.ranking.totals import Totals
 from reader.core.settings import Settings
 from reader.media import PICTURE_PIXELS, THUMBNAIL_PIXELS, thumbnail_name
+from reader.screens.content import ScreenContent
 from reader.venue import Venue
 from tagformat.chips import CHIPS
 from tests.support.browser import CHROMIUM_FLAGS
@@ -36,7 +38,6 @@ from tools.guide.site import GuideSite
 
 LATENCY_S, BYTES_PER_S, SLOWDOWN = 0.15, 200_000, 4
 PACKET_BYTES = 4000
-ROW_LENGTH = 30
 DISTINCT_PICTURES = 150
 WORDS = "amber bronze carved harbour lantern marble painted portrait river silver vessel winter".split()  # noqa: SIM905
 BARE_PAGE = b'<!doctype html><h1 id="here" data-item="item-0">Vase</h1><ol id="next"><li>Loom<li>Mask</ol>'
@@ -81,7 +82,7 @@ def invent_site(count, folder, rng):
     for number in range(DISTINCT_PICTURES):
         blotches = Image.frombytes("RGB", (48, 36), rng.randbytes(48 * 36 * 3))
         picture = blotches.resize((PICTURE_PIXELS, PICTURE_PIXELS * 3 // 4), Image.Resampling.BICUBIC)
-        name = f"{number:016x}.webp"
+        name = f"{number:020x}.webp"
         picture.save(media / name, method=0)
         picture.resize((THUMBNAIL_PIXELS,) * 2, box=(0, 0, 500, 500)).save(
             media / thumbnail_name(name), method=0
@@ -91,7 +92,7 @@ def invent_site(count, folder, rng):
         return " ".join(rng.choices(WORDS, k=length)).capitalize()
 
     def item(number):
-        picture = f"{number % DISTINCT_PICTURES:016x}.webp"
+        picture = f"{number % DISTINCT_PICTURES:020x}.webp"
         content = Content("", "", words(85), words(2), "1850", picture), Content("de", words(4), words(85))
         return Item(f"item-{number}", words(4), f"Room {number * 12 // count}", content=content)
 
@@ -104,7 +105,9 @@ def invent_site(count, folder, rng):
         for _ in range(count)
     ]
     return GuideSite(
-        venue, folder, guide_rows(venue.catalogue, venue.settings, Totals(count))._replace(rows=rows)
+        venue,
+        ScreenContent(venue, folder),
+        guide_rows(venue.catalogue, venue.settings, Totals(count))._replace(rows=rows),
     )
 
 
@@ -149,8 +152,8 @@ def in_words(ms):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--items", type=int, nargs="+", default=[150, 20_000])
-    parser.add_argument("--runs", type=int, default=7)
+    parser.add_argument("--items", type=int, nargs="+", default=[150, 400, 20_000])
+    parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--language", default="en")
     chosen, rng = parser.parse_args(), Random(1)
     print("Milliseconds, as median (least to most)")

@@ -1,11 +1,13 @@
 """For tests of the visitor's screens: an awkward venue, a web host that keeps a log, and checks of a page."""
 
 import mimetypes
+import re
 import wave
 from contextlib import contextmanager
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
+from random import Random
 from threading import Thread
 
 from PIL import Image
@@ -78,6 +80,25 @@ def awkward_venue(folder):
     return venue
 
 
+def pictured_venue(folder, count, rooms=12, noise=64):
+    """Each item has a story, and a picture of its own: a square of `noise` random pixels a side."""
+    (folder / "media").mkdir(parents=True)
+    rng = Random(1)
+    for number in range(count):
+        picture = Image.frombytes("L", (noise, noise), rng.randbytes(noise * noise))
+        picture.save(folder / "media" / f"{number:020x}.webp", method=0)
+    items = [
+        Item(
+            f"i{n}",
+            f"Item {n}",
+            f"Room {n * rooms // count}",
+            content=(Content(description=STORY, picture=f"{n:020x}.webp"),),
+        )
+        for n in range(count)
+    ]
+    return Venue.create(items, CHIPS["ntag216"], Settings(title="Town Museum"))
+
+
 class Host:
     """Serves what `read(path)` gives, under a path of some depth, and notes every request."""
 
@@ -94,12 +115,23 @@ class Host:
             return
         path = request.path.partition("?")[0].removeprefix(self.PREFIX) or "index.html"
         self.log.append(path)
-        body = self.read(path)
-        request.send_response(404 if body is None else 200)
-        request.send_header("Content-Type", mimetypes.guess_type(path)[0] or "application/octet-stream")
-        request.send_header("Content-Length", str(len(body or b"")))
+        status, headers, body = self.respond(path, request.headers)
+        request.send_response(status)
+        for name, value in (headers | {"Content-Length": str(len(body))}).items():
+            request.send_header(name, value)
         request.end_headers()
-        self.send(request, body or b"")
+        self.send(request, body)
+
+    def respond(self, path, asked):
+        """The status, headers and body. A test can put a faulty one in its place."""
+        body = self.read(path)
+        if body is None:
+            return 404, {"Content-Type": "text/html"}, b"<h1>Not found</h1>"
+        headers = {"Content-Type": mimetypes.guess_type(path)[0] or "application/octet-stream"}
+        if wanted := re.fullmatch(r"bytes=(\d+)-(\d*)", asked.get("Range", "")):
+            start, end = int(wanted[1]), min(int(wanted[2] or len(body)) + 1, len(body))
+            return 206, headers | {"Content-Range": f"bytes {start}-{end - 1}/{len(body)}"}, body[start:end]
+        return 200, headers, body
 
 
 @contextmanager
@@ -147,6 +179,26 @@ def serious_findings(page):
     if not page.evaluate("'axe' in window"):
         page.evaluate(AXE)
     return page.evaluate(AXE_FINDINGS)
+
+
+def wait_until_saved(page):
+    """Gives what works offline."""
+    return page.wait_for_selector("body[data-saved]").get_attribute("data-saved")
+
+
+def kept_files(page):
+    """The paths and bytes of all that the phone keeps."""
+    return page.evaluate("""async () => {
+        const kept = {};
+        for (const name of await caches.keys()) {
+            const store = await caches.open(name);
+            for (const key of await store.keys()) {
+                const path = key.url.slice(new URL("./", location.href).href.length) || "index.html";
+                kept[path] = await (await store.match(key))?.text();
+            }
+        }
+        return kept;
+    }""")
 
 
 def touch_tag(page, host, number):

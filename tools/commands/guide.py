@@ -10,8 +10,11 @@ from tools import options
 @click.argument("backup", required=False, type=options.input_file)
 @click.option("--out", required=True, metavar="DIR", type=click.Path(file_okay=False, path_type=Path),
               help="A new folder, or the one that holds this venue's guide.")  # fmt: skip
+@click.option(
+    "--algorithm", default="", metavar="MODULE:NAME", help="Make the lists with a ranking of your own."
+)
 @options.json_option
-def command(folder: Path, backup: Path | None, out: Path, as_json: bool) -> None:
+def command(folder: Path, backup: Path | None, out: Path, algorithm: str, as_json: bool) -> None:
     """Write the web site that gives recommendations on visitors' own phones.
 
     Its lists rest on BACKUP's counts, or else on the latest that the venue's folder knows.
@@ -19,7 +22,7 @@ def command(folder: Path, backup: Path | None, out: Path, as_json: bool) -> None
     from tools.guide import notes
     from tools.guide.build import build_guide
 
-    (site, counts), changes = build_guide(folder, out, backup)
+    (site, counts), changes = build_guide(folder, out, backup, algorithm)
     warnings, host_log = notes.warnings(site), notes.host_log(site)
     for warning in warnings:
         click.echo(warning, err=True)

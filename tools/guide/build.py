@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from reader.public import record_publication
 from reader.storage.backup import Backup
-from reader.storage.folder import reserve_numbers
 from reader.venue import Venue
 from tools.guide.folder import Changes, check_folder, write_site
 from tools.guide.site import GuideSite, site_files
@@ -22,14 +22,15 @@ def make_guide(folder: Path) -> Guide:
     return _guide_of(Venue.load(folder), folder, None)
 
 
-def build_guide(folder: Path, out: Path, backup: Path | None = None) -> tuple[Guide, Changes]:
+def build_guide(
+    folder: Path, out: Path, backup: Path | None = None, algorithm: str = ""
+) -> tuple[Guide, Changes]:
     check_folder(out, Venue.load(folder).id)
-    # Visitors' phones will know the items by number, so no number may be given to another item after this.
-    guide = _guide_of(reserve_numbers(folder), folder, backup)
+    guide = _guide_of(record_publication(folder), folder, backup, algorithm)
     return guide, write_site(guide.site, out)
 
 
-def _guide_of(venue: Venue, folder: Path, backup: Path | None) -> Guide:
+def _guide_of(venue: Venue, folder: Path, backup: Path | None, algorithm: str = "") -> Guide:
     counts = latest_counts(folder, venue, backup)
-    site = site_files(venue, folder, counts.totals, title=folder.resolve().name)
+    site = site_files(venue, folder, counts.totals, algorithm=algorithm)
     return Guide(site, counts.backup if has_visits(counts.backup) else None)

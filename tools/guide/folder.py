@@ -12,10 +12,12 @@ import msgspec
 from reader.storage.files import write_atomically
 from reader.storage.versions import require_known_version
 from tagformat.errors import TagtrailError
+from tagformat.messages import Remedy, Step
 from tools.guide.site import GuideSite
 
 RECORD_FILE = "tagtrail-guide.json"
 _VERSION = 1
+_NEW_FOLDER = Remedy(Step.CHOOSE_OUTPUT, "build into a new or empty folder")
 _SUBFOLDERS = ("data", "media")
 # Files in the record are deleted when they are no longer needed, so it must not be able to name any other.
 _OwnPath = Annotated[str, msgspec.Meta(pattern=rf"\A({'|'.join(_SUBFOLDERS)})/[a-z0-9][a-z0-9.-]*\Z")]
@@ -34,7 +36,7 @@ class _Version(msgspec.Struct):
     version: int
 
 
-class _Record(_Version):
+class Record(_Version):
     venue: int
     files: list[_OwnPath]
 
@@ -45,15 +47,15 @@ def check_folder(out: Path, venue_id: int) -> list[str]:
     if not path.is_file():
         # Hidden files, such as .git, come with a folder that is otherwise new. We never write one.
         if out.exists() and (not out.is_dir() or any(out.glob("[!.]*"))):
-            raise GuideFolderError(f"{out} is not a guide that tagtrail built. Choose a new or empty folder.")
+            raise GuideFolderError(f"{out} is not a guide that tagtrail built.", _NEW_FOLDER)
         return []
     try:
         require_known_version(msgspec.json.decode(path.read_bytes(), type=_Version).version, _VERSION, path)
-        record = msgspec.json.decode(path.read_bytes(), type=_Record)
+        record = msgspec.json.decode(path.read_bytes(), type=Record)
     except msgspec.DecodeError:
-        raise GuideFolderError(f"{path} is damaged. Build the guide into a new folder.") from None
+        raise GuideFolderError(f"{path} is damaged.", _NEW_FOLDER) from None
     if record.venue != venue_id:
-        raise GuideFolderError(f"{out} holds the guide of another venue. Choose a new or empty folder.")
+        raise GuideFolderError(f"{out} holds the guide of another venue.", _NEW_FOLDER)
     if link := next((out / name for name in _SUBFOLDERS if (out / name).is_symlink()), None):
         raise GuideFolderError(f"{link} is a link to another folder. Remove it, and build again.")
     return record.files
@@ -70,7 +72,7 @@ def write_site(site: GuideSite, out: Path) -> Changes:
     leftovers = set(before).difference(files)
 
     def record(names: list[str]) -> None:
-        text = msgspec.json.encode(_Record(_VERSION, site.venue.id, sorted(names)))
+        text = msgspec.json.encode(Record(_VERSION, site.venue.id, sorted(names)))
         if not _holds(out / RECORD_FILE, text):
             write_atomically(out / RECORD_FILE, text, public=True)
 
@@ -79,9 +81,16 @@ def write_site(site: GuideSite, out: Path) -> Changes:
     differing = differing_files(site, out)
     for name in differing:
         (out / name).parent.mkdir(exist_ok=True)
-        write_atomically(out / name, site[name], public=True)
+        # A power cut could leave a file empty, but the next build compares every file, and so mends it.
+        write_atomically(out / name, site[name], public=True, durable=False)
     for name in leftovers:
         (out / name).unlink(missing_ok=True)
+    # A build that was killed can leave the draft of a file, whose name is a dot and then the file's.
+    drafted = {*before, *site}
+    for draft in (path for place in (".", *_SUBFOLDERS) for path in (out / place).glob(".*.*.*")):
+        name = draft.with_name(draft.name[1:].rsplit(".", 2)[0]).relative_to(out).as_posix()
+        if name in drafted:
+            draft.unlink()
     record(files)
     return Changes(len(differing), len(leftovers))
 

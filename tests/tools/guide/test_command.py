@@ -3,17 +3,17 @@ import json
 from base64 import b64encode
 
 import pytest
+from PIL import Image
 
-from reader.core.catalogue import Item
 from reader.venue import Venue
-from tagformat.chips import CHIPS
 from tests.support.cli import run
+from tests.support.guide import pictured_venue
+from tools.guide import download, notes
 from tools.guide import folder as folder_module
-from tools.guide import notes
-from tools.guide import site as site_module
 from tools.guide.build import make_guide
+from tools.guide.download import Kept
 from tools.guide.folder import differing_files
-from tools.guide.site import Kept, site_files
+from tools.guide.site import site_files
 
 ITEMS = [
     ("id", "name", "room"),
@@ -77,8 +77,9 @@ def test_building_again_changes_only_what_changed(museum, out):
     replay(museum, range(20))
     assert differing_files(make_guide(museum).site, out)
     built = run("guide", museum, "--out", out, "--json")
-    # Only the page, which holds the rows, and the edition.
-    assert (built["counts"], built["written"], built["removed"]) == ("emulated", 2, 0)
+    # The rows and what each language keeps, and then the page and the edition.
+    renamed = 1 + len(built["languages"])
+    assert (built["counts"], built["written"], built["removed"]) == ("emulated", renamed + 2, renamed)
     assert len(stamps(out)) == len(before)
     assert (out / "CNAME").exists()
 
@@ -163,17 +164,57 @@ def test_a_lost_picture_is_named_and_the_rest_is_built(venue, folder, out):
     }
 
 
-def test_staff_are_told_what_the_log_shows_of_a_venue_that_is_too_large(venue, folder, monkeypatch):
-    def said(site):
-        return " ".join(notes.host_log(site))
+def test_staff_are_told_what_the_log_shows_of_a_venue_that_is_too_large(tmp_path, monkeypatch):
+    venue = pictured_venue(tmp_path, 40)
 
-    whole = site_files(venue, folder, None)
-    assert (whole.kept, whole.part_count) == (Kept.EVERYTHING, 1)
-    assert "always" not in said(whole)
-    monkeypatch.setattr(site_module, "MOST_KEPT_BYTES", whole.kept_bytes - 1)
-    assert "always show the picture of the item on screen" in said(site_files(venue, folder, None))
-    monkeypatch.undo()
-    shop = Venue.create([Item(f"i{n}", f"Item {n} " * 30) for n in range(1000)], CHIPS["ntag216"])
-    assert "downloaded the guide, the log will show which group of 125" in said(site_files(shop, None, None))
-    monkeypatch.setattr(site_module, "MOST_KEPT_BYTES", 1000)
-    assert "always show which group of 125" in said(site_files(shop, None, None))
+    def built(most_bytes):
+        monkeypatch.setattr(download, "MOST_UNASKED_BYTES", most_bytes)
+        site = site_files(venue, tmp_path, None)
+        assert site.kept_bytes <= most_bytes or site.kept == Kept.NOTHING
+        return site, " ".join(notes.host_log(site))
+
+    whole, said = built(10**7)
+    assert (whole.kept, "need a connection" in said) == (Kept.EVERYTHING, False)
+    # The thumbnails go first, since lists can do without them.
+    assert (lean := built(whole.kept_bytes - 100_000)[0]).kept == Kept.EVERYTHING
+    assert "some pictures need a connection" in built(lean.kept_bytes - 60_000)[1]
+    assert "some texts need a connection" in built(1000)[1]
+
+
+def test_only_what_is_on_show_is_published_through_two_changes_of_show(tmp_path, out):
+    def show(*rows):
+        for name, *_ in rows:
+            Image.new("RGB", (40, 30), (len(name) * 9, ord(name[0]), 0)).save(tmp_path / f"{name}.png")
+        header = ("id", "name", "description", "room", "closed", "picture")
+        cells = [
+            (f"id-{name}", name, f"Text of {name}", f"Place of {name}", closed, f"{name}.png")
+            for name, closed in rows
+        ]
+        return write_table(tmp_path / "items.csv", [header, *cells])
+
+    def published():
+        run("guide", museum, "--out", out)
+        text = b"".join(path.read_bytes() for path in files_in(out).values())
+        forms = [form.format(name) for name in names for form in ("{}", "id-{}", "Text of {}", "Place of {}")]
+        assert not list(out.glob("**/.*"))
+        return {form for form in forms if form.encode() in text}, len(list(out.glob("media/*")))
+
+    def all_of(*shown):
+        return {form.format(name) for name in shown for form in ("{}", "id-{}", "Text of {}", "Place of {}")}
+
+    museum, names = tmp_path / "museum", ("Astrolabe", "Bellows", "Corslet", "Dulcimer", "Ewer5")
+    first = show(("Astrolabe", ""), ("Bellows", ""), ("Corslet", "yes"), ("Dulcimer", ""), ("Ewer5", ""))
+    run("init", museum, "--items", first, "--chip", "ntag216")
+    run("labels", museum, "--out", tmp_path / "labels.html", "id-Astrolabe")
+    run(
+        "update",
+        museum,
+        "--yes",
+        "--items",
+        show(("Astrolabe", ""), ("Bellows", ""), ("Corslet", "yes"), ("Ewer5", "")),
+    )
+    assert published() == (all_of("Astrolabe", "Bellows", "Ewer5"), 3)
+    loan = sorted(out.glob("media/*"))[0]
+    loan.with_name(f".{loan.name}.k1ll3d.webp").write_bytes(loan.read_bytes())
+    run("update", museum, "--yes", "--items", show(("Astrolabe", "yes"), ("Corslet", ""), ("Ewer5", "")))
+    assert published() == (all_of("Corslet", "Ewer5") | {"Astrolabe", "Bellows"}, 2)

@@ -6,6 +6,7 @@ from emulator import demo_venue
 from reader.core.catalogue import Item
 from reader.core.ranking.guide_rows import GuideRows, Score, add_rows
 from reader.core.ranking.reasons import Reason
+from reader.screens.content import ScreenContent
 from reader.screens.languages import offered_languages
 from reader.venue import Venue
 from tagformat.chips import CHIPS
@@ -59,7 +60,7 @@ def test_the_page_shows_the_lists_that_evaluate_scored(chromium, host, tmp_path,
     assert len(builds) >= 5
     for guide, scored in builds.values():
         visits = sorted(scored, key=len)[-2:]
-        shown = lists_shown(chromium, host, GuideSite(venue, None, guide), visits)
+        shown = lists_shown(chromium, host, GuideSite(venue, ScreenContent(venue, None), guide), visits)
         for stops, lists in zip(visits, shown, strict=True):
             numbers = [[venue.catalogue.number(item) for item, _ in listed] for listed in lists]
             assert numbers == [scored[stops[: at + 1]] for at in range(len(stops))]
@@ -67,7 +68,8 @@ def test_the_page_shows_the_lists_that_evaluate_scored(chromium, host, tmp_path,
 
 def test_ties_negative_scores_returns_copies_and_the_reserve(chromium, host):
     rng, count = Random(1), 20
-    reasons = [why for why in Reason if why != Reason.SAME_CLUSTER]
+    words = offered_languages("en", set(), None)[0].words
+    reasons = [why for why in Reason if "{" not in words[f"reason.{why}"]]
     copies = {17: 2, 18: 2, 19: 5}
     named = [number for number in range(count) if number not in copies]
 
@@ -78,7 +80,6 @@ def test_ties_negative_scores_returns_copies_and_the_reserve(chromium, host):
     guide = GuideRows(rows, (4, 2, 2, 1), [(item, rng.choice(reasons)) for item in named[::-2]], copies)
     venue = Venue.create([Item(str(number), f"Item {number}") for number in range(count)], CHIPS["ntag216"])
     visits = [rng.choices(range(count), k=30) for _ in range(3)]
-    words = offered_languages("en", set(), None)[0].words
     expected = [
         [
             [[str(item), words[f"reason.{why}"]] for item, why in add_rows(guide, stops[: at + 1])]
@@ -86,4 +87,6 @@ def test_ties_negative_scores_returns_copies_and_the_reserve(chromium, host):
         ]
         for stops in visits
     ]
-    assert lists_shown(chromium, host, GuideSite(venue, None, guide), visits) == expected
+    assert (
+        lists_shown(chromium, host, GuideSite(venue, ScreenContent(venue, None), guide), visits) == expected
+    )

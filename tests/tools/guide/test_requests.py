@@ -1,6 +1,6 @@
 """What the host sees of a visitor, and what a phone does without it."""
 
-from dataclasses import replace
+import json
 
 import pytest
 from playwright.sync_api import expect
@@ -8,17 +8,29 @@ from playwright.sync_api import expect
 from reader.core.catalogue import Item
 from reader.venue import Venue
 from tagformat.chips import CHIPS
-from tests.support.guide import ids, phone, touch_tag
-from tools.guide import site as site_module
+from tests.support.guide import ids, phone, pictured_venue, touch_tag, wait_until_saved
+from tools.guide import download, items
+from tools.guide.download import Kept
+from tools.guide.parts import deal, part_count
 from tools.guide.site import site_files
 
 SAME_FOR_EVERY_TAP = {"edition.json", "worker.js"}
-# A first list needs the page, two scripts, styles, words and cards. They are fetched side by side.
-FIRST_FILES = 6
+NO_STORE = "delete window.caches"
 
 
-def wait_until_saved(page):
-    page.wait_for_selector("body[data-saved]")
+@pytest.fixture(scope="module")
+def museum(tmp_path_factory):
+    """400 items, whose pictures take all the bytes that they may."""
+    folder = tmp_path_factory.mktemp("museum")
+    return pictured_venue(folder, 400, noise=170), folder
+
+
+def pictures_in(bundle):
+    return [int(name.partition(".")[0], 16) for name, _ in json.loads(bundle.partition(b"\n")[0])]
+
+
+def shows_picture(page):
+    page.wait_for_function("() => document.querySelector('.picture img')?.naturalWidth > 128")
 
 
 def test_the_download_is_the_same_for_every_route(chromium, host):
@@ -27,35 +39,30 @@ def test_the_download_is_the_same_for_every_route(chromium, host):
         with phone(chromium) as browser:
             elsewhere = []
             browser.on(
-                "request", lambda request: request.url.startswith(host.url) or elsewhere.append(request.url)
+                "request",
+                lambda request: request.url.startswith((host.url, "data:")) or elsewhere.append(request.url),
             )
             page = browser.new_page()
             for number in route:
                 touch_tag(page, host, number)
             wait_until_saved(page)
             assert (elsewhere, browser.cookies()) == ([], [])
-        log = [path for path in dict.fromkeys(host.log) if path not in SAME_FOR_EVERY_TAP]
-        return set(log[:FIRST_FILES]), log[FIRST_FILES:]
+        return set(host.log) - SAME_FOR_EVERY_TAP
 
-    first, rest = log_of([3, 8])
-    assert log_of([2, 5, 4]) == (first, rest)
-    assert "media/loom.webp" in rest
-    assert "media/loom.wav" not in rest
-    # The picture on screen is the one thing that may come early.
-    _, early = log_of([1, 6])
-    assert sorted(early, key="media/mask.webp".__eq__) == sorted(rest, key="media/mask.webp".__eq__)
+    asked = log_of([3, 8])
+    assert log_of([1, 0, 4]) == asked
+    assert {path for path in asked if path.startswith("media/")} == {"media/plan.webp"}
 
 
 def test_once_downloaded_a_tap_asks_nothing_about_the_item_and_needs_no_host(browser, host):
     page = touch_tag(browser.new_page(), host, 3)
-    wait_until_saved(page)
+    assert wait_until_saved(page) == "all"
     host.log.clear()
     touch_tag(touch_tag(browser.new_page(), host, 1), host, 2).click("[data-view=search]")
     browser.pages[-1].wait_for_selector("#matches [data-item=L1] img")
     assert set(host.log) <= SAME_FOR_EVERY_TAP
     host.is_up = False
-    page = touch_tag(browser.new_page(), host, 0)
-    expect(page.locator(".picture img")).to_have_js_property("naturalWidth", 600)
+    shows_picture(page := touch_tag(browser.new_page(), host, 0))
     page.click("#language")
     page.get_by_role("button", name="Deutsch").click()
     expect(page.locator(".story")).to_contain_text("Die Weberin")
@@ -63,56 +70,95 @@ def test_once_downloaded_a_tap_asks_nothing_about_the_item_and_needs_no_host(bro
     expect(page.locator("#notice")).to_contain_text("nicht abspielen")
 
 
-@pytest.mark.parametrize("workers", ["allow", "block"])
-def test_a_returning_phone_picks_up_a_new_edition(chromium, host, venue, folder, workers):
-    with phone(chromium, service_workers=workers) as browser:
-        page = touch_tag(browser.new_page(), host, 0)
-        if workers == "allow":
-            wait_until_saved(page)
-        catalogue = venue.catalogue.with_items([*venue.catalogue.items, Item("N12", "Net")])
-        newer = site_files(replace(venue, catalogue=catalogue), folder, None)
-        host.read = newer.get
-        page = page if workers == "block" else browser.new_page()
-        page.goto(f"{host.url}#11")
-        expect(page.locator("#here")).to_have_text("Net")
-        page.click("[data-view=visit]")
-        expect(page.locator("#stops > li")).to_have_count(2)
-        if workers == "allow":
-            wait_until_saved(page)
-            kept = page.evaluate(
-                "caches.keys().then(([name]) => caches.open(name)).then(store => store.keys())"
-                ".then(requests => requests.map(({url}) => url))"
-            )
-            assert {url.removeprefix(host.url) or "index.html" for url in kept} <= set(newer)
+def test_a_phone_that_saves_data_is_told_that_it_has_no_pictures(browser, host):
+    browser.add_init_script("Object.defineProperty(navigator, 'connection', { value: { saveData: true } })")
+    page = touch_tag(browser.new_page(), host, 3)
+    assert wait_until_saved(page) == "text"
+    page.click("[data-view=visit]")
+    expect(page.locator(".view.visit")).to_contain_text("Pictures need a connection")
+    shows_picture(touch_tag(page, host, 0))
 
 
-def test_a_half_published_edition_does_not_replace_one_that_works(browser, host, venue, folder):
+def test_a_museum_of_400_is_whole_on_the_phone_within_10_mb_however_many_tabs(browser, host, museum):
+    host.read = (site := site_files(*museum, None)).get
+    tabs = [touch_tag(browser.new_page(), host, number) for number in (5, 6, 250)]
+    assert [*map(wait_until_saved, tabs)] == ["all"] * 3
+    assert 7_000_000 < site.size(host.log) <= 10_000_000
+    assert not any(path.startswith("media/") for path in host.log)
+    host.is_up = False
+    shows_picture(page := touch_tag(browser.new_page(), host, 399))
+    expect(page.locator("#next img")).to_have_count(3)
+    touch_tag(tabs[0], host, 120)
+
+
+def test_beyond_the_limit_a_tap_asks_for_one_bundle_from_many_rooms(browser, host, museum, monkeypatch):
+    monkeypatch.setattr(download, "MOST_UNASKED_BYTES", 2_500_000)
+    host.read = (site := site_files(*museum, None)).get
     page = touch_tag(browser.new_page(), host, 0)
-    wait_until_saved(page)
-    items = [item._replace(name="Renamed") for item in venue.catalogue.items]
-    newer = site_files(replace(venue, catalogue=venue.catalogue.with_items(items)), folder, None)
-    host.read = lambda path: None if "/" in path else newer[path]
-    wait_until_saved(touch_tag(browser.new_page(), host, 3))
-    expect(touch_tag(browser.new_page(), host, 1).locator("#here")).to_have_text("Mask")
+    assert (wait_until_saved(page), site.kept) == ("text", Kept.TEXT)
+    assert site.size(host.log) <= 2_500_000
+    asked = set()
+    for number in (201, 202, 203):
+        host.log.clear()
+        shows_picture(touch_tag(page, host, number))
+        expect(page.locator("#next img")).to_have_count(3)
+        for path in set(host.log) - SAME_FOR_EVERY_TAP:
+            asked.add(path)
+            assert number in (numbers := pictures_in(site[path]))
+            assert len(numbers) >= 16
+            assert len({museum[0].catalogue.items[n].cluster for n in numbers}) >= 10
+    assert len(asked) >= 2
 
 
-def test_a_large_venue_comes_in_parts_and_says_when_one_is_missing(chromium, host, monkeypatch):
-    monkeypatch.setattr(site_module, "_MOST_FIRST_BYTES", 0)
-    site = site_files(
-        Venue.create([Item(f"i{n}", f"Item {n}") for n in range(600)], CHIPS["ntag216"]), None, None
-    )
-    assert site.part_count == 5
-    host.read = site.get
+@pytest.mark.parametrize(
+    "room_of", [lambda n: n // 100, lambda n: n % 16, lambda n: n % 32, lambda n: n % 15]
+)
+def test_a_part_holds_items_of_many_rooms_in_any_order_of_the_catalogue(room_of):
+    parts = deal(2000, part_count(2000))
+    assert sorted(number for part in parts for number in part) == list(range(2000))
+    assert min(len({*map(room_of, part)}) for part in parts) >= 8
+
+
+@pytest.fixture
+def shop(host, monkeypatch):
+    monkeypatch.setattr(items, "_MOST_WHOLE_LIST_BYTES", 0)
+    venue = Venue.create([Item(f"i{n}", f"Item {n}") for n in range(1100)], CHIPS["ntag216"])
+    host.read = (site := site_files(venue, None, None)).get
+    return site
+
+
+def test_a_large_venues_first_list_takes_one_part(chromium, host, shop):
     with phone(chromium, service_workers="block") as browser:
-        browser.add_init_script("delete window.caches")
+        browser.add_init_script(NO_STORE)
         page = touch_tag(browser.new_page(), host, 260)
         assert ids(page)[0] in ("i259", "i261")
+        of_items = {path for group in ("taps/en", "cards/en", "rows") for path in shop.paths(group)}
+        assert len(of_items.intersection(host.log)) == 1
+
+
+def test_an_offline_tap_on_a_part_that_has_not_arrived_hides_nothing_else(chromium, host, shop):
+    with phone(chromium, service_workers="block") as browser:
+        browser.add_init_script(NO_STORE)
+        page = touch_tag(browser.new_page(), host, 260)
         host.is_up = False
         page.goto(f"{host.url}#599")
-        expect(page.locator("h1")).to_have_text("No connection")
-        touch_tag(page, host, 300)
+        expect(page.locator("main")).to_contain_text("No connection")
+        page.click("[data-view=visit]")
+        expect(page.locator("#stops > li")).to_have_count(2)
+        expect(page.get_by_role("button", name="Forget me")).to_be_visible()
+        touch_tag(page, host, 260)
         page.goto(f"{host.url}#599")
         page.wait_for_selector("#trouble")
         host.is_up = True
         page.get_by_role("button", name="Try again").click()
         expect(page.locator("#here")).to_have_text("Item 599")
+
+
+def test_a_large_venue_works_offline_once_it_is_downloaded(browser, host, shop):
+    wait_until_saved(touch_tag(browser.new_page(), host, 260))
+    host.is_up = False
+    page = touch_tag(browser.new_page(), host, 1090)
+    assert ids(page)[0] in ("i1089", "i1091")
+    page.click("[data-view=search]")
+    page.fill("#query", "item 777")
+    expect(page.locator("#matches > li").first).to_have_attribute("data-item", "i777")

@@ -5,6 +5,10 @@ from playwright.sync_api import expect
 
 from tests.support.guide import OVERFLOW, ids, phone, serious_findings, touch_tag
 
+NOTE_SOUND = """() => {
+    const { play } = Audio.prototype;
+    Audio.prototype.play = function () { return play.call(window.sound = this); };
+}"""
 BLOCK_STORAGE = """for (const name of ["localStorage", "sessionStorage", "caches", "indexedDB"]) {
     Object.defineProperty(window, name, { get() { throw new DOMException("Blocked", "SecurityError"); } });
 }"""
@@ -93,12 +97,12 @@ def test_a_stored_visit_that_makes_no_sense_is_dropped(browser, host, venue, sto
 
 def test_no_link_breaks(browser, host):
     page = browser.new_page()
-    for number, words in {10: "no longer on show", 9: "Not available", 500: "An item added lately"}.items():
+    for number, words in {10: "Not on show", 9: "Not on show", 500: "An item added lately"}.items():
         expect(touch_tag(page, host, number).locator(".exhibit")).to_contain_text(words)
         assert len(ids(page)) == 3
-        assert not {"R11", "C10"} & set(ids(page))
+        assert not {"#10", "#9"} & set(ids(page))
     page.goto(f"{host.url}index.html?from=poster#%E0<b>")
-    assert stops(page) == ["R11", "C10", "#500"]
+    assert stops(page) == ["#10", "#9", "#500"]
 
 
 def test_the_language_is_the_phones_until_the_visitor_chooses(chromium, host):
@@ -112,3 +116,66 @@ def test_the_language_is_the_phones_until_the_visitor_chooses(chromium, host):
         page.get_by_role("button", name="Français").click()
         expect(page.locator("#here")).to_have_text("Loom")
         expect(touch_tag(browser.new_page(), host, 1).locator("#next-title")).to_have_text("Où aller ensuite")
+
+
+def test_forget_me_reaches_older_tabs(browser, host):
+    playing = touch_tag(browser.new_page(), host, 0)
+    searching = browser.new_page()
+    searching.goto(f"{host.url}#search")
+    searching.click("#language")
+    searching.get_by_role("button", name="Deutsch").click()
+    expect(playing.locator("#here")).to_have_text("Webstuhl")
+    searching.fill("#query", "mask")
+    playing.evaluate(NOTE_SOUND)
+    playing.get_by_role("button", name="Anhören").click()
+    playing.wait_for_function("() => sound.currentTime > 0")
+    page = browser.new_page()
+    page.goto(f"{host.url}#visit")
+    page.click("#language")
+    page.get_by_role("button", name="English").click()
+    forget(page)
+    for tab in (playing, searching):
+        expect(tab.locator("h1")).to_have_text("Town Museum")
+        assert "#item" not in tab.url
+    assert playing.evaluate("sound.paused")
+    searching.click("[data-view=search]")
+    expect(searching.locator("#query")).to_have_value("")
+    assert page.evaluate("localStorage.length") == 0
+
+
+def test_a_tab_that_slept_through_forget_me_and_the_next_tap_keeps_nothing(browser, host):
+    asleep = browser.new_page()
+    asleep.add_init_script("""addEventListener("storage", (event) => event.stopImmediatePropagation());
+        window.BroadcastChannel = class extends EventTarget { postMessage() {} };""")
+    touch_tag(asleep, host, 0).click("[data-view=search]")
+    asleep.fill("#query", "mask")
+    stops(page := touch_tag(browser.new_page(), host, 1))
+    forget(page)
+    touch_tag(page, host, 3)
+    asleep.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(asleep.locator("#here")).to_have_attribute("data-item", "U4")
+    asleep.click("[data-view=search]")
+    expect(asleep.locator("#query")).to_have_value("")
+
+
+def test_a_link_that_an_app_has_added_to_is_still_a_tap(browser, host):
+    page = touch_tag(browser.new_page(), host, 0)
+    for number, address in enumerate(["1?utm=1", "2&fbclid=x", "03/", "%34", "5%20", "6#x"], 1):
+        page.goto(f"{host.url}#{address}")
+        page.wait_for_selector(f'#here[data-number="{number}"]')
+    page.goto(f"{host.url}#8th-floor")
+    expect(page.locator("#notice")).to_contain_text("names nothing")
+    expect(page.locator("#here")).to_have_count(0)
+    assert len(stops(page)) == 7
+
+
+def test_an_item_found_by_search_has_its_own_list_and_is_not_seen(browser, host):
+    page = touch_tag(browser.new_page(), host, 0)
+    page.click("[data-view=search]")
+    page.fill("#query", "cafe")
+    page.click("#matches [data-item=P6] button")
+    expect(page.locator("#here")).to_have_attribute("data-item", "P6")
+    expect(page.locator("#next > *")).to_have_count(3)
+    own = ids(page)
+    assert stops(page) == ["L1"]
+    assert ids(touch_tag(page, host, 5)) == own

@@ -1,28 +1,26 @@
-// Fetching the guide's data. early.js and guide.js are bundled apart, so they share their requests through `window`.
+// Fetching from the host. early.js and guide.js are bundled apart, so they share their requests through `window`.
 
+/** @type {Map<string, Promise<Blob>>} */
 export const requests = (window.guideRequests ??= new Map());
-
-export const readDescription = () => JSON.parse(document.getElementById("guide").textContent);
-
-export const dataPath = (hash) => `data/${hash}.json`;
 
 export class MissingFile extends Error {}
 
 /** A file's name is a hash of its content, so any copy that the browser has is good. */
-export async function fetchFile(path) {
-  for (const cache of ["force-cache", "reload"]) {
+async function fetchFile(path, willBeKept) {
+  // The browser's own cache would hold on to a second copy, even after the file is withdrawn.
+  for (const cache of willBeKept ? ["no-store"] : ["force-cache", "reload"]) {
     const response = await fetch(path, { cache });
-    const type = response.headers.get("Content-Type") ?? "";
     // Some hosts answer for a missing file with a page of their own, and so does a Wi-Fi login.
-    if (response.ok && !type.startsWith("text/html")) return new Response(await response.blob(), { headers: { "Content-Type": type } });
+    if (response.ok && !response.headers.get("Content-Type")?.startsWith("text/html")) return response.blob();
   }
   throw new MissingFile(path);
 }
 
-export async function fetchOnce(path) {
+/** @returns {Promise<Blob>} */
+export function fetchOnce(path, willBeKept = false) {
   if (!requests.has(path)) {
-    requests.set(path, fetchFile(path));
+    requests.set(path, fetchFile(path, willBeKept));
     requests.get(path).catch(() => requests.delete(path));
   }
-  return (await requests.get(path)).clone();
+  return requests.get(path);
 }

@@ -1,37 +1,31 @@
-// The address after the `#`. A bare number is a tap. It is replaced at once by `item/<number>`, which only shows
-// the item, so that Back, a reload or a shared link never counts as a visit.
+// Moving through the guide by its address. A tap's address is replaced at once by `item/<number>`, which only
+// shows the item, so that Back, a reload or a shared link never counts as a visit.
 
-const TAP = /^#(\d{1,5})$/;
-const ROUTE = /^#(?:(item|way)\/(\d{1,5})|(search|visit))$/;
-
-const addressOf = ({ view, number }) => (number === undefined ? `#${view}` : `#${view}/${number}`);
+import { addressOf, routeOf, tappedNumber } from "./address.js";
 
 export class AddressNavigation {
   onchange = () => {};
-  #onmove;
+  #listener;
 
-  /** `ontap` hears of each tap, the one that opened this tab too. `onmove` hears of any other new address. */
-  constructor(ontap, onmove) {
-    this.#onmove = onmove;
-    const takeTap = (address) => {
-      const digits = TAP.exec(address)?.[1];
-      if (digits === undefined) return false;
-      if (address === location.hash) history.replaceState(null, "", addressOf({ view: "item", number: Number(digits) }));
-      ontap(Number(digits));
-      return true;
-    };
-    takeTap(location.hash);
-    window.addEventListener("hashchange", ({ newURL }) => takeTap(new URL(newURL).hash) || this.#moved());
+  /** The listener hears of each `tap`, of each `badLink`, and of every `move` to a new address. */
+  constructor(listener) {
+    this.#listener = listener;
+  }
+
+  /** Takes the address that opened this tab, and each later one. */
+  start() {
+    this.#take(location.hash);
+    window.addEventListener("hashchange", ({ newURL }) => this.#take(new URL(newURL).hash) || this.onchange());
   }
 
   get route() {
-    const [, itemView, number, otherView] = ROUTE.exec(location.hash) ?? [];
-    return itemView ? { view: itemView, number: Number(number) } : { view: otherView ?? "now" };
+    return routeOf(location.hash) ?? { view: "now" };
   }
 
   go(route) {
     history.pushState({ fromInside: true }, "", addressOf(route));
-    this.#moved();
+    this.#listener.move();
+    this.onchange();
   }
 
   back() {
@@ -45,11 +39,23 @@ export class AddressNavigation {
 
   reset() {
     history.replaceState(null, "", addressOf({ view: "now" }));
-    this.#onmove();
+    this.#listener.move();
   }
 
-  #moved() {
-    this.#onmove();
-    this.onchange();
+  /** Says whether it was a tap. */
+  #take(address) {
+    const number = tappedNumber(address);
+    // A quick second tap has changed the address again.
+    const isLatest = address === location.hash;
+    if (number !== null) {
+      this.#listener.tap(number);
+      if (isLatest) history.replaceState(null, "", addressOf({ view: "item", number }));
+    } else if (!routeOf(address) && isLatest) {
+      // The last stop's page would pass for that of the tag in hand.
+      history.replaceState(null, "", addressOf({ view: "welcome" }));
+      this.#listener.badLink();
+    }
+    this.#listener.move();
+    return number !== null;
   }
 }

@@ -12,37 +12,34 @@ export class StoredVisit {
     this.#key = `tagtrail-visit-${venueId}`;
   }
 
-  /** `stops` are item numbers, oldest first, with returns. A visit that was left idle is erased here. */
+  /**
+   * `stops` are item numbers, oldest first, with returns. `startedAt`, the time of the first, tells this visit from the one before.
+   * A visit that was left idle is erased here, but for its language.
+   */
   read() {
-    const { stops, usedAt, language } = this.#load();
-    if (!stops.length || Math.abs(Date.now() - usedAt) < IDLE_SECONDS * 1000) return { stops, usedAt, language };
+    const { stops, usedAt, startedAt = stops.length ? 0 : undefined, language, tour } = this.#load();
+    if (!stops.length && !tour) return { stops, language };
+    if (Math.abs(Date.now() - usedAt) < IDLE_SECONDS * 1000) return { stops, usedAt, startedAt, language, tour };
     this.#save({ stops: [], language });
     return { stops: [], language };
   }
 
   addStop(number) {
-    const { stops, language } = this.read();
-    if (stops[stops.length - 1] !== number) stops.push(number);
-    this.#save({ stops, usedAt: Date.now(), language });
+    const { stops } = this.read();
+    this.#change({ stops: stops[stops.length - 1] === number ? stops : [...stops, number] });
   }
 
   markUsed() {
-    const visit = this.read();
-    if (visit.stops.length) this.#save({ ...visit, usedAt: Date.now() });
+    if (this.read().usedAt) this.#change({});
   }
 
-  /** The visitor's choice, and then the phone's. */
-  wantedLanguages() {
-    return [this.#load().language ?? [], navigator.languages].flat();
-  }
-
-  setLanguage(language) {
-    this.#save({ ...this.read(), language });
+  /** A `language`, or a `tour`. */
+  choose(choice) {
+    this.#change(choice);
   }
 
   erase() {
-    this.#unstored &&= "{}";
-    this.keepForReload();
+    this.eraseUnstored();
     try {
       localStorage.removeItem(this.#key);
     } catch {
@@ -50,15 +47,28 @@ export class StoredVisit {
     }
   }
 
+  eraseUnstored() {
+    this.#unstored &&= "{}";
+    this.keepForReload();
+  }
+
   /** Without storage, only the tab's present entry in the history outlasts a reload. */
   keepForReload() {
     if (this.#unstored) history.replaceState({ ...history.state, visit: this.#unstored }, "");
   }
 
+  #change(changes) {
+    const visit = { ...this.read(), ...changes };
+    const startedAt = visit.startedAt ?? (visit.stops.length ? Date.now() : undefined);
+    const isUnderWay = visit.stops.length || visit.tour;
+    this.#save(isUnderWay ? { ...visit, usedAt: Date.now(), startedAt } : { stops: [], language: visit.language });
+  }
+
   #load() {
     try {
       const visit = JSON.parse(this.#unstored ?? localStorage.getItem(this.#key));
-      const isSound = visit.stops.every((stop) => Number.isInteger(stop) && stop >= 0) && typeof (visit.language ?? "") === "string";
+      const isText = (choice) => typeof (choice ?? "") === "string";
+      const isSound = visit.stops.every((stop) => Number.isInteger(stop) && stop >= 0) && [visit.language, visit.tour].every(isText);
       if (visit.version === VISIT_VERSION && isSound) return visit;
     } catch {
       // There is no visit yet, or storage is blocked.
