@@ -107,6 +107,7 @@ def align(offset: int, page_bytes: int) -> int:
     return offset + -offset % page_bytes
 
 
+@lru_cache(maxsize=8192)
 def lay_out(chip: Chip, frame_end: int, label: Label) -> Layout:
     page, encoded = chip.page_bytes, label.encode()
     start = align(frame_end, page)
@@ -118,7 +119,6 @@ def lay_out(chip: Chip, frame_end: int, label: Label) -> Layout:
     return Layout(label, encoded, page, start, heads, head_span, ledgers, ledger_span, chip.endurance)
 
 
-@lru_cache(maxsize=8192)
 def decode_layout(chip: Chip, frame_end: int, data: bytes) -> Layout:
     """The layout described by the label that opens `data`. The heads' seals check it later."""
     if not data.startswith(MAGIC):
