@@ -51,6 +51,8 @@ class Field:
         self.writes = 0
         self.elapsed_ms = 0.0
         self.programming_ms = 0.0
+        self.costs: list[float] = []
+        """The tag's own time for each command."""
         self._trace = trace
         self._tag_type = firmware.chip.tag_type
         self._byte_ms = BYTE_MS[self._tag_type]
@@ -95,9 +97,18 @@ class Field:
         self._charge(ms, frame, reply or b"")
         return reply
 
+    def charge_again(self, costs: list[float]) -> None:
+        """For commands that were left out. One at a time, so that the sum is rounded in the same way."""
+        elapsed_ms = self.elapsed_ms
+        for tag_ms in costs:
+            elapsed_ms = elapsed_ms + HOST_LATENCY_MS + tag_ms
+        self.elapsed_ms = elapsed_ms
+        self.commands += len(costs)
+
     def _charge(self, tag_ms: float, sent: bytes, reply: bytes, name: str = "") -> None:
         start_ms = self.elapsed_ms
         self.commands += 1
+        self.costs.append(tag_ms)
         self.elapsed_ms = start_ms + HOST_LATENCY_MS + tag_ms
         if self._trace is not None:
             self._trace.append((start_ms, self.elapsed_ms, name or self._name(sent), sent, reply))
@@ -112,13 +123,11 @@ class Field:
         )
 
 
-class _Type5Link:
-    """nfcpy has no ISO 15693, so these frames go straight to the field."""
-
-    tag_type = 5
+class DirectLink:
+    """Frames go straight to the field, without nfcpy, which has no ISO 15693. Not for Type 4."""
 
     def __init__(self, field: Field) -> None:
-        self.uid = field.firmware.uid_bytes
+        self.tag_type, self.uid = field.firmware.chip.tag_type, field.firmware.uid_bytes
         self._field = field
         self.reselect()
 
@@ -149,7 +158,7 @@ def touch(
     """
     field = Field(firmware, None if pull_after is None else Cut(pull_after, tear, seed), trace)
     if firmware.chip.tag_type == 5:
-        return identify(_Type5Link(field), field, hint)
+        return identify(DirectLink(field), field, hint)
     from emulator.nfcpy_driver import link_to
 
     return identify(link_to(field), field, hint)

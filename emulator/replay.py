@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from emulator.field import touch
 from emulator.measures import mark, warm_up
 from emulator.ordinary_phone import read_as_phone
+from emulator.quick_touch import QuickTouches
 from emulator.readers import Turn, in_turn, rank_turns
 from emulator.store import Tags
 from reader.contact import Contact
@@ -64,7 +64,7 @@ def replay(
 def _play(
     tags: Tags, visits: Iterable[Sequence[int]], snapshots: Sequence[Totals], without_lists: int
 ) -> Iterator[_Played]:
-    venue = tags.venue
+    venue, touch = tags.venue, QuickTouches()
     for seed, (visit, totals) in enumerate(zip(visits, in_turn(snapshots), strict=False)):
         history = History(seed=seed)
         for start in range(0, len(visit) or 1, _BATCH_TAPS):
