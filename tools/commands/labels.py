@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from tagformat.messages import Message, Remedy, Step
 from tools import options
 
 if TYPE_CHECKING:
@@ -22,7 +23,10 @@ if TYPE_CHECKING:
 def command(
     folder: Path, items: tuple[str, ...], out: Path, paper: "Paper", words: str, as_json: bool
 ) -> None:
-    """Make sheets of labels to print, with a QR code of each tag's link."""
+    """Make sheets of labels to print, with a QR code of each tag's link.
+
+    Without ITEMs, every item gets one, except those that are retired or have never been open.
+    """
     from reader.storage.files import write_atomically
     from reader.storage.folder import require_not_a_venues_file
     from tools.labels.sheets import make_labels
@@ -41,7 +45,5 @@ def command(
     size = f"{options.counted(made.labels, 'label')} on {options.counted(made.sheets, 'sheet')}"
     click.echo(f"Wrote {size} to {out}. Open it in a browser, and print it at 100%.")
     if made.without_link:
-        click.echo(
-            f"Labels with no QR code, because the item has no link: {len(made.without_link):,}. "
-            "Give every item one with `tagtrail update --guide URL`."
-        )
+        found = f"Labels with no QR code, because the item has no link: {len(made.without_link):,}."
+        click.echo(Message(found, Remedy(Step.SET_GUIDE, "give every item one")))

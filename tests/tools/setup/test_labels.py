@@ -1,14 +1,21 @@
+import re
 import shutil
 import subprocess
+from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 
 import pytest
 import zxingcpp
-from PIL import Image
+from PIL import Image, ImageColor
 
+from emulator import demo_venue
 from reader.venue import Venue
+from tagformat.chips import CHIPS
 from tagformat.framing import read_frame
 from tests.support.cli import run
+from tools.labels.new_items import new_items
+from tools.labels.sheets import make_labels
 
 NAMES = [
     "Tide Clock", "מגילות ים המלח (קטע 4Q521)!", "神奈川沖浪裏", "أسطرلاب نحاسي", "नटराज की मूर्ति", "Ζωφόρος",
@@ -50,3 +57,41 @@ def test_labels_for_chosen_items_in_the_venues_language(sheet, init):
     page = Path("labels.html").read_text(encoding="utf-8")
     assert "Boot" in page and "Axt" not in page and "Handy" in page
     assert "must end in .html" in run("labels", "v", "--out", "items.csv", code=2)
+
+
+def labelled(*items):
+    run("labels", "v", *items, "--out", "labels.html")
+    return re.findall(r'data-item="(\w+)"', Path("labels.html").read_text(encoding="utf-8"))
+
+
+def test_an_item_that_was_never_open_has_no_label_unless_it_is_named(sheet, init):
+    init(*sheet("item,name,closed", "a,Axe,", "b,Boat,yes", "c,Cup,"))
+    assert (labelled(), labelled("b")) == (["a", "c"], ["b"])
+    run("update", "v", *sheet("item,name,closed", "a,Axe,yes", "b,Boat,yes", "c,Cup,"))
+    assert labelled() == ["a", "c"]
+
+
+def test_items_are_new_until_their_labels_are_made(sheet, init):
+    def new_after(*rows):
+        if rows:
+            run("update", "v", *sheet("item,name,closed", "a,Axe,", *rows))
+        return new_items(Path("v"), Venue.load("v"))
+
+    init(*sheet("item,name,closed", "a,Axe,", "b,Boat,yes"))
+    assert new_after() == []
+    assert new_after("b,Boat,yes", "c,Cup,", "d,Drum,yes") == ["c"]
+    labelled("c")
+    assert new_after() == []
+    assert new_after("b,Boat,no", "c,Cup,", "d,Drum,yes", "e,Egg,") == ["b", "e"]
+
+
+def test_labels_carry_the_logo_the_colour_and_what_an_iphone_needs(tmp_path, chromium):
+    venue = demo_venue.create(CHIPS["ntag216"])
+    replace(venue, settings=venue.settings._replace(guide="https://example.org/g/")).save(tmp_path)
+    shutil.copytree(demo_venue.MEDIA, tmp_path / "media")
+    with chromium.new_page() as page:
+        page.set_content(make_labels(tmp_path, ["001"]).html)
+        assert "tap the notice" in page.inner_text(".label")
+        label, logo = (Image.open(BytesIO(page.locator(part).screenshot())) for part in (".label", ".logo"))
+    assert label.convert("RGB").getpixel((5, 90)) == ImageColor.getrgb(demo_venue.COLOUR)
+    assert len(logo.getcolors(100_000)) > 100
