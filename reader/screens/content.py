@@ -13,7 +13,8 @@ Of an item that is not on show they hold only what `public_venue` leaves.
 Cards and stories are tables, since a slow phone waits for every byte: a row of the fields' names, and then a
 row for each item, with 0 where it has no such field.
 
-A lent device's server makes each file when it is asked for. The guide's builder writes them all.
+A lent device's server makes each file when it is asked for. The guide's builder packs the cards and
+stories in its own way, and writes the rest.
 """
 
 import os
@@ -38,7 +39,7 @@ from reader.storage.folder import MEDIA_FOLDER
 from reader.venue import Venue
 
 STATIC = Path(__file__).with_name("static")
-PART_SIZE = 125
+_PART_SIZE = 125
 _SHOWCASE_SIZE = 6
 _MOST_KEYWORDS = 32
 """The ranking names none beyond these."""
@@ -50,18 +51,11 @@ Json = dict[str, Any]
 
 class ScreenContent:
     def __init__(
-        self,
-        venue: Venue,
-        folder: Path | None,
-        title: str = "",
-        *,
-        part_size: int = PART_SIZE,
-        media: Callable[[str], Path | None] | None = None,
+        self, venue: Venue, folder: Path | None, *, media: Callable[[str], Path | None] | None = None
     ) -> None:
         """`folder` holds `media` and `languages`. For a venue that is not saved yet, `media` finds a file."""
         self._venue = venue = public_venue(venue)
-        self._items, self._part_size = venue.catalogue.items, part_size
-        self._title = venue.settings.title or title
+        self._items = venue.catalogue.items
         self._folder, self._find_media = folder, media
         self._shown = {number: self._items[number] for number in venue.catalogue.on_show}
         self._texts = Translations(venue.settings.language.lower(), self._shown.values())
@@ -96,21 +90,16 @@ class ScreenContent:
         """The names of all the files but pictures and sound."""
         return iter(self._makers)
 
-    @cached_property
-    def parts(self) -> list[range]:
-        numbers = range(len(self._items))
-        return [numbers[start : start + self._part_size] for start in numbers[:: self._part_size]]
-
     def describe(self) -> Json:
         """What venue.json holds."""
         settings, floors = self._venue.settings, self._floors.plans
         return {
-            "title": self._title,
+            "title": settings.title,
             "logo": settings.logo if self.media_path(settings.logo) else "",
             "themes": themes(settings.colour) if settings.colour else {},
             "languages": [*map(Language.describe, self.languages)],
             "count": len(self._items),
-            "part_size": self._part_size,
+            "part_size": _PART_SIZE,
             "showcase": self._showcase(),
             "floors": [
                 {
@@ -170,9 +159,11 @@ class ScreenContent:
     def _makers(self) -> dict[str, Callable[[], object]]:
         makers: dict[str, Callable[[], object]] = {"venue.json": self.describe}
         makers |= {f"words/{one.code}.json": partial(self._words, one) for one in self.languages}
+        numbers = range(len(self._items))
         for kind, make in (("cards", self.card), ("stories", self.story)):
             for code in self._codes:
-                for place, part in enumerate(self.parts):
+                for place, start in enumerate(numbers[::_PART_SIZE]):
+                    part = numbers[start : start + _PART_SIZE]
                     makers[f"{kind}/{code}/{place}.json"] = partial(_table, make, part, code)
         return makers | {"names.json": self._names, "plans.json": lambda: [*self._floors.plans.values()]}
 
@@ -193,7 +184,8 @@ class ScreenContent:
             "language": greeting and (greeting.language or self._texts.own_language),
             "link": _web_link(link),
         }
-        return {**language.words, "welcome": _without_blanks(welcome)}
+        on_screen = {key: text for key, text in language.words.items() if not key.startswith("label.")}
+        return {**on_screen, "welcome": _without_blanks(welcome)}
 
     def _names(self) -> Json:
         rooms = {code: {self._texts.name("room", room, code) for room in self._rooms} for code in self._codes}

@@ -8,12 +8,15 @@ from tests.support.guide import Host, awkward_venue, hosting, phone
 PAGE = b"""<!doctype html><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <link rel="stylesheet" href="screens/screens.css"><body><script type="module">
 import { startScreens } from "./screens/js/screens.js";
+import { screenKeyboard } from "./screens/js/keyboard.js";
 window.calls = [];
 const names = ["newVisit", "forget", "choose", "rate", "dismiss"];
 const noting = (name) => [name, (...given) => void calls.push([name, ...given])];
 const actions = Object.fromEntries(names.map(noting));
+actions.listFor = async (number) => [{ number: (number + 1) % 3, why: "alike" }];
 const settings = ["top", "same_room", "surprise", "ratings"];
-window.screens = await startScreens({ content: "content/", settings, idleSeconds: 1800, actions });
+const options = { content: "content/", settings, idleSeconds: 1800, actions, keyboard: screenKeyboard };
+window.screens = await startScreens(options);
 screens.show({});
 </script>"""
 

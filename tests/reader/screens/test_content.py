@@ -1,6 +1,7 @@
 import json
 import re
 from dataclasses import replace
+from itertools import pairwise, product
 
 import pytest
 
@@ -10,14 +11,16 @@ from reader.core.settings import Settings
 from reader.history import Status
 from reader.screens.content import STATIC, ScreenContent
 from reader.screens.languages import WORDS, LanguageFileError
+from reader.screens.natural_order import floor_key, room_key
+from reader.screens.theme import contrast, themes
 from reader.venue import Venue
 from tagformat.chips import CHIPS
 
 ENGLISH = json.loads((WORDS / "en.json").read_bytes())
 
 
-def read(venue, folder, name, **options):
-    found = json.loads(ScreenContent(venue, folder, **options).read(name))
+def read(venue, folder, name):
+    found = json.loads(ScreenContent(venue, folder).read(name))
     if not name.startswith(("cards/", "stories/")):
         return found
     fields, *rows = found
@@ -136,3 +139,52 @@ def test_a_bad_language_file_is_named_with_its_fault(venue, folder, name, text, 
     add_language(folder, name, text)
     with pytest.raises(LanguageFileError, match=re.escape(message)):
         ScreenContent(venue, folder)
+
+
+def test_an_item_that_is_not_on_show_gives_only_the_name_that_was_public(venue, folder):
+    items = list(venue.catalogue.items)
+    items[0] = items[0]._replace(name="Embargoed loom", cluster="Strongroom B", closed=True)
+    venue = replace(
+        venue,
+        catalogue=venue.catalogue.with_items(items),
+        settings=venue.settings._replace(url="https://example.org/{item}"),
+        public_names={0: {"": "Loom"}},
+    )
+    content = ScreenContent(venue, folder)
+    assert (content.card(0, "en"), content.story(0, "en")) == ({"name": "Loom", "away": "closed"}, {})
+    assert content.card(10, "en") == {"away": "retired"}
+    everything = b"".join(map(content.read, content)).decode()
+    assert re.findall("Embargoed|Strongroom|weaver|loom|Clock|Robe|R11", everything) == []
+    assert [bool(content.read(f"media/{name}")) for name in ("loom.webp", "loom.wav", "mask.webp")] == [
+        0,
+        0,
+        1,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("key", "names"),
+    [
+        (room_key, ["2", "10", "Atrium", "Église", "Room 2", "Room 2a", "room 10"]),
+        (room_key, ["Saal IV", "Saal V", "Saal IX", "Saal XII"]),
+        (floor_key, ["-2", "-1", "0", "2", "10"]),
+        (
+            floor_key,
+            ["B2", "Basement", "Lower ground", "Ground floor", "Mezzanine", "First", "2nd", "Roof", ""],
+        ),
+        (floor_key, ["2. UG", "Untergeschoss", "EG", "1. OG", "2. Obergeschoss", "Dachgeschoss"]),
+        (floor_key, ["Sous-sol", "Rez-de-chaussée", "1er étage", "Deuxième étage"]),
+    ],
+)
+def test_places_come_in_a_natural_order(key, names):
+    assert all(key(one) < key(other) for one, other in pairwise(names))
+
+
+def test_any_colour_gives_readable_themes():
+    steps = ["00", "33", "77", "aa", "ee", "ff"]
+    for colour in map("".join, product("#", steps, steps, steps)):
+        for theme in themes(colour).values():
+            pairs = [*product(("ink", "soft", "accent"), ("paper", "card", "mat")), ("accent", "on-accent")]
+            assert min(contrast(theme[text], theme[ground]) for text, ground in pairs) >= 4.5, colour
+    assert themes("#14607a")["light"]["accent"] == "#14607a"
+    assert contrast("#777777", "#ffffff") == pytest.approx(4.48, abs=0.01)

@@ -1,30 +1,15 @@
 """The screens as a lent device drives them, in Chromium."""
 
+from dataclasses import replace
+
 import pytest
 from playwright.sync_api import expect
 
 from reader.core.catalogue import Item
 from reader.venue import Venue
 from tagformat.chips import CHIPS
+from tests.reader.screens.driving import open_tab, show
 from tests.support.guide import HEBREW, MARKUP, OVERFLOW, ids, serious_findings
-
-AT_THE_LOOM = {
-    "taps": 1,
-    "here": 0,
-    "status": "counted",
-    "next": [{"number": 7, "why": "next", "predicted": 4.24}, {"number": 3, "why": "same_cluster"}],
-    "visit": [{"number": 2, "status": "unsure"}, {"number": 0, "status": "counted"}],
-    "settings": {"top": 3, "ratings": True},
-}
-
-
-def show(page, **changes):
-    page.evaluate("state => screens.show(state)", AT_THE_LOOM | changes)
-
-
-def open_tab(page, view):
-    page.click(f"#tabs [data-view={view}]")
-    page.wait_for_selector(f".view.{view}")
 
 
 def test_a_recommendation_shows_the_way_and_tells_the_backend_nothing(open_device):
@@ -156,6 +141,7 @@ def test_search_folds_what_is_typed(open_device):
         "masks": ["M2"],
         "webstuhl": ["L1"],
         "clock": [],
+        "u05": ["U5"],
         "long gallery": ["P6", "K9"],
         "weaver": ["L1"],
         "u5": ["U5"],
@@ -190,6 +176,8 @@ def test_every_screen_fits_and_passes_axe(open_device, size, scheme):
         (lambda: show(page, retry=True), ".player"),
         (lambda: page.click("#next button"), ".plan-room"),
         (lambda: open_tab(page, "search"), "#matches"),
+        (lambda: page.click("#query"), ".keyboard button"),
+        (lambda: page.get_by_role("button", name="Done").click(), "#tabs"),
         (lambda: open_tab(page, "settings"), ".setting"),
         (lambda: open_tab(page, "visit"), "#stops"),
         (lambda: page.get_by_role("button", name="Forget me").click(), "#confirm"),
@@ -205,3 +193,115 @@ def test_a_small_lent_screen_shows_the_name_and_a_whole_recommendation(open_devi
     show(page, retry=True)
     for selector in ("#here", "#status", "#next li"):
         expect(page.locator(selector).first).to_be_in_viewport(ratio=1)
+
+
+@pytest.mark.parametrize("size", [(320, 480), (360, 420), (240, 320)])
+def test_no_strip_or_long_name_hides_a_failed_tap(open_device, size):
+    page = open_device(*size)
+    for taps, here in enumerate((0, 7), 1):
+        show(page, taps=taps, here=here, status="not-counted", retry=True)
+        lowest_free = page.locator("#tabs").bounding_box()["y"] - 47
+        for selector in ("#status", ".outcome .banner"):
+            box = page.locator(selector).bounding_box()
+            assert 0 < box["y"] < box["y"] + box["height"] < lowest_free
+
+
+def test_a_new_visit_is_asked_about_if_there_is_anything_to_lose(open_device):
+    page = open_device()
+    page.click("#start")
+    page.wait_for_function("calls.length === 1")
+    show(page)
+    page.click("#start")
+    page.get_by_role("button", name="Cancel").click()
+    assert page.evaluate("calls") == [["newVisit"]]
+    page.click("#start")
+    page.get_by_role("dialog").get_by_role("button", name="New visit").click()
+    page.wait_for_function("calls.length === 2")
+
+
+def test_the_keys_on_the_screen_search_in_the_catalogues_letters(open_device):
+    page = open_device(480, 320, has_touch=True)
+    open_tab(page, "search")
+    page.wait_for_selector("#matches")
+
+    def press(*keys):
+        for key in keys:
+            page.locator(".keyboard").get_by_role("button", name=key, exact=True).tap()
+
+    page.tap("#query")
+    press(*"loox", "Erase", "m", "Space")
+    expect(page.locator("#query")).to_have_value("loom ")
+    expect(page.locator("#matches .row-name")).to_be_in_viewport()
+    press(*["Erase"] * 6, "Other letters", *"מלח")
+    assert ids(page, "#matches > li") == ["S3"]
+    page.locator("#matches .row-name").tap()
+    expect(page.locator("#here")).to_have_text(HEBREW)
+
+
+def test_a_found_item_shows_its_own_list_and_is_not_seen(open_device):
+    page = open_device(venue=Venue.create([Item(f"01{n}", f"Mug {n}") for n in range(3)], CHIPS["ntag216"]))
+    open_tab(page, "search")
+    page.fill("#query", "11")
+    page.click("#matches [data-item='011'] button")
+    for item, listed in (("011", "012"), ("012", "010")):
+        expect(page.locator("#here")).to_have_attribute("data-item", item)
+        expect(page.locator("#next li")).to_have_attribute("data-item", listed)
+        # There is no plan, so there is no page for the way.
+        assert page.get_by_role("button", name="Show the way").count() == 0
+        page.click("#next button")
+    assert page.evaluate("calls") == []
+    assert page.title() == "Guide"
+
+
+def test_an_item_without_a_mark_on_the_plan_says_so(open_device, venue):
+    items = [venue.catalogue.items[0]._replace(x=None, y=None), *venue.catalogue.items[1:]]
+    page = open_device(venue=replace(venue, catalogue=venue.catalogue.with_items(items)))
+    show(page, here=1, next=[{"number": 0, "why": "next"}])
+    page.click("#next button")
+    expect(page.locator(".directions")).to_contain_text("not marked on the plan")
+
+
+def test_a_recording_shows_that_it_loads_and_can_be_paused_from_any_screen(open_device):
+    page, held = open_device(), []
+    page.route("**/*.wav", lambda route: held.append(route))
+    show(page)
+    page.get_by_role("button", name="Listen").click()
+    expect(page.locator(".player-name")).to_have_text("Loading…")
+    expect(page.locator("#sound")).to_be_hidden()
+    page.unroute("**/*.wav")
+    expect(page.locator(".player-time")).to_contain_text("/ 0:20")
+    expect(page.locator(".player .loading")).to_have_count(0)
+    open_tab(page, "search")
+    page.click("#matches [data-item=M2] button")
+    assert page.evaluate("screens.isBusy")
+    page.locator("#bar").get_by_role("button", name="Pause").click()
+    assert not page.evaluate("screens.isBusy")
+    page.locator("#bar").get_by_role("button", name="Listen").click()
+    show(page, taps=2, here=1)
+    expect(page.locator("#sound")).to_be_hidden()
+    assert not page.evaluate("screens.isBusy")
+
+
+def test_one_recording_plays_in_all_tabs(open_device):
+    first = open_device()
+    second = first.context.new_page()
+    second.goto(first.url)
+    second.wait_for_selector("body[data-ready]")
+    for page in (first, second):
+        show(page)
+        page.wait_for_selector(".player")
+    for playing, other in ((first, second), (second, first)):
+        playing.get_by_role("button", name="Listen").click()
+        expect(playing.get_by_role("button", name="Pause")).to_be_visible()
+        expect(other.get_by_role("button", name="Listen")).to_be_visible()
+    show(first, taps=2, here=1)
+    expect(second.get_by_role("button", name="Listen")).to_be_visible()
+
+
+def test_a_lost_connection_leaves_the_item_the_visit_and_forget_me(open_device):
+    page = open_device()
+    show(page, next=[], trouble="network")
+    expect(page.locator("#here")).to_have_text("Loom")
+    expect(page.locator(".onward #trouble")).to_contain_text("No connection")
+    open_tab(page, "visit")
+    expect(page.get_by_role("button", name="Forget me")).to_be_visible()

@@ -13,7 +13,6 @@ let otherTabs = null;
 /** By name, what is called whenever the sound changes or moves on. */
 export const soundWatchers = {};
 
-export const sound = { get paused() { return !isPlaying(); } };
 export const isPlaying = () => Boolean(audio) && !audio.paused && !audio.error;
 
 export function silenceOtherTabs() {

@@ -2,7 +2,7 @@
 //
 // A backend (the guide, or a lent device's server) knows the visit and the list, by item number. The screens
 // look up names and pictures in the visitor's language, and call the backend's `actions` for anything that
-// changes a visit. docs/reference/guide.md lists the options and the state.
+// changes a visit.
 
 import { Catalogue } from "./catalogue.js";
 import { closeDialogs, openAlert, openLanguages, startNewVisit } from "./dialogs.js";
@@ -21,6 +21,39 @@ import { toursView } from "./views/tours.js";
 import { visitView } from "./views/visit.js";
 import { wayView } from "./views/way.js";
 import { welcomeView } from "./views/welcome.js";
+
+/**
+ * @typedef {object} Options
+ * @property {string | object} content The path under which a server gives content.py's files, or a source like served-files.js's.
+ * @property {object} [actions] `choose(settings)`, `listFor(number)`, `newVisit()`, `forget()`, `rate(number, stars)`, `dismiss()`,
+ *   `used()` and the emulator's `tap(number)`. A button whose action is missing is not shown.
+ * @property {object} [navigation] In place of PageNavigation.
+ * @property {readonly string[]} [languages] Those that the visitor reads, until they choose one.
+ * @property {string[]} [settings] The names of those to offer.
+ * @property {string} [ratingsNote] The key of the words on erasing ratings.
+ * @property {number} [idleSeconds] The time-out to state.
+ * @property {boolean} [ownPhone] For the guide, whose words differ.
+ * @property {boolean} [leavesApp] Whether links to the venue's website are shown.
+ * @property {Function} [keyboard] keyboard.js's, for a device without keys.
+ */
+
+/**
+ * What `show` is given, whole, at every change.
+ * @typedef {object} State
+ * @property {number} [taps] When this changes, the screens go to the item `here`.
+ * @property {number | null} [here]
+ * @property {{number: number, why: string, keyword?: number, predicted?: number}[]} [next]
+ * @property {{number: number, status?: string}[]} [visit]
+ * @property {string} [status] Whether this tap was counted. `note` is the key of the words on why not.
+ * @property {string} [note]
+ * @property {boolean} [retry] Whether to touch the tag again.
+ * @property {string} [alert] Names a sheet about a tag.
+ * @property {string} [trouble] Names a message in place of the whole screen or, for `network`, of the list.
+ * @property {Record<string, unknown>} [settings] What `actions.choose` was given, `language` and `tour` included.
+ * @property {Record<number, number>} [stars]
+ * @property {string} [prediction] `unavailable` is said.
+ * @property {string} [saved] What the phone has for use without a connection: `all` or `text`.
+ */
 
 const VIEWS = { welcome: welcomeView, item: itemView, way: wayView, tours: toursView, search: searchView, visit: visitView, settings: settingsView };
 const NO_VISIT = { taps: 0, here: null, next: [], visit: [], settings: {}, stars: {} };
@@ -108,6 +141,7 @@ export class Screens {
     return isPlaying() || Boolean(this.#main.querySelector("#query")?.value) || document.querySelector("dialog") !== null;
   }
 
+  /** @param {State} state */
   show(state) {
     const before = this.state;
     this.state = { ...NO_VISIT, ...Object.fromEntries(Object.entries(state).filter(([, value]) => value != null)) };
@@ -168,7 +202,6 @@ export class Screens {
     if (catalogue.card(this.state.here).missing && !this.catalogue.card(this.state.here).missing) return this.notify("notice.failed");
     stopSound();
     Object.assign(this, { catalogue, search: { query: "" } });
-    this.actions.chooseLanguage?.(language.code);
     return this.#choose({ language: language.code });
   }
 
@@ -323,8 +356,8 @@ function reportUse(used) {
   soundWatchers.use = () => isPlaying() && report();
 }
 
+/** @param {Options} options */
 export async function startScreens(options) {
-  const source = typeof options.content === "string" ? servedFiles(options.content)
-    : options.content.card ? options.content : { ...servedFiles("", options.content.read), ...options.content };
+  const source = typeof options.content === "string" ? servedFiles(options.content) : options.content;
   return new Screens(options, source, await source.read("venue.json"));
 }

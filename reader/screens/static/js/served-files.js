@@ -12,9 +12,13 @@ import { remembering } from "./catalogue.js";
 const recordOf = (fields, row) => Object.fromEntries(row.map((value, at) => [fields[at], value]).filter(([, value]) => value !== 0));
 
 /** @param {string} base The path under which the files lie. */
-export function servedFiles(base, fetchJson = fetchServed) {
+export function servedFiles(base) {
   /** @type {(name: string) => Promise<any>} */
-  const read = remembering((/** @type {string} */ name) => fetchJson(base + name));
+  const read = remembering(async (/** @type {string} */ name) => {
+    const response = await fetch(base + name);
+    if (!response.ok) throw new Error(`${name}: ${response.status}`);
+    return response.json();
+  });
 
   /**
    * @param {string} kind
@@ -41,11 +45,4 @@ export function servedFiles(base, fetchJson = fetchServed) {
     picture: async (/** @type {Fields} */ { picture }) => url(picture),
     thumbnail: async (/** @type {Fields} */ { picture }) => url(picture.replace(".", ".small.")),
   };
-}
-
-/** @param {string} path */
-async function fetchServed(path) {
-  const response = await fetch(path);
-  if (!response.ok) throw new Error(`${path}: ${response.status}`);
-  return response.json();
 }

@@ -33,7 +33,7 @@ export function itemView(app, { number }) {
         html("p", { class: "eyebrow" }, whereabouts(card)),
         html("h1", { ...name, class: card.name.length > LONG_NAME && "long" }, card.name),
         html("p", { class: "byline" }, byline(app, card))),
-      card.away && card.name !== app.say("item.nameless") && banner("info", app.say(`item.${card.away}`)),
+      card.away && banner("info", app.say(`item.${card.away}`)),
       doing,
       story),
     onward,
