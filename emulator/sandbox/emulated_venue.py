@@ -60,7 +60,8 @@ class EmulatedVenue:
         self._change = Change.NONE
         self._ratings_problem: str | None = None
         self._visitors: dict[str, Visitor] = {}
-        self._has_ended_visits = False
+        self.ended_at = 0
+        """The revision at which every visit was last ended, if that has happened."""
         if context.folder is None:
             self._enter(Tags(context.venue), Change.NONE)
 
@@ -69,7 +70,7 @@ class EmulatedVenue:
         name = hashlib.sha256(secret.encode()).hexdigest()[:32]
         if name not in self._visitors:
             visitor = Visitor(self.context, name)
-            if self._has_ended_visits:
+            if self.ended_at:
                 visitor.end_visit()  # One that was saved before the app started, and has missed that.
             self._visitors.setdefault(name, visitor)
         return self._visitors[name]
@@ -158,6 +159,7 @@ class EmulatedVenue:
                 "sandbox": self._sandbox is not None,
                 "change": self._change,
                 "changed_at": self._changed_at,
+                "ended_at": self.ended_at,
                 "ratings_problem": problem,
                 "busiest": self._trails.busiest_item(),
                 "steps": self._trails.busiest_steps(),
@@ -218,7 +220,7 @@ class EmulatedVenue:
         # A history holds counts read from tags, and would carry a crowd's onto the tags that replace them.
         for visitor in list(self._visitors.values()):
             visitor.end_visit()
-        self._has_ended_visits = True
+        self.ended_at = next(revisions)
 
     def _stamp(self) -> int | None:
         """Changes when any process saves the stored tags."""

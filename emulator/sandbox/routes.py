@@ -93,6 +93,7 @@ def sandbox_app(venue: EmulatedVenue, build_guide: GuideBuilder, content_folder:
 
 def _add_ordinary_phone(app: Flask, venue: EmulatedVenue, build_guide: GuideBuilder) -> None:
     published: Mapping[str, bytes] = {}
+    published_after = 0
 
     @app.post("/api/read")
     def read() -> Json:
@@ -101,13 +102,14 @@ def _add_ordinary_phone(app: Flask, venue: EmulatedVenue, build_guide: GuideBuil
 
     @app.post("/api/publish")
     def publish() -> Json:
-        nonlocal published
-        published = build_guide(venue.totals())
+        nonlocal published, published_after
+        published_after, published = venue.ended_at, build_guide(venue.totals())
         return {}
 
     @app.get("/guide/", defaults={"name": "index.html"})
     @app.get("/guide/<path:name>")
     def guide_file(name: str) -> Response:
-        response = send_bytes(name, published.get(name))
+        # A guide goes with the tags that it was built from.
+        response = send_bytes(name, published.get(name) if published_after == venue.ended_at else None)
         response.headers["Content-Security-Policy"] = _GUIDE_POLICY
         return response

@@ -223,8 +223,8 @@ def test_the_keyboard_alone_is_enough(browse, demo):
     tab_to(marker(page, "001"))
     keys.press("ArrowRight")
     keys.press("Enter")
-    expect(phone(page).locator("#here")).to_have_text("Pilot's Boat")
-    expect(page.get_by_role("button", name="Pilot's Boat, Harbour Hall, you are here")).to_be_focused()
+    expect(phone(page).locator("#here")).to_have_text("Great Anchor")
+    expect(page.get_by_role("button", name="Great Anchor, Harbour Hall, you are here")).to_be_focused()
     tab_to(page.get_by_role("combobox"), "Shift+Tab")
     keys.type("ship's")
     keys.press("ArrowDown")
@@ -233,3 +233,41 @@ def test_the_keyboard_alone_is_enough(browse, demo):
     tab_to(phone(page).get_by_role("button", name="My visit"), "Shift+Tab")
     keys.press("Enter")
     expect(phone(page).locator("#stops li")).to_have_count(2)
+
+
+def test_a_double_click_pulls_away_once_and_the_failure_is_in_sight(browse, demo):
+    page = browse(demo, 1366, 650)
+    page.get_by_role("switch", name="Pull away").check()
+    marker(page, "014").dblclick()
+    expect(page.get_by_role("switch", name="Pull away")).not_to_be_checked()
+    page.evaluate("scrollTo(0, 0)")
+    again = phone(page).get_by_role("button", name="Try again")
+    expect(again).to_be_in_viewport(ratio=1)
+    again.click()
+    expect(phone(page).locator("#status")).to_have_text("Visit counted")
+    expect(page.get_by_role("switch", name="Pull away")).not_to_be_checked()
+
+
+@pytest.mark.parametrize(("kind", "frame"), [("Lent reader", "lent"), ("Ordinary phone", "guide")])
+def test_nothing_names_the_last_item_after_forgetting(browse, demo, kind, frame):
+    page = browse(demo)
+    page.get_by_role("button", name=kind).click()
+    marker(page, "013").click()
+    screens = page.frame_locator(f"#{frame}-screen")
+    expect(page.locator("#tag-name")).to_contain_text("Giant Globe")
+    expect(page.locator(".marker.here")).to_have_count(1)
+    for name in ("My visit", "Forget me"):
+        screens.get_by_role("button", name=name).click()
+    screens.get_by_role("dialog").get_by_role("button", name="Forget").click()
+    expect(page.locator("#tag-name")).to_be_empty()
+    expect(page.locator(".marker.seen, .marker.here, .marker[data-item='013'][tabindex='0']")).to_have_count(
+        0
+    )
+
+
+def test_the_map_follows_a_tour(browse, demo):
+    page = browse(demo)
+    phone(page).get_by_role("button", name="Families").click()
+    tap(page, "005")
+    expect(phone(page).locator("#next li").first).to_have_attribute("data-item", "008")
+    assert recommended_on_map(page) == listed(page)

@@ -145,3 +145,22 @@ def test_a_click_on_dots_too_close_to_tell_apart_zooms_in(open_map):
     page.locator("#map").click(position={"x": 300, "y": 200})
     expect(page.locator("#map.zoomed")).to_be_visible()
     expect(page.locator(".marker.here")).to_have_count(0)
+
+
+UNREACHED = """async () => {
+  const { ARROWS, itemTowards } = await import("/static/js/map-arrows.js");
+  const { items } = await (await fetch("/api/venue")).json();
+  const stepsFrom = (item) => Object.keys(ARROWS).map((key) => itemTowards(items, item, key));
+  const steps = new Map(items.map((item) => [item, stepsFrom(item)]));
+  return items.map((start) => {
+    const reached = new Set([start]);
+    for (const item of reached) for (const next of steps.get(item)) reached.add(next);
+    return items.length - reached.size;
+  });
+}"""
+
+
+@pytest.mark.parametrize("source", ["city-melbourne", town, long_names])
+def test_arrow_keys_lead_from_every_item_to_every_other(open_map, source):
+    page, _ = open_map(source)
+    assert set(page.evaluate(UNREACHED)) == {0}

@@ -139,3 +139,23 @@ def test_a_finished_room_and_two_items_of_one_name(browse, start, make_venue):
     open_screen(page, "visit")
     expect(phone(page).locator("#stops li")).to_have_count(2)
     assert len(set(phone(page).locator("#stops li").all_text_contents())) == 2
+
+
+def test_leaving_the_sandbox_ends_the_ordinary_phones_visit_and_drops_its_guide(browse, start, make_venue):
+    url = start("app", make_venue(settings=Settings(guide="https://example.org/guide/"))[0])
+    page = browse(url)
+    page.get_by_role("button", name="Send 10 visitors").click()
+    page.get_by_role("button", name="Ordinary phone").click()
+    marker(page, "003").click()
+    expect(page.locator(".marker.here")).to_have_attribute("data-item", "003")
+    page.get_by_role("button", name="Leave the sandbox").click()
+    expect(page.locator("#home-screen")).to_contain_text("Hold near a tag")
+    expect(page.locator("#tag-name")).to_be_empty()
+    expect(page.locator(".marker.seen")).to_have_count(0)
+    assert page.request.get(f"{url}guide/").status == 404
+    marker(page, "013").click()
+    expect(page.locator(".marker.seen")).to_have_attribute("data-item", "013")
+    page.reload()
+    page.wait_for_selector("body[data-ready]")
+    page.get_by_role("button", name="Ordinary phone").click()
+    expect(page.locator(".marker.seen")).to_have_attribute("data-item", "013")

@@ -1,6 +1,7 @@
 // Puts the page together, and carries the chosen phone from tag to tag.
 
 import { Feed, pause } from "/app/api.js";
+import { ledByTour } from "/screens/js/tours.js";
 import { startCrowd } from "./crowd.js";
 import { all, byId, choice, prefersStillness, snackbar } from "./dom.js";
 import { drawIcons } from "./icons.js";
@@ -20,7 +21,7 @@ const INTRODUCED = "tagtrail-introduced";
 const CHANGES = {
   entered: "A crowd has been sent, so everybody's taps now go to a sandbox, and are not saved.",
   wiped: "The sandbox was started from empty tags, which ended every visit.",
-  left: "The sandbox was left, which ended every visit. Taps go to the venue's own emulated tags again.",
+  left: "The sandbox was left, which ended every visit. Taps go to the rehearsal's tags again.",
 };
 
 const venue = await api.getAtLast("venue");
@@ -34,7 +35,7 @@ startPanes(introduces ? "phone" : "venue");
 const map = new VenueMap(venue);
 const inside = new InsideTheTag(api);
 const overview = new Feed(api, "overview");
-const ordinary = new OrdinaryPhone(api, venue, showVisit);
+const ordinary = new OrdinaryPhone(api, venue, showVisit, () => inside.showTap());
 const lent = await startLentReader(tapNumber);
 
 choice(byId("phone-kinds"), "kind", (kind) => {
@@ -48,7 +49,7 @@ listenToMap(map, tapItem);
 startSearch(map, tapItem);
 startCrowd({ api, overview, map, resetTags });
 for (const button of all("[data-unusable]")) button.addEventListener("click", () => touch({ unusable: button.dataset.unusable }));
-byId("pull").addEventListener("change", ({ target }) => (byId("pull-when").hidden = !target.checked));
+byId("pull").addEventListener("change", ({ target }) => setPull(target.checked));
 byId("publish").hidden = !venue.guide;
 byId("publish").addEventListener("click", async () => (await ordinary.publish()) && snackbar("The guide now has what the tags hold."));
 
@@ -79,11 +80,12 @@ function showVisit() {
   const { here, visit, next } = lent.feed.latest;
   const numbers = (entries) => entries.map(({ number }) => number);
   if (lent.feed.isDown) map.showVisit(null, [], []);
-  else map.showVisit(here, numbers(visit), numbers(next));
+  else map.showVisit(here, numbers(visit), numbers(ledByTour(next, lent.screens.tour, here)));
 }
 
 function showOverview(latest, previous) {
   map.showTrails(latest.steps);
+  ordinary.followEnding(latest.ended_at);
   inside.refresh();
   const isOwnSandbox = latest.sandbox && !venue.is_demo;
   byId("leave-sandbox").hidden = byId("sandbox-banner").hidden = !isOwnSandbox;
@@ -123,8 +125,13 @@ async function tapItem(item) {
   if (!pull.checked || pull.disabled) return touch({ item: item.id });
   const writes = Math.min(99, Math.max(0, Math.round(byId("pull-after").valueAsNumber || 0)));
   const found = await touch({ item: item.id, pull_after: writes });
-  if (found?.pulled_away) pull.click();
+  if (found?.pulled_away) setPull(false);
   else if (found) snackbar("That tap was over before the reader left. Try a new tag, or fewer writes.");
+}
+
+function setPull(isOn) {
+  byId("pull").checked = isOn;
+  byId("pull-when").hidden = !isOn;
 }
 
 /** With no number, it takes the busiest item. */

@@ -1,13 +1,12 @@
 // The pointer and the keys on the map.
 
 import { byId } from "./dom.js";
-import { cheapest } from "./map-layout.js";
+import { ARROWS, itemTowards } from "./map-arrows.js";
 
 const CLICK_REACH = 16;
 const DROP_REACH = 40;
 const DRAG_START = 5;
 const CROWDED_ZOOM = 4;
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /** `tap` gets the item that was chosen. */
 export function listenToMap(map, tap) {
@@ -99,7 +98,8 @@ function listenForPointer(map, tap) {
     const byPointer = event.detail > 0;
     const item = byPointer ? pressedItem : map.find(event.target.closest(".marker")?.dataset.item);
     if (item && map.isCrowded(item)) map.zoomBy(CROWDED_ZOOM, pointOf(map, event));
-    else if (item) tap(item);
+    // A double click is one tap.
+    else if (item && event.detail < 2) tap(item);
   });
 }
 
@@ -109,13 +109,7 @@ function listenForKeys(map) {
     const current = map.find(event.target.dataset.item);
     if (!(event.key in ARROWS) || !current) return;
     event.preventDefault();
-    const [dx, dy] = ARROWS[event.key];
-    const cost = ({ at }) => {
-      const ahead = (at.x - current.at.x) * dx + (at.y - current.at.y) * dy;
-      const aside = Math.abs((at.x - current.at.x) * dy - (at.y - current.at.y) * dx);
-      return ahead > 1e-3 ? ahead + 1.5 * aside : Infinity;
-    };
-    map.moveCursorTo(cheapest(map.items, cost) ?? current);
+    map.moveCursorTo(itemTowards(map.items, current, event.key));
     focusCursor();
   });
   map.element.addEventListener("focusin", ({ target }) =>

@@ -48,7 +48,8 @@ export class VenueMap {
     const found = (numbers) => numbers.map((number) => this.byNumber.get(number)).filter(Boolean);
     const before = this.#visit.here;
     this.#visit = { here: this.byNumber.get(here), stops: found(stops), next: found(next), summary };
-    if (this.#visit.here && this.#visit.here !== before) this.moveCursorTo(this.#visit.here);
+    // The cursor's item is named, so it must not stay behind when a visit ends.
+    if (this.#visit.here !== before) this.moveCursorTo(this.#visit.here);
     else this.drawMarkers();
   }
 
@@ -69,7 +70,7 @@ export class VenueMap {
 
   moveCursorTo(item) {
     this.#cursor = item;
-    if (!this.view.width || this.view.shows(item.at)) return this.drawMarkers();
+    if (!item || !this.view.width || this.view.shows(item.at)) return this.drawMarkers();
     this.view.centreOn(item.at);
     this.drawAll();
   }

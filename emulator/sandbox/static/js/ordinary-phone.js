@@ -4,26 +4,30 @@ import { byId, html, redraw } from "./dom.js";
 import { icon } from "./icons.js";
 
 const GUIDE = "/guide/";
+const LATEST_ENDING = "tagtrail-latest-ending";
 
 export class OrdinaryPhone {
   #api;
   #venue;
   #onchange;
+  #onended;
+  #hadStops = false;
+  #latestEnding = 0;
   #next = [];
   #frame = byId("guide-screen");
   #built = null;
 
   /** The tags link to `venue.guide`. Here the app's own build of the guide stands in for that address. */
-  constructor(api, venue, onchange) {
-    [this.#api, this.#venue, this.#onchange] = [api, venue, onchange];
+  constructor(api, venue, onchange, onended) {
+    [this.#api, this.#venue, this.#onchange, this.#onended] = [api, venue, onchange, onended];
     this.#frame.addEventListener("load", () => this.#watchGuide());
-    this.#say("Hold near a tag", "An ordinary phone needs no app. It opens the tag's link in its browser.");
+    this.#invite();
   }
 
   /** The numbers of the guide's stops, and the ids of the items that it last recommended. */
   get visit() {
     try {
-      const { stops } = JSON.parse(localStorage.getItem(`tagtrail-visit-${this.#venue.id}`));
+      const { stops } = JSON.parse(localStorage.getItem(this.#visitKey));
       return { stops, next: stops.length ? this.#next : [] };
     } catch {
       return { stops: [], next: [] }; // There is no visit, or storage is blocked.
@@ -43,6 +47,23 @@ export class OrdinaryPhone {
     this.#built = null;
   }
 
+  /** `ending` changes when the app ends every visit. This one then goes too, with the guide that the old tags gave. */
+  followEnding(ending) {
+    if (!ending || ending === this.#latestEnding) return;
+    this.#latestEnding = ending;
+    try {
+      // A page that is opened later must end the visit once, and not again at each reload.
+      if (localStorage.getItem(LATEST_ENDING) !== String(ending)) localStorage.removeItem(this.#visitKey);
+      localStorage.setItem(LATEST_ENDING, ending);
+    } catch {
+      // Storage is blocked, so the visit goes with the guide's page.
+    }
+    this.#frame.contentWindow.location.replace("about:blank");
+    this.forgetBuild();
+    this.#invite();
+    this.#followVisit();
+  }
+
   /** Gives the inside of the tag, or null if the request failed. */
   async touch(tag) {
     const { inside } = (await this.#api.post("read", tag)) ?? {};
@@ -50,7 +71,7 @@ export class OrdinaryPhone {
     const { guide } = this.#venue;
     const [link] = inside.links;
     if (guide && link?.startsWith(`${guide}#`)) {
-      if (!this.#built) this.#say("Building the guide…", "From what the tags hold now, as tagtrail guide does.");
+      if (!this.#built) this.#say("Building the guide…", "From what the tags hold now, for this page only.");
       if (await (this.#built ?? this.publish())) this.#open(link.slice(guide.length));
       else this.#say("The guide could not be built", "Touch a tag to try again.");
     } else {
@@ -60,6 +81,21 @@ export class OrdinaryPhone {
       else this.#say("Empty tag", "A phone finds nothing on it to open.");
     }
     return inside;
+  }
+
+  get #visitKey() {
+    return `tagtrail-visit-${this.#venue.id}`;
+  }
+
+  #invite() {
+    this.#say("Hold near a tag", "An ordinary phone needs no app. It opens the tag's link in its browser.");
+  }
+
+  #followVisit() {
+    const hasStops = this.visit.stops.length > 0;
+    if (this.#hadStops && !hasStops) this.#onended();
+    this.#hadStops = hasStops;
+    this.#onchange();
   }
 
   get #isOnGuide() {
@@ -82,9 +118,9 @@ export class OrdinaryPhone {
     const page = this.#frame.contentDocument;
     if (!this.#isOnGuide) return;
     const look = () => {
-      const list = page.getElementById("next");
+      const list = page.querySelector(".from-here #next");
       if (list) this.#next = [...list.children].map((row) => row.dataset.item);
-      this.#onchange();
+      this.#followVisit();
     };
     new MutationObserver(look).observe(page.body, { childList: true, subtree: true });
     look();
