@@ -42,7 +42,7 @@ def bundle_script(entry: Path) -> str:
                 if name not in offered:
                     raise BundleError(f"{path.name} imports {name}, which {source} does not export.")
                 imports.append(f"const {alias} = {offered[name]};")
-        own = exports[path] = {name: f"${len(exports)}_{name}" for name in _EXPORT.findall(text)}
+        own = exports[path] = {name: f"${len(exports)}_{at}" for at, name in enumerate(_EXPORT.findall(text))}
         body = _EXPORT.sub("", _IMPORT.sub("", text))
         if other := _OTHER_FORM.search(body):
             raise BundleError(f"{path.name} has a line that can't be bundled: {other[0].strip()}")

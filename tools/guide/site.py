@@ -90,7 +90,7 @@ class GuideSite(Files):
             PAGE_FILE: page.served(guide, content.languages[0], inside).encode(),
             EDITION_FILE: msgspec.json.encode(edition),
         }
-        spent = sum(map(len, last.values())) + self.size(page.paths.values())
+        spent = sum(map(len, last.values())) + self.size(page.first_files)
         plans_and_logo = [
             found[name] for name in (venue.settings.logo, *venue.plans.values()) if name in found
         ]
@@ -109,7 +109,7 @@ class GuideSite(Files):
         of_lists = set(self.paths("rows", *(f"taps/{each.content}" for each in languages)))
         shown = [page.source, guide["id"], guide["venue"], [path for path in self if path not in of_lists]]
         without_lists = short_hash(msgspec.json.encode(shown))
-        first = {"": list(page.paths.values())}
+        first = {"": page.first_files}
         for each in languages:
             whole = [f"cards/{each.content}", f"stories/{each.content}"] if self.part_count == 1 else []
             first[each.code] = self.paths(f"words/{each.code}", *whole)

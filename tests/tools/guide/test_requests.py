@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from reader.core.catalogue import Item
 from reader.venue import Venue
 from tagformat.chips import CHIPS
-from tests.support.guide import ids, phone, pictured_venue, touch_tag, wait_until_saved
+from tests.support.guide import Host, ids, phone, pictured_venue, touch_tag, wait_until_saved
 from tools.guide import download, items
 from tools.guide.download import Kept
 from tools.guide.parts import deal, part_count
@@ -162,3 +162,22 @@ def test_a_large_venue_works_offline_once_it_is_downloaded(browser, host, shop):
     page.click("[data-view=search]")
     page.fill("#query", "item 777")
     expect(page.locator("#matches > li").first).to_have_attribute("data-item", "i777")
+
+
+def test_the_script_and_styles_come_once_and_compressed(browser, host):
+    touch_tag(browser.new_page(), host, 3)
+    code = [path for path in host.log[:5] if not path.endswith(".json")]
+    assert sorted(path.rpartition(".")[2] for path in code) == ["bin", "html", "js"]
+
+
+def test_a_host_may_forbid_scripts_and_styles_inside_a_page(chromium, host):
+    def strictly(path, asked):
+        status, headers, body = Host.respond(host, path, asked)
+        return status, headers | {"Content-Security-Policy": "default-src 'self'; img-src 'self' data:"}, body
+
+    host.respond = strictly
+    with chromium.new_context() as browser:
+        page = touch_tag(browser.new_page(), host, 3)
+        expect(page.locator("#next")).to_have_css("list-style-type", "none")
+        wait_until_saved(page)
+        shows_picture(touch_tag(browser.new_page(), host, 0))

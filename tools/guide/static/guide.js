@@ -141,4 +141,6 @@ async function startGuide() {
   };
 }
 
+// early.js looks for this.
+document.documentElement.dataset.started = "";
 startGuide();

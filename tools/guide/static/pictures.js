@@ -97,7 +97,7 @@ export class Pictures {
     let best = new Uint8Array();
     for (const path of await this.#store.paths()) {
       const response = path.endsWith(".bin") && (await this.#store.get(path));
-      const found = response && (await unpack(response)).get(name);
+      const found = response && (await unpack(response).catch(() => null))?.get(name);
       if (found && found.length > best.length) best = found;
     }
     return best.length ? best : undefined;
