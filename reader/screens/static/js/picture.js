@@ -1,7 +1,7 @@
 // An item's picture with its credit. The large file is fetched only when the visitor enlarges it.
 
 import { showDialog } from "./dialogs.js";
-import { html } from "./dom.js";
+import { html, redraw } from "./dom.js";
 import { icon } from "./icons.js";
 
 /** @import { Screens } from "./screens.js" */
@@ -12,27 +12,30 @@ import { icon } from "./icons.js";
 export const creditLine = ({ credit, languages }) => html("bdi", { lang: languages?.credit }, credit);
 
 /**
- * The picture waits for the story, so that it is never shown without its credit.
+ * Keeps the picture's place. `fill` takes the story, so that the picture is never shown without its credit.
  * @param {Screens} app
  * @param {Card} card
- * @param {Promise<Story>} awaitedStory
- * @returns {HTMLElement}
  */
-export function itemPicture(app, card, awaitedStory) {
+export function itemPicture(app, card) {
   const [frame, caption] = [html("div", { class: "picture" }), html("figcaption", { class: "credit" })];
-  const figure = html("figure", {}, frame, caption);
+  const element = html("figure", {}, frame, caption);
+  const hide = () => (element.hidden = true);
 
-  async function fill() {
-    const story = await awaitedStory;
-    caption.append(creditLine(story));
-    const src = await app.source.picture(card);
+  /** @param {Story} story */
+  async function fill(story) {
+    redraw(caption, story.credit, () => creditLine(story));
+    const src = await app.source.picture(card).catch(() => null);
+    if (!src) return hide();
     const enlarge = () => openLarge(app, card, story, src);
-    frame.append(
-      html("img", { src, alt: story.alt ?? "", lang: story.languages?.alt, draggable: "false", onclick: enlarge, onerror: () => frame.remove() }),
-      html("button", { class: "round", "aria-label": app.say("item.enlarge"), onclick: enlarge }, icon("zoom")));
+    redraw(frame, card.picture, () => {
+      element.hidden = false;
+      return [
+        html("img", { src, alt: story.alt ?? "", lang: story.languages?.alt, draggable: "false", onclick: enlarge, onerror: hide }),
+        html("button", { class: "round", "aria-label": app.say("item.enlarge"), onclick: enlarge }, icon("zoom")),
+      ];
+    });
   }
-  fill().catch(() => frame.remove());
-  return figure;
+  return { element, fill, hide };
 }
 
 /**

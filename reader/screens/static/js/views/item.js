@@ -18,8 +18,7 @@ const TABS_TO_FIRST_NAME_PX = 150;
 
 export function itemView(app, { number }) {
   const card = app.catalogue.card(number);
-  // The list comes first.
-  const awaitedStory = afterNextFrame().then(() => (card.story ? app.catalogue.story(number) : {}));
+  const picture = card.picture && itemPicture(app, card);
   const [outcome, doing, story, peek] = ["outcome", "doing", "story", "peek"].map((name) => html("div", { class: name }));
   const onward = html("section", { class: "onward" });
   const name = { id: "here", "data-item": card.id, "data-number": number, tabindex: -1, lang: card.language };
@@ -27,7 +26,7 @@ export function itemView(app, { number }) {
     html("div", { class: "exhibit" },
       // It comes first, so that neither a picture nor a long name can push a failed tap out of sight.
       outcome,
-      card.picture && itemPicture(app, card, awaitedStory),
+      picture?.element,
       // The other lines are in <bdi>, so the name alone decides on which side the caption stands.
       html("header", { class: "caption", dir: "auto" },
         html("p", { class: "eyebrow" }, whereabouts(card)),
@@ -48,14 +47,19 @@ export function itemView(app, { number }) {
   watcher.observe(onward);
 
   story.classList.toggle("awaited", Boolean(card.story));
-  const drawStory = () =>
-    awaitedStory
-      .then((found) => redraw(story, found.stops?.[app.tour?.id] ?? null, () => storyParts(app, card, found)))
-      .catch(() => redraw(story, null, () => html("p", { class: "fine" }, app.say("item.no_text"))))
-      .then(() => {
-        story.classList.remove("awaited");
-        soundWatchers.bar?.();
-      });
+  const listShown = afterNextFrame();
+
+  /** What could not be fetched is asked for again at each update. */
+  async function drawStory() {
+    await listShown;
+    const found = card.story ? await app.catalogue.story(number).catch(() => null) : {};
+    redraw(story, found && [found.stops?.[app.tour?.id]], () =>
+      found ? storyParts(app, card, found) : html("p", { class: "fine" }, app.say("item.no_text")));
+    story.classList.remove("awaited");
+    soundWatchers.bar();
+    if (found) picture?.fill(found);
+    else picture?.hide();
+  }
 
   let askedFor = null;
   /** The list of an item that is only looked at. It is asked for again when the visit has moved on. */
@@ -65,6 +69,7 @@ export function itemView(app, { number }) {
     askedFor = facts;
     const entries = await app.listFor(number);
     if (facts !== askedFor) return;
+    if (!entries.length) askedFor = null;
     redraw(onward, entries, () => entries.length > 0 && titledList(app, app.say(card.away ? "next.title" : "next.from_there"), entries));
   }
 
