@@ -21,7 +21,6 @@ from tagformat.layout import (
     NoRoomError,
     align,
     choose_shape,
-    decode_layout,
 )
 from tagformat.scales import CARRIED, COUNTS, carried_code, count_code
 from tests.support.world import World
@@ -157,7 +156,6 @@ def test_tags_of_this_version_still_read_once_there_is_a_later_one(monkeypatch):
     area = world.tags[0].user_area()
     monkeypatch.setattr("tagformat.layout.VERSION", 2)
     monkeypatch.setattr(Label.__new__, "__defaults__", (2,))
-    decode_layout.cache_clear()
     counters = decode_image(world.venue.chip, area)
     assert (counters.label.version, counters.before) == (1, {1: 1})
     assert area.startswith(world.image_of(0, counters))
