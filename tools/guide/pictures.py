@@ -14,7 +14,7 @@ from tools.guide.files import Files, hash_of_pieces
 
 SUFFIX = ".bin"
 PICTURES_PER_BUNDLE = 16
-"""On a slow connection, the visitor waits about a tenth of a second for each."""
+"""Give or take a few. On a slow connection, the visitor waits about a tenth of a second for each."""
 
 
 def bundle_pieces(names: Iterable[str], sources: Mapping[str, Path]) -> list[bytes | Path]:
@@ -44,7 +44,7 @@ def add_bundles(
     """
 
     def deal_out(names: list[str]) -> dict[str, str]:
-        count = max(1, len(names) // PICTURES_PER_BUNDLE) if names else 0
+        count = max(1, round(len(names) / PICTURES_PER_BUNDLE)) if names else 0
         hands = [names[start::count] for start in range(count)]
         return {
             name: digest for hand in hands for digest in [add_bundle(files, hand, sources)] for name in hand

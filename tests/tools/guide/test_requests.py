@@ -105,7 +105,7 @@ def test_beyond_the_limit_a_tap_asks_for_one_bundle_from_many_rooms(browser, hos
         for path in set(host.log) - SAME_FOR_EVERY_TAP:
             asked.add(path)
             assert number in (numbers := pictures_in(site[path]))
-            assert len(numbers) >= 16
+            assert len(numbers) >= 12
             assert len({museum[0].catalogue.items[n].cluster for n in numbers}) >= 10
     assert len(asked) >= 2
 

@@ -13,7 +13,6 @@ const BUSY_CHECK_MS = 500;
  * @property {() => boolean} isBusy A reload would interrupt the visitor.
  * @property {() => boolean} lacksList
  * @property {() => object} stateToCarry What a reload must not wipe.
- * @property {() => string} addressElsewhere How a guide at a new address should open.
  * @property {(saved: string | undefined) => unknown} onDownloaded
  * @property {() => void} onChanged Other tabs should look too.
  */
@@ -42,12 +41,15 @@ export class Editions {
     this.#reloadedFor = history.state?.reloadedFor;
   }
 
-  /** Asks the host, and then changes edition or goes on with the download. */
-  async check(isNewVisit = false) {
+  /**
+   * Asks the host, and then changes edition or goes on with the download.
+   * @param {number | null} tapped The item of the tap that led to this, which counts again if the guide has moved.
+   */
+  async check(tapped = null, isNewVisit = false) {
     await afterNextFrame();
     const { edition } = this.#guide;
     const atHost = await hostsEdition(isNewVisit && this.#cameFromStore);
-    if (atHost === GONE) return this.#leave();
+    if (atHost === GONE) return this.#leave(tapped);
     // With no connection, another tab may still have taken a newer one.
     const latest = atHost ?? ((hasWorker() && (await this.#store.page())?.edition) || edition);
     if (latest !== edition && (await this.#copy.take(latest, this.#tab.language(), this.#tab.lacksList()))) {
@@ -65,11 +67,12 @@ export class Editions {
     if (this.#awaitingReload && (isTap || !this.#tab.isBusy())) this.#reload(this.#awaitingReload, location.hash);
   }
 
-  async #leave() {
+  /** @param {number | null} tapped */
+  async #leave(tapped) {
     await this.#store.erase();
     if (this.#reloadedFor === GONE) return;
     this.#tab.onChanged();
-    this.#reload(GONE, this.#tab.addressElsewhere());
+    this.#reload(GONE, tapped === null ? location.hash : `#${tapped}`);
   }
 
   /**

@@ -1,5 +1,6 @@
 // The guide's side of the screens: a tap is a link, and the visit and the ranking are on the phone.
 
+import { afterNextFrame } from "../../../reader/screens/static/js/dom.js";
 import { pickLanguage } from "../../../reader/screens/static/js/language.js";
 import { startScreens } from "../../../reader/screens/static/js/screens.js";
 import { Editions } from "./editions.js";
@@ -21,7 +22,7 @@ async function startGuide() {
   const items = new Items(guide, files);
   const { picture, thumbnail } = new Pictures(guide, files, store);
   const visit = new StoredVisit(guide.id);
-  const otherTabs = new BroadcastChannel(`tagtrail-guide-${guide.id}`);
+  let otherTabs = null;
   let screens = null;
   let taps = 0;
   let tapped = null;
@@ -42,8 +43,7 @@ async function startGuide() {
     isBusy: () => screens.isBusy,
     lacksList: () => Boolean(screens.state.trouble),
     stateToCarry: () => ({ search: screens.search }),
-    addressElsewhere: () => (location.hash === `#item/${tapped}` ? `#${tapped}` : location.hash),
-    onChanged: () => otherTabs.postMessage("edition"),
+    onChanged: () => otherTabs?.postMessage("edition"),
     async onDownloaded(now) {
       if (!now || now === saved) return;
       saved = now;
@@ -72,7 +72,7 @@ async function startGuide() {
   });
   navigation.start();
 
-  const checkEdition = () => editions.check(visit.read().stops.length <= 1);
+  const checkEdition = () => editions.check(tapped, visit.read().stops.length <= 1);
 
   /** A tab that was asleep may have missed the end of its visit, and even the start of the next. */
   function noticeEnd() {
@@ -114,7 +114,7 @@ async function startGuide() {
       },
       async forget() {
         visit.erase();
-        otherTabs.postMessage("forget");
+        otherTabs?.postMessage("forget");
         await showVisit();
         return "notice.forgotten_own_phone";
       },
@@ -132,6 +132,8 @@ async function startGuide() {
   window.addEventListener("pageshow", ({ persisted }) => persisted && catchUp());
   document.addEventListener("visibilitychange", () => document.hidden || catchUp());
   window.addEventListener("online", catchUp);
+  await afterNextFrame();
+  otherTabs = new BroadcastChannel(`tagtrail-guide-${guide.id}`);
   otherTabs.onmessage = ({ data }) => {
     if (data === "edition") return editions.check();
     // Without storage each tab has a visit of its own, and with no stop there is none whose end it could notice.

@@ -3,7 +3,14 @@
 const { scope } = self.registration;
 const cacheName = `tagtrail-guide ${scope}`;
 
-self.addEventListener("install", () => self.skipWaiting());
+self.addEventListener("install", (event) => {
+  self.skipWaiting();
+  if (!event.addRoutes) return;
+  // Chrome can then give a new tab the kept page without first waking this worker.
+  const pathname = new URL(scope).pathname.replace(/[^\w/%]/g, "\\$&");
+  const condition = { urlPattern: { pathname, search: "" }, requestMode: "navigate" };
+  event.waitUntil(event.addRoutes({ condition, source: { cacheName } }).catch(() => {}));
+});
 self.addEventListener("activate", (event) => event.waitUntil(self.clients.claim()));
 
 self.addEventListener("fetch", (event) => {
