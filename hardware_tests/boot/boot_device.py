@@ -86,8 +86,9 @@ def main(folder: Path) -> None:
         for number in FIRST_VISIT:
             hold(reader, tags[number])
             machine.see(last_stop := venue.catalogue.items[number].name)
+            machine.see("Visit counted")
         new_pack()
-        try_stick("Reading the stick", "came out too soon", slow=True)
+        try_stick("Reading the stick", "too soon", slow=True)
         try_stick("read-only", last_stop, read_only=True)
         stick.fill()
         try_stick("is full", last_stop)
@@ -98,7 +99,7 @@ def main(folder: Path) -> None:
         machine.cut_power()
 
         machine = switch_on()
-        machine.see("was not finished")
+        machine.see("went off meanwhile")
         for _ in range(VISITS_BETWEEN_SAVES + 1):
             hold(reader, tags[LATER_STOP])
             hold(reader, staff_tag)

@@ -52,7 +52,7 @@ class Machine:
     def plug_in(self, image: Path, *, read_only: bool = False, slow: bool = False) -> None:
         self._stick = f"stick{next(_numbers)}"
         options = f"if=none,format=raw,id={self._stick},file={image}"
-        options += ",readonly=on" * read_only + ",throttling.bps-read=20000" * slow
+        options += ",readonly=on" * read_only + ",throttling.bps-read=40000" * slow
         self._ask("human-monitor-command", **{"command-line": f"drive_add 0 {options}"})
         self._ask("device_add", driver="usb-storage", id=f"usb-{self._stick}", drive=self._stick)
 

@@ -80,7 +80,7 @@ class Receiver:
     def name(self) -> str | None:
         """None until the device has had its first stick."""
         record = self._record()
-        return record and device_name(record.seed)
+        return device_name(record.seed) if record else None
 
     def receive(self, stick: Stick) -> Receipt:
         has_pack = False

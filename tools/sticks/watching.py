@@ -8,6 +8,7 @@ from pathlib import Path
 from threading import Thread
 
 from reader.app.lent_device import StaffNote
+from tagformat.errors import TagtrailError, message_of
 from tools.sticks.layout import Stick
 from tools.sticks.ports import Ports, ports_named
 from tools.sticks.receiving import Outcome, Receipt, Receiver
@@ -39,8 +40,12 @@ def start_taking_sticks(
 ) -> None:
     """`use_folder` is called at once if the device has had a stick, and again after each new pack."""
     receiver = Receiver(folder, use_folder)
-    if receiver.name:
-        use_folder()
+    try:
+        if receiver.name:
+            use_folder()
+    except (OSError, TagtrailError) as error:
+        lines = message_of(error).found, "Tell whoever installed this device."
+        tell(StaffNote("bad", "The venue can't be opened", lines))
     Thread(target=StickWatcher(ports_named(where), receiver, tell).watch, daemon=True).start()
 
 

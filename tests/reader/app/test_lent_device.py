@@ -1,15 +1,25 @@
+import shutil
 import sys
 import time
 from dataclasses import replace
 from urllib.request import Request, urlopen
 
 from playwright.sync_api import expect
+from werkzeug.test import Client
 
+from emulator import demo_venue
 from emulator.chips import new_tag
 from emulator.store import Tags
-from reader.core.catalogue import Catalogue, Item
+from reader.app.context import AppContext
+from reader.app.lent_device import LentDevice
+from reader.core.catalogue import Catalogue, Content, Item
+from reader.public import record_publication
+from reader.screens.content import ScreenContent
+from reader.storage.folder import create_folder
 from reader.storage.snapshot import SavedSnapshot
+from reader.tap import Reader
 from reader.venue import Venue
+from tagformat.chips import CHIPS
 from tagformat.image import decode_image
 from tests.support.browser import listed, open_screen
 from tests.support.rigs import wait_until
@@ -139,3 +149,25 @@ def test_a_new_device_waits_for_a_stick_and_a_visit_outlasts_the_next(
     pn532.place(tags[7])
     wait_until(lambda: counters(tags[7]).before == {0: 1})
     assert len({sender_of(path)[0] for path in Stick(pocket).snapshots()}) == 1
+
+
+def test_a_device_serves_nothing_of_a_closed_item_but_its_public_name(tmp_path):
+    venue, folder = demo_venue.create(CHIPS["ntag216"]), tmp_path / "venue"
+    create_folder(folder, venue, lambda draft: shutil.copytree(demo_venue.MEDIA, draft / "media"))
+    venue = record_publication(folder)
+    first, *others = venue.catalogue.items
+    [picture] = {content.picture for content in first.content} - {""}
+    secret = Content(description="Embargoed", maker="Embargoed", picture=picture)
+    closed = first._replace(name="Embargoed", cluster="Embargoed", closed=True, content=(secret,))
+    venue = replace(venue, catalogue=Catalogue([closed, *others]))
+    lent = LentDevice(60)
+    lent.open(AppContext(Reader(venue), folder))
+    client = Client(lent)
+    paths = [f"/content/{name}" for name in ScreenContent(venue, folder)]
+    answers = [client.get(path) for path in (*paths, "/api/setup", "/api/screen", "/api/list/0")]
+    assert {answer.status_code for answer in answers} == {200}
+    served = "".join(answer.text for answer in answers)
+    assert first.name in served and "Embargoed" not in served and picture not in served
+    for name in (picture, picture.replace(".webp", ".small.webp")):
+        assert (folder / "media" / name).exists() and client.get(f"/content/media/{name}").status_code == 404
+    assert client.get(f"/content/media/{venue.settings.logo}").status_code == 200
