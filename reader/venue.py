@@ -202,6 +202,10 @@ class Venue:
             # Guides, packs and labels then had every item that was listed, closed or not.
             never_open = list(range(found.reserved, len(found.items)))
             public_names = {number: item.names for number, item in enumerate(found.items[: found.reserved])}
+            if not {"closed", "on-view", "stock"} & set(found.table.get("columns", ())):
+                found.items = [
+                    item._replace(edited=("closed",)) if item.closed else item for item in found.items
+                ]
         unnumbered = (Item(item, "") if isinstance(item, str) else item for item in found.unnumbered)
         catalogue = Catalogue(
             found.items, found.retired, found.new, found.clusters, former_ids, unnumbered, never_open

@@ -29,6 +29,7 @@ class Step(Enum):
     SET_LINKS = "run `tagtrail update VENUE --url TEMPLATE`"
     SET_LANGUAGE = "give --language {CODE}"
     SET_PLAN = "give --plan {FLOOR}=FILE"
+    CHOOSE_PAGE = "give the page after the name, as in {FILE}#2"
     SET_LOGO = "give --logo FILE"
     SET_COLOUR = "give --colour COLOUR"
     SET_WELCOME = "give --welcome TEXT"

@@ -70,6 +70,8 @@ class Item(NamedTuple):
     """Its place on its floor's plan, as shares of the picture's width and height from the top left."""
     content: tuple[Content, ...] = ()
     tours: tuple[TourStop, ...] = ()
+    edited: tuple[str, ...] = ()
+    """The fields that staff have set by hand since a spreadsheet last gave them. `x` stands for `y` too."""
 
     @property
     def names(self) -> dict[str, str]:
@@ -184,7 +186,16 @@ class Catalogue:
         gives it back, to a new item or by making the catalogue shorter.
         """
         renamed = renamed or {}
-        known = self.matched([item.id for item in items], renamed)
+        return self.renumbered(items, self.matched([item.id for item in items], renamed), unused, renamed)
+
+    def renumbered(
+        self,
+        items: Sequence[Item],
+        known: Mapping[str, int],
+        unused: Container[int],
+        renamed: Mapping[str, str] = {},
+    ) -> "Catalogue":
+        """As `revised`, with the number given of each id that is `known`."""
         merged, former_ids = list(self.items), dict(self.former_ids)
         for item in items:
             if (number := known.get(item.id)) is not None:

@@ -5,8 +5,7 @@ import click
 
 from tagformat.chips import CHIPS
 from tools import options
-from tools.setup.command_line import echo_notes, file_problems, progress_bar, setup_options
-from tools.tables.options import TableOptions
+from tools.setup.command_line import echo_notes, preview_as_json, progress_bar, request_of, setup_options
 
 
 @click.command()
@@ -15,28 +14,25 @@ from tools.tables.options import TableOptions
 @click.option("--chip", required=True, type=click.Choice(list(CHIPS), case_sensitive=False), metavar="CHIP",
               help="The tags that you have. See `tagtrail chips`.")  # fmt: skip
 @setup_options
-def command(
-    folder: Path, items: Path, chip: str, table: TableOptions, plans: dict[str, Path | None],
-    save_key: Path | None, as_json: bool, **given: Any,
-) -> None:  # fmt: skip
+def command(folder: Path, chip: str, save_key: Path | None, as_json: bool, **given: Any) -> None:
     """Make a venue from a spreadsheet of items."""
     from reader.storage.folder import save_key_copy
-    from tools.setup.changes import Request, apply_new, preview_new
+    from tools.setup.changes import apply_new, preview_new
 
-    request = Request(items, table, options.chosen_settings(given), plans)
+    request = request_of(given)
     with progress_bar() as progress:
         preview = preview_new(folder, CHIPS[chip], request, progress)
     echo_notes(preview)
     apply_new(folder, preview)
     venue = preview.venue
-    count, clusters = len(venue.catalogue), len(venue.catalogue.clusters)
+    count, clusters = len(venue.catalogue), len({item.cluster for item in venue.catalogue.items} - {""}) or 1
     if as_json:
         options.echo_json(
-            {"items": count, "clusters": clusters, "chip": chip, "settings": venue.settings._asdict()}
-            | {"cautions": venue.chip.cautions, "file_problems": file_problems(preview)}
+            {"items": count, "clusters": clusters, "chip": chip, "cautions": venue.chip.cautions}
+            | preview_as_json(preview)
         )
     else:
-        size = f"{options.counted(count, 'item')} in {options.counted(clusters, 'cluster')}"
+        size = f"{options.counted(count, 'item')} in {options.counted(clusters, 'room')}"
         click.echo(f"Made the venue {folder}: {size}, on {chip}.")
         if venue.chip.cautions:
             click.echo(" ".join(["Before you buy or flash tags:", *venue.chip.cautions]))

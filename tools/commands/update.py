@@ -7,7 +7,14 @@ import click
 
 from tagformat.text import printable
 from tools import options
-from tools.setup.command_line import MOST_LISTED, echo_notes, file_problems, progress_bar, setup_options
+from tools.setup.command_line import (
+    MOST_LISTED,
+    echo_notes,
+    preview_as_json,
+    progress_bar,
+    request_of,
+    setup_options,
+)
 
 if TYPE_CHECKING:
     from tools.setup.changes import Preview, Request
@@ -35,6 +42,7 @@ def _places(_: click.Context, __: click.Parameter, given: tuple[tuple[str, str],
 @click.option("--place", multiple=True, nargs=2, metavar="ITEM X,Y", callback=_places,
               help="Put an item on its floor's plan, from 0,0 at the top left to 1,1.")  # fmt: skip
 @click.option("--rename", multiple=True, nargs=2, metavar="ID NEW", help="Change an id, and keep the tag.")
+@click.option("--undo", is_flag=True, help="Take back the last change.")
 @click.option("--dry-run", is_flag=True, help="Only list what would change.")
 @click.option("--yes", is_flag=True, help="Make a sweeping change without being asked.")
 @setup_options
@@ -75,10 +83,14 @@ def command(
 
 
 def _request(given: dict[str, Any]) -> "Request":
-    """Takes its options out of `given`. Those that are left are settings."""
     from tools.setup.changes import Request
     from tools.setup.edits import Edit
 
+    if given.pop("undo"):
+        others = (value for name, value in given.items() if name != "table")
+        if any(value not in (None, (), [], {}) for value in others):
+            raise click.UsageError("--undo takes back the last change, and can't be combined with another.")
+        return Request(undo=True)
     edits = (
         *(Edit(item, closed=True) for item in given.pop("close")),
         *(Edit(item, closed=False) for item in given.pop("reopen")),
@@ -87,8 +99,8 @@ def _request(given: dict[str, Any]) -> "Request":
         *(Edit(item, floor=floor) for item, floor in given.pop("floor")),
         *(Edit(item, place=place) for item, place in given.pop("place")),
     )
-    items, table, plans, new_ids = (given.pop(name) for name in ("items", "table", "plans", "rename"))
-    return Request(items, table, options.chosen_settings(given), plans, edits, dict(new_ids))
+    new_ids = dict(given.pop("rename"))
+    return request_of(given, edits=edits, new_ids=new_ids)
 
 
 def _sweeping(preview: "Preview") -> str:
@@ -116,6 +128,10 @@ def _listing(preview: "Preview") -> Iterator[str]:
         "Bring back": [named(item) for item in found.returned],
         "Rename": [f"{former} to {named(item)}" for item, former in found.renamed.items()],
         "Change": [f"{named(item)}: {', '.join(map(str, what))}" for item, what in found.changed.items()],
+        "Overrule": [
+            f"{named(item)}: {', '.join(map(str, what))}, as set by hand"
+            for item, what in preview.undone_edits.items()
+        ],
         "Retire": [named(item, retired=True) for item in found.retired],
     }
     for verb, lines in groups.items():
@@ -123,7 +139,9 @@ def _listing(preview: "Preview") -> Iterator[str]:
         if len(lines) > MOST_LISTED:
             yield f"{verb} {len(lines) - MOST_LISTED:,} more, which --dry-run --json lists"
     for name, was, now in zip(new.settings._fields, old.settings, new.settings, strict=True):
-        if was != now:
+        if was != now and name in ("logo", "welcome"):
+            yield f"{'Set' if now else 'Remove'} the {name}"
+        elif was != now:
             yield f"Set {name.replace('_', '-')} to {now!r}, from {was!r}"
     for floor in sorted({*old.plans, *new.plans}):
         if old.plans.get(floor) != new.plans.get(floor):
@@ -152,10 +170,15 @@ def _outcome(preview: "Preview") -> Iterator[str]:
 
 
 def _as_json(preview: "Preview") -> dict[str, Any]:
-    return preview.differences._asdict() | {
-        "changed": list(preview.differences.changed),
-        "reflash": preview.reflash,
-        "sweeping": list(map(str, preview.sweeps)),
-        "file_problems": file_problems(preview),
-        "settings": preview.venue.settings._asdict(),
-    }
+    return (
+        preview.differences._asdict()
+        | {
+            "changed": list(preview.differences.changed),
+            "reflash": preview.reflash,
+            "sweeping": list(map(str, preview.sweeps)),
+            "undone_edits": {
+                item: [detail.role for detail in what] for item, what in preview.undone_edits.items()
+            },
+        }
+        | preview_as_json(preview)
+    )

@@ -1,12 +1,11 @@
 """Previews a new venue or an update, and then saves it."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from reader.core.catalogue import Catalogue, Content
+from reader.core.catalogue import Catalogue, Item
 from reader.fit import check_fit
 from reader.storage.folder import (
     MEDIA_FOLDER,
@@ -18,16 +17,18 @@ from reader.storage.folder import (
 )
 from reader.venue import Venue, VenueError
 from tagformat.chips import Chip
-from tools.setup.differences import Differences, Sweep, compare, kept_numbers, outdated_by, sweeps
+from tagformat.messages import Message, Remedy, Step
+from tools.setup.attaching import Attacher, FileProblem
+from tools.setup.differences import Detail, Differences, Sweep, compare, kept_numbers, outdated_by, sweeps
 from tools.setup.edits import Edit, check_new_id, edited, with_earlier_edits
-from tools.setup.media import Kind, MediaImport, Progress, Wanted, remove_unused
-from tools.setup.settings import checked_settings
-from tools.setup.sources import UnusableFileError
+from tools.setup.media import Kind, MediaImport, Progress
+from tools.setup.own_language import hidden_texts_note, in_own_language
+from tools.setup.settings import checked_settings, with_welcome
+from tools.setup.sources import SourceFolders
+from tools.setup.undo import keep_for_undo, set_unused_media_aside, undone
 from tools.staff.knowledge import numbers_on_tags
 from tools.tables.catalogue import CatalogueFile, read_catalogue_file
 from tools.tables.options import TableOptions
-
-_CONTENT_FILES = (Kind.PICTURE, Kind.AUDIO)
 
 
 class StalePreviewError(VenueError):
@@ -49,18 +50,16 @@ class Request:
     """By present id."""
     media: MediaImport | None = None
     """One that several previews share, so that each picture is prepared only once."""
-
-
-class FileProblem(NamedTuple):
-    kind: Kind
-    file: str
-    cause: str
-    items: list[str]
-
-    def __str__(self) -> str:
-        others = f" and {len(self.items) - 1:,} more" if len(self.items) > 1 else ""
-        of = f" of item {self.items[0]}{others}" if self.items else ""
-        return f"The {self.kind} {self.file[:200]!r}{of} {self.cause}."
+    media_folder: Path | None = None
+    """Where the pictures and audio are, at any depth, if not beside the spreadsheet."""
+    logo: Path | Literal[""] | None = None
+    """An empty string removes it."""
+    welcome: Mapping[str, str] = field(default_factory=dict)
+    """By language, with "" for the venue's own. An empty text removes that one."""
+    welcome_links: Mapping[str, str] = field(default_factory=dict)
+    """Likewise."""
+    undo: bool = False
+    """Take back the last change, which may itself have been an undo. The other parts are then not used."""
 
 
 @dataclass(frozen=True)
@@ -78,16 +77,18 @@ class Preview:
     problems: list[FileProblem]
     """Files that are left out. Where an item had a picture or audio before, it keeps that."""
     media: MediaImport
+    notes: list[Message]
+    """About the venue as a whole. Those about the spreadsheet go to `TableOptions.note`."""
+    undone_edits: dict[str, list[Detail]]
+    """By id, what staff had set by hand and the spreadsheet sets otherwise."""
+    unused_files: list[str]
+    """Pictures and audio in `Request.media_folder` that nothing names, by their paths there."""
 
     @property
     def relinked(self) -> int:
         """How many items have a new link, and so need a new label."""
         kept = kept_numbers(self.old.catalogue, self.venue.catalogue)
         return sum(self.old.link(number) != self.venue.link(number) for number in kept)
-
-    @property
-    def plans_without_items(self) -> list[str]:
-        return sorted(self.venue.plans.keys() - {item.floor for item in self.venue.catalogue.items})
 
 
 def _no_progress(done: int, total: int) -> None:
@@ -102,13 +103,19 @@ def preview_new(folder: Path, chip: Chip, request: Request, progress: Progress =
 
 
 def preview_update(folder: Path, request: Request, progress: Progress = _no_progress) -> Preview:
-    return _preview(folder, load_master(folder, "change the venue"), request, progress)
+    old = load_master(folder, "change the venue")
+    if not request.undo:
+        return _preview(folder, old, request, progress)
+    venue = undone(folder, old, _unused_numbers(folder, old))
+    differences, media = (
+        compare(old.catalogue, venue.catalogue),
+        request.media or MediaImport(folder / MEDIA_FOLDER),
+    )
+    return Preview(old, venue, None, differences, _to_reflash(old, venue), [], [], media, [], {}, [])
 
 
 def apply_new(folder: Path, preview: Preview) -> None:
-    create_folder(
-        folder, preview.venue, lambda draft: preview.media.store(draft / MEDIA_FOLDER, preview.venue)
-    )
+    create_folder(folder, preview.venue, lambda draft: preview.media.store(draft, preview.venue))
 
 
 def apply_update(folder: Path, preview: Preview) -> None:
@@ -116,49 +123,100 @@ def apply_update(folder: Path, preview: Preview) -> None:
     old, new = preview.old.catalogue, preview.venue.catalogue
     given_back = {number for number, item in enumerate(old.items) if not new.is_same_item(number, item.id)}
 
+    is_change = _staffs_part(preview.old) != _staffs_part(preview.venue)
+
     def change(current: Venue) -> Venue:
         is_in_use = given_back and not given_back <= _unused_numbers(folder, current)
-        if is_in_use or current.describe() != preview.old.describe():
+        if is_in_use or _staffs_part(current) != _staffs_part(preview.old):
             raise StalePreviewError("The venue has changed since this preview. Nothing was saved.")
-        preview.media.store(folder / MEDIA_FOLDER, preview.venue)
-        return replace(preview.venue, reserved=current.reserved)
+        preview.media.store(folder, preview.venue)
+        if is_change:
+            keep_for_undo(folder, current)
+        return replace(preview.venue, reserved=current.reserved, public_names=current.public_names)
 
-    change_venue(folder, change, tidy=lambda venue: remove_unused(folder / MEDIA_FOLDER, venue))
+    change_venue(
+        folder,
+        change,
+        tidy=lambda venue: set_unused_media_aside(folder, preview.old, venue) if is_change else None,
+    )
+
+
+def _staffs_part(venue: Venue) -> dict[str, Any]:
+    """What only a change alters, and building a guide does not."""
+    return replace(venue, public_names={}).describe()
 
 
 def _preview(folder: Path | None, old: Venue, request: Request, progress: Progress) -> Preview:
-    venue = replace(old, settings=checked_settings(old.settings, request.settings))
-    sheet = read_catalogue_file(request.items, request.table, old.table or None) if request.items else None
-    listed = _revised(folder, old, sheet, request.new_ids)
-    venue = replace(venue, catalogue=listed, table=sheet.reading if sheet else old.table)
+    settings = with_welcome(
+        checked_settings(old.settings, request.settings), request.welcome, request.welcome_links
+    )
+    table = request.table._replace(language=settings.language)
+    sheet = read_catalogue_file(request.items, table, old.table or None) if request.items else None
+    listed, earlier, undone_edits = _revised(folder, old, sheet, request.new_ids)
+    has_new_texts = bool(sheet) or settings.language != old.settings.language
+    listed = in_own_language(listed, settings.language) if has_new_texts else listed
+    venue = replace(old, settings=settings, catalogue=listed, table=sheet.reading if sheet else old.table)
     check_fit(venue)
     for edit in request.edits:
         listed.active_number(edit.item)
 
-    media, problems = request.media or MediaImport(folder and folder / MEDIA_FOLDER), list[FileProblem]()
-    if request.items:
-        listed, problems = _with_media(listed, old.catalogue, request.items.parent, media, progress)
-    plans = _plans(old.plans, request.plans, media, problems)
-    venue = replace(venue, catalogue=edited(listed, request.edits), plans=plans)
+    media = request.media or MediaImport(folder and folder / MEDIA_FOLDER)
+    attacher = Attacher(media, progress)
+    sources = SourceFolders(request.items.parent if request.items else Path(), request.media_folder)
+    if sheet:
+        listed = attacher.to_items(listed, earlier, sources)
+    if request.logo is not None:
+        logo = (attacher.one(Kind.LOGO, request.logo) or settings.logo) if request.logo else ""
+        settings = settings._replace(logo=logo)
+    plans = attacher.plans(old.plans, request.plans)
+    venue = replace(venue, settings=settings, catalogue=edited(listed, request.edits), plans=plans)
 
     differences, unasked = compare(old.catalogue, listed), []
     if sheet:
-        asked = {role for role, _ in request.table.columns} | {"url"}.intersection(request.settings)
+        asked = {role for role, _ in table.columns} | {"url"}.intersection(request.settings)
+        asked |= {"detail" for role in asked if role.startswith("detail:")}
         unasked = sweeps(old.catalogue, listed, differences, sheet.missing, asked)
     if request.edits:
         differences = compare(old.catalogue, venue.catalogue)
-    outdated = outdated_by(old, venue, kept_numbers(old.catalogue, listed))
-    reflash = [listed.items[number].id for number in outdated]
-    return Preview(old, venue, sheet, differences, reflash, unasked, problems, media)
+    hidden_texts = hidden_texts_note(listed, settings.language) if has_new_texts else None
+    notes = [*attacher.notes, *filter(None, [hidden_texts]), *_notes(old, venue)]
+    return Preview(
+        old, venue, sheet, differences, _to_reflash(old, venue), unasked, attacher.problems, media, notes,
+        undone_edits, sources.unused(attacher.used),
+    )  # fmt: skip
+
+
+def _to_reflash(old: Venue, new: Venue) -> list[str]:
+    outdated = outdated_by(old, new, kept_numbers(old.catalogue, new.catalogue))
+    return [new.catalogue.items[number].id for number in outdated]
+
+
+def _notes(old: Venue, new: Venue) -> list[Message]:
+    notes = []
+    if new.settings.guide != old.settings.guide and new.settings.guide.lower().startswith("http://"):
+        notes.append(Message("Phones can keep a published guide offline only if its address is https://."))
+    for floor in sorted(new.plans.keys() - {item.floor for item in new.catalogue.items}):
+        if floor:
+            notes.append(Message(f"There is a plan for the floor {floor!r}, but no item is on it."))
+        else:
+            notes.append(Message("There is a plan for no floor.", Remedy(Step.SET_PLAN, "give it one")))
+    return notes
+
+
+class _Revised(NamedTuple):
+    catalogue: Catalogue
+    """With the new numbering. Pictures and audio from a sheet are still the paths that its cells give."""
+    earlier: dict[str, Item]
+    """By its new id, each item as it last was."""
+    undone_edits: dict[str, list[Detail]]
 
 
 def _revised(
     folder: Path | None, old: Venue, sheet: CatalogueFile | None, new_ids: Mapping[str, str]
-) -> Catalogue:
-    """The new numbering. Pictures and audio from a sheet are still the paths that its cells give."""
+) -> _Revised:
     catalogue = old.catalogue
     if not sheet and not new_ids:
-        return catalogue
+        return _Revised(catalogue, {}, {})
     items = sheet.items if sheet else [catalogue.items[number] for number in catalogue.active]
     renamed = dict(sheet.former_ids) if sheet else {}
     for present, typed in new_ids.items():
@@ -168,17 +226,14 @@ def _revised(
         if all(item.id != new_id for item in items):
             items = [item._replace(id=new_id) if item.id == present else item for item in items]
     known = catalogue.matched([item.id for item in items], renamed)
-    if sheet:
-        items = [
-            with_earlier_edits(item, catalogue.items[known[item.id]], sheet.missing)
-            if item.id in known
-            else item
-            for item in items
-        ]
+    earlier = {new: catalogue.unnumbered[id_] for new, id_ in renamed.items() if id_ in catalogue.unnumbered}
+    earlier |= catalogue.unnumbered | {item_id: catalogue.items[number] for item_id, number in known.items()}
+    items, undone_fields = with_earlier_edits(items, earlier, sheet) if sheet else (items, {})
     unused = _unused_numbers(folder, old) if folder and sheet and len(known) < len(catalogue) else set()
-    revised = catalogue.revised(items, renamed, unused)
+    revised = catalogue.renumbered(items, known, unused, renamed)
     # The items that a venue opens with are all equally unknown, so none of them is new.
-    return revised if folder else Catalogue(revised.items, former_ids=revised.former_ids)
+    revised = revised if folder else Catalogue(revised.items, former_ids=revised.former_ids)
+    return _Revised(revised, earlier, {id_: [*map(Detail, fields)] for id_, fields in undone_fields.items()})
 
 
 def _unused_numbers(folder: Path, venue: Venue) -> set[int]:
@@ -186,52 +241,3 @@ def _unused_numbers(folder: Path, venue: Venue) -> set[int]:
         # The round has the catalogue that it started with, and may yet put any of its numbers on a tag.
         return set()
     return set(range(venue.reserved, len(venue.catalogue))) - numbers_on_tags(folder, venue)
-
-
-def _with_media(
-    listed: Catalogue, old: Catalogue, source_folder: Path, media: MediaImport, progress: Progress
-) -> tuple[Catalogue, list[FileProblem]]:
-    """Put the name of a file in the media folder in place of each path."""
-    wanted = (one for number in listed.active for one in _files_of(listed.items[number].content))
-    found = media.add_all(wanted, source_folder, progress)
-    if not found:
-        return listed, []
-    items, failed = list(listed.items), defaultdict[Wanted, dict[str, None]](dict)
-    for number in listed.active:
-        item = items[number]
-        was_there = number < len(old) and listed.is_same_item(number, old.items[number].id)
-        earlier = {content.language: content for content in old.items[number].content} if was_there else {}
-        contents = []
-        for content in item.content:
-            names = {}
-            for one in _files_of([content]):
-                if isinstance(name := found[one], UnusableFileError):
-                    failed[one][item.id] = None
-                    name = getattr(earlier.get(content.language, Content()), one.kind)
-                names[one.kind.value] = name
-            contents.append(content._replace(**names))
-        items[number] = item._replace(content=tuple(contents))
-    return listed.with_items(items), [
-        FileProblem(*one, str(found[one]), [*ids]) for one, ids in failed.items()
-    ]
-
-
-def _files_of(contents: Iterable[Content]) -> list[Wanted]:
-    return [Wanted(kind, cell) for one in contents for kind in _CONTENT_FILES if (cell := getattr(one, kind))]
-
-
-def _plans(
-    old: Mapping[str, str], given: Mapping[str, Path | None], media: MediaImport, problems: list[FileProblem]
-) -> dict[str, str]:
-    plans = dict(old)
-    for floor, path in given.items():
-        if path is None:
-            plans.pop(floor, None)
-        elif not path.is_file():
-            problems.append(FileProblem(Kind.PLAN, str(path), "was not found", []))
-        else:
-            try:
-                plans[floor] = media.add(Kind.PLAN, path)
-            except UnusableFileError as error:
-                problems.append(FileProblem(Kind.PLAN, str(path), str(error), []))
-    return plans

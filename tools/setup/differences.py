@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
 from enum import StrEnum
+from itertools import product
 from typing import NamedTuple
 
 from reader.core.catalogue import Catalogue, Content, Item
@@ -10,6 +11,7 @@ from reader.fit import tag_message, tag_sizes
 from reader.venue import Venue
 from tools.options import counted
 from tools.staff.outdated import needs_reflashing
+from tools.tables.errors import role_words
 
 # A change is sweeping when it reaches more than this share of the items, and at least this many.
 _SWEEPING_SHARE, _SWEEPING_LEAST = 0.2, 3
@@ -18,7 +20,6 @@ _ALWAYS_SWEEPING = 1000
 _RARELY_REPLACED = ("name", "url", "cluster")
 _SWITCHES = ("closed", "promoted")
 _WORDS = {
-    "url": "link",
     "route": "place on the route",
     "x": "place on the plan",
     "lat": "coordinates",
@@ -26,23 +27,48 @@ _WORDS = {
     "promoted": "promotion",
 }
 # `x` stands for `y` too, and `lat` for `lon`.
-_ITEM_FIELDS = [field for field in Item._fields if field not in ("id", "y", "lon", "content")]
+_ITEM_FIELDS = [
+    field for field in Item._fields if field not in ("id", "y", "lon", "content", "tours", "edited")
+]
+_CONTENT_ROLES = ["cluster" if field == "room" else field for field in Content._fields]
+_TOUR_ROLES = {
+    "name": "tour-name",
+    "description": "tour-text",
+    "audio": "tour-audio",
+    "transcript": "tour-transcript",
+}
 _NOTHING = ("", None)
 
 
 class Detail(NamedTuple):
-    """A field of `Item`, or one of `Content` in a language."""
+    """One thing that is said of an item. It goes by the role of the column that would give it."""
 
     field: str
     language: str = ""
+    name: str = ""
+    """Of the tour, or of the line on the label."""
 
     def __str__(self) -> str:
-        return _WORDS.get(self.field, self.field) + (f" ({self.language})" if self.language else "")
+        return _WORDS.get(self.field) or role_words(self.role)
 
     @property
     def role(self) -> str:
-        """What `--column` calls it."""
-        return f"{self.field}:{self.language}" if self.language else self.field
+        return ":".join(filter(None, (self.field, self.name, self.language)))
+
+
+class Change(NamedTuple):
+    """Files go by their names in the media folder, and a place is a pair. "" or None is nothing."""
+
+    detail: Detail
+    before: object
+    after: object
+
+    def __str__(self) -> str:
+        if self.detail.field == "closed":
+            return "closed" if self.after else "reopened"
+        is_added, is_removed = self.before in _NOTHING, self.after in _NOTHING
+        is_file = self.detail.field.endswith(("picture", "audio"))
+        return f"{self.detail}{' added' if is_added else ' removed' if is_removed else ' replaced' * is_file}"
 
 
 class Differences(NamedTuple):
@@ -53,7 +79,7 @@ class Differences(NamedTuple):
     """Back from retirement."""
     renamed: dict[str, str]
     """The former id of each."""
-    changed: dict[str, list[Detail]]
+    changed: dict[str, list[Change]]
     retired: list[str]
 
 
@@ -95,8 +121,8 @@ def compare(old: Catalogue, new: Catalogue) -> Differences:
         )
         if number not in kept:
             (found.returned if was or now.id in old.unnumbered else found.added).append(now.id)
-        elif was and (details := [detail for detail, _, _ in _changed(was, now)]):
-            found.changed[now.id] = details
+        elif was and (changes := list(_changed(was, now))):
+            found.changed[now.id] = changes
         if was and was.id != now.id:
             found.renamed[now.id] = was.id
     return found
@@ -108,11 +134,11 @@ def sweeps(
     """`missing` has the fields that no column gives, and `asked` the roles given as options."""
     total, counts = len(old.active), Counter[tuple[Effect, Detail | None]]()
     counts[Effect.RETIRE, None] = len(differences.retired)
-    for number in map(new.number, differences.changed):
-        now = new.items[number]
-        for detail, before, after in _changed(old.items[number], now):
-            has_left_its_plan = detail.field == "x" and now.floor != old.items[number].floor
-            if detail.role in asked or has_left_its_plan:
+    for item_id, changes in differences.changed.items():
+        was, now = old.items[number := new.number(item_id)], new.items[number]
+        for detail, before, after in changes:
+            has_moved = detail.field == "x" and (now.floor, now.cluster) != (was.floor, was.cluster)
+            if has_moved or detail.role in asked or (detail.name and detail.field.partition("-")[0] in asked):
                 continue
             if detail.field in _SWITCHES:
                 counts[Effect.CLOSE, None] += detail.field == "closed" and now.closed
@@ -144,13 +170,13 @@ def outdated_by(old: Venue, new: Venue, numbers: Iterable[int]) -> list[int]:
     return sorted(n for group in groups.values() if needs_reflashing(old, new, group[:1]) for n in group)
 
 
-def _changed(was: Item, now: Item) -> Iterator[tuple[Detail, object, object]]:
+def _changed(was: Item, now: Item) -> Iterator[Change]:
     if was == now:
         return
     before, after = _values(was), _values(now)
     for detail in before | after:
         if before.get(detail, "") != after.get(detail, ""):
-            yield detail, before.get(detail, ""), after.get(detail, "")
+            yield Change(detail, before.get(detail, ""), after.get(detail, ""))
 
 
 def _values(item: Item) -> dict[Detail, object]:
@@ -158,7 +184,13 @@ def _values(item: Item) -> dict[Detail, object]:
     values[Detail("x")] = None if item.x is None else (item.x, item.y)
     values[Detail("lat")] = None if item.lat is None else (item.lat, item.lon)
     for content in item.content:
-        for field, text in zip(Content._fields[1:], content[1:], strict=True):
-            if text:
-                values[Detail(field, content.language)] = text
+        for role, value in zip(_CONTENT_ROLES, content, strict=True):
+            if value and role not in ("language", "details"):
+                values[Detail(role, content.language)] = "; ".join(value) if role == "keywords" else value  # type: ignore[arg-type]
+        values |= {Detail("detail", content.language, heading): text for heading, text in content.details}
+    for stop in item.tours:
+        values[Detail("tour", name=stop.tour)] = stop.order
+        for content, (field, role) in product(stop.content, _TOUR_ROLES.items()):
+            if value := getattr(content, field):
+                values[Detail(role, content.language, stop.tour)] = value
     return values

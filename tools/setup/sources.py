@@ -1,67 +1,156 @@
-"""Finds the file that a catalogue's cell names, and never one outside the catalogue's folder."""
+"""Finds the file that a catalogue's cell names, and never one outside the folders that staff gave.
 
+A cell may hold a path from the catalogue, a path on another computer or a web address. So a file is known by
+the end of its path: the one that shares the longest end with the cell is taken, down to the bare name.
+"""
+
+import os
 import re
 import unicodedata
 from collections import defaultdict
-from pathlib import Path, PureWindowsPath
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from tools.tables.item_cells import MEDIA_SUFFIX, first_file
 
 _WEB_ADDRESS = re.compile(r"[a-z][a-z0-9+.-]+://|www\.", re.IGNORECASE)
-_BETWEEN_FILES = re.compile(r"[;|,\n]")
-# A cell with a bare file name is also looked for in these.
-_USUAL_FOLDERS = ("pictures", "images", "photos", "audio", "media")
-_OUTSIDE = "is outside the catalogue's folder. Copy it there, and give its path from there"
+_ANCHORED = re.compile(r"[\\/]|[a-z]:", re.IGNORECASE)
+# A catalogue may lie in Downloads, among private pictures. So only these folders by it are searched.
+_USUAL_FOLDERS = re.compile(r"(picture|image|img|photo|object|upload|audio|media|bild|foto)(s|er)?")
+_SITE_DATA = "_data"
+"""Jekyll sites, such as CollectionBuilder's, keep their catalogue here, beside the folder of files."""
+_OUTSIDE = "is outside the catalogue's folder"
+
+Parts = tuple[str, ...]
 
 
 class UnusableFileError(Exception):
     """The message goes on from the file's name."""
 
 
-class SourceFolder:
+class MissingFileError(UnusableFileError):
+    """The file was not given."""
+
+
+class _Match(NamedTuple):
+    path: Path
+    asked: Parts
+    """The cell's path, folded."""
+    shared: float
+    """How many parts at the end agree. Infinite for a path that leads straight to the file."""
+
+
+class SourceFolders:
     """Paths are read as Windows and macOS read them: either slash, any letter case, any form of an accent."""
 
-    def __init__(self, folder: Path) -> None:
-        self._root = folder.resolve()
+    def __init__(self, catalogue_folder: Path, media_folder: Path | None = None) -> None:
+        self._home = catalogue_folder.resolve()
+        self._site = self._home.parent if self._home.name == _SITE_DATA else self._home
+        self._media = media_folder and media_folder.resolve()
+        self._roots = list(dict.fromkeys(filter(None, (self._media, self._home, self._site))))
         self._listings: dict[Path, dict[str, list[str]]] = {}
-        self._copied_from: dict[Path, PureWindowsPath] = {}
 
-    def find(self, cell: str) -> Path:
-        """The file. Of several in one cell, the first."""
-        if _WEB_ADDRESS.match(cell):
-            raise UnusableFileError("is a web address, and is not fetched. Put the file beside the catalogue")
-        for text in (cell, _BETWEEN_FILES.split(cell)[0]):
-            path, root = PureWindowsPath(text.strip().strip('"')), PureWindowsPath(self._root)
-            path = path.relative_to(root) if path.is_relative_to(root) else path
-            if found := self._copy_of(path) if path.anchor else self._search(path.parts):
-                return found
-        raise UnusableFileError("was not found in the catalogue's folder")
-
-    def _copy_of(self, path: PureWindowsPath) -> Path:
-        """Exports hold paths on other computers. The longest end of one that is in the folder is its copy."""
-        found = next(filter(None, (self._search(path.parts[at:]) for at in range(1, len(path.parts)))), None)
-        # Two paths that end alike, such as 1/front.jpg and 2/front.jpg, are not the same picture.
-        if not found or self._copied_from.setdefault(found, path) != path:
-            raise UnusableFileError(_OUTSIDE)
+    def find_all(self, cells: Iterable[str]) -> dict[str, Path | UnusableFileError]:
+        """Each cell's file, or why it has none. Of several in one cell, the first."""
+        found: dict[str, Path | UnusableFileError] = {}
+        claims = defaultdict[Path, dict[str, _Match]](dict)
+        for cell in dict.fromkeys(cells):
+            try:
+                match = self._find(first_file(cell))
+                found[cell], claims[match.path][cell] = match.path, match
+            except UnusableFileError as error:
+                found[cell] = error
+            except OSError:
+                found[cell] = UnusableFileError("may not be read")
+        for path, matches in claims.items():
+            for cell in _outbid(matches):
+                found[cell] = MissingFileError(
+                    f"was not found: the {path.name} that is there could be another's"
+                )
         return found
 
-    def _search(self, parts: tuple[str, ...]) -> Path | None:
-        starts = ((), *((name,) for name in _USUAL_FOLDERS if len(parts) == 1))
-        return next(filter(None, (self._follow((*start, *parts)) for start in starts)), None)
+    def unused(self, used: Iterable[Path]) -> list[str]:
+        """The other pictures and recordings in the folder that staff named."""
+        if not self._media:
+            return []
+        taken = {path.resolve() for path in used}
+        paths = (path for path in _files_under(self._media) if MEDIA_SUFFIX.fullmatch(path.suffix))
+        return sorted(
+            path.relative_to(self._media).as_posix() for path in paths if path.resolve() not in taken
+        )
 
-    def _follow(self, parts: tuple[str, ...]) -> Path | None:
-        path = self._root
+    def _find(self, text: str) -> _Match:
+        if _WEB_ADDRESS.match(text):
+            for spelling in _paths_in(text):
+                if match := self._by_end(_parts(spelling)):
+                    return match
+            raise MissingFileError(
+                "is a web address, which is not fetched, and no file of its name was found"
+            )
+        parts, is_anchored = _parts(text), _ANCHORED.match(text)
+        for root in self._roots:
+            # A path from the top of the disk is followed only if it leads through this folder.
+            above = _parts(str(root)) if is_anchored else ()
+            leads_here = _folded_all(parts[: len(above)]) == _folded_all(above)
+            if leads_here and (path := self._follow(root, parts[len(above) :])):
+                return _Match(path, _folded_all(path.parts[len(root.parts) :]), float("inf"))
+        if match := self._by_end(parts) or self._by_end(_parts(unquote(text))):
+            return match
+        if is_anchored or ".." in parts:
+            raise MissingFileError(f"{_OUTSIDE}, and no copy of it was found")
+        raise MissingFileError("was not found")
+
+    def _follow(self, path: Path, parts: Parts) -> Path | None:
         for part in parts:
             names = [part] if part == ".." else self._listing(path).get(_folded(part), [])
-            if not names:
-                return None
             if len(names) > 1 and part not in names:
                 raise UnusableFileError(f"could be {' or '.join(sorted(names))}. Spell it exactly")
-            step = path / (part if part in names else names[0])
-            if not step.exists():
+            if not names or not (path := path / (part if part in names else names[0])).exists():
                 return None
-            # Resolving follows links, so this check also stops one that points out of the folder.
-            if not (path := step.resolve()).is_relative_to(self._root):
-                raise UnusableFileError(_OUTSIDE)
-        return path if path.is_file() else None
+        return self._inside(path, is_linked=".." not in parts) if path.is_file() else None
+
+    def _inside(self, path: Path, *, is_linked: bool = True) -> Path | None:
+        """Resolving follows links, so this also stops one that points out of the folders."""
+        real = path.resolve()
+        if any(map(real.is_relative_to, self._roots)):
+            return real
+        if is_linked:
+            raise UnusableFileError(f"is a link to a file that {_OUTSIDE}")
+        return None
+
+    def _by_end(self, parts: Parts) -> _Match | None:
+        asked = _folded_all(parts)
+        for length in range(len(asked), 0, -1):
+            for index in self._indexes:
+                if paths := index.get(asked[-length:]):
+                    return self._only(paths, asked, length)
+        return None
+
+    def _only(self, paths: list[Path], asked: Parts, length: int) -> _Match | None:
+        # A loose front.jpg is likelier to be 2/front.jpg than 1/front.jpg is.
+        loose = [path for path in paths if path.parents[length - 1] in self._roots]
+        if len(paths := loose[:1] or paths) > 1:
+            names = [Path(*path.parts[-length - 1 :]).as_posix() for path in sorted(paths)[:3]]
+            raise UnusableFileError(f"could be {' or '.join(names)}. Give its folder too")
+        real = self._inside(paths[0])
+        return _Match(real, asked, length) if real else None
+
+    @cached_property
+    def _indexes(self) -> list[dict[Parts, list[Path]]]:
+        """Files by each end of their path: those in the named folder, and those by the catalogue."""
+        near: list[tuple[Path, Path]] = []
+        for root in dict.fromkeys((self._home, self._site)):
+            for folded, names in self._listing(root).items():
+                for path in (root / name for name in names):
+                    if path.is_file():
+                        near.append((root, path))
+                    elif _USUAL_FOLDERS.fullmatch(folded):
+                        near += [(root, file) for file in _files_under(path)]
+        named = [(self._media, file) for file in _files_under(self._media)] if self._media else []
+        return [_by_ends(named), _by_ends(near)]
 
     def _listing(self, folder: Path) -> dict[str, list[str]]:
         if folder not in self._listings:
@@ -72,5 +161,56 @@ class SourceFolder:
         return self._listings[folder]
 
 
+def _outbid(matches: dict[str, _Match]) -> list[str]:
+    """Of cells that lead to one file, those that may mean another: 1/front.jpg is not 2/front.jpg."""
+    best = max(match.shared for match in matches.values())
+    leaders = {match.asked for match in matches.values() if match.shared == best}
+    longest = max(leaders, key=len)
+
+    def agrees(asked: Parts) -> bool:
+        return all(one == other for one, other in zip(reversed(asked), reversed(longest), strict=False))
+
+    is_settled = all(map(agrees, leaders))
+    return [
+        cell
+        for cell, match in matches.items()
+        if match.shared != float("inf") and not (is_settled and agrees(match.asked))
+    ]
+
+
+def _paths_in(address: str) -> list[str]:
+    """What a downloaded copy may be called: as in the address's path, or else in its query."""
+    try:
+        parts = urlsplit(address)
+    except ValueError:
+        return []
+    in_query = [unquote(pair.partition("=")[2]) for pair in parts.query.split("&")]
+    return [unquote(parts.path), parts.path, *filter(MEDIA_SUFFIX.search, in_query)]
+
+
+def _by_ends(files: Iterable[tuple[Path, Path]]) -> dict[Parts, list[Path]]:
+    index = defaultdict(list)
+    for root, path in files:
+        parts = _folded_all(path.parts[len(root.parts) :])
+        for start in range(len(parts)):
+            index[parts[start:]].append(path)
+    return index
+
+
+def _files_under(folder: Path) -> Iterator[Path]:
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        yield from (Path(parent, name) for name in files if not name.startswith("."))
+
+
+def _parts(path: str) -> Parts:
+    """Without its drive."""
+    return tuple(part for part in re.split(r"^[a-zA-Z]:|[\\/]", path) if part not in ("", "."))
+
+
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
+
+
+def _folded_all(parts: Parts) -> Parts:
+    return tuple(map(_folded, parts))

@@ -1,52 +1,53 @@
 """Reads a venue's list of items."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from functools import cache, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from reader.core.catalogue import Content, Item
+from reader.core.catalogue import Content, Item, TourStop
 from tagformat.messages import Message, Remedy, Step
-from tools.tables import item_cells, roles
-from tools.tables.cells import NO_VALUE, check_id, one_line, paragraphs
+from tools.tables import closing, item_cells, roles
+from tools.tables.catalogue_columns import with_catalogue_columns
+from tools.tables.cells import NO_VALUE, check_id, one_line
 from tools.tables.choosing import is_lenient
 from tools.tables.errors import listed, quoted, role_words
 from tools.tables.grids import Limits
-from tools.tables.headers import base_role
-from tools.tables.item_cells import check_url
-from tools.tables.options import TRANSLATED_ROLES, TableOptions
-from tools.tables.remembering import describe_reading, note_changed_ids, options_after
-from tools.tables.table import Table, read_table
+from tools.tables.headers import AS_EARLIER, base_role, check_header, find_header
+from tools.tables.item_rows import MAX_ITEMS, Details, details_by_item, without_footers
+from tools.tables.markup import long_text, short_text
+from tools.tables.opening import open_grids
+from tools.tables.options import NAMED_ROLES, TRANSLATED_ROLES, TableOptions
+from tools.tables.remembering import describe_reading, lost_roles, note_changed_ids, options_after
+from tools.tables.table import Table, chunks, read_columns
 
-MAX_ITEMS = 60_000
 LIMITS = Limits(rows=5 * MAX_ITEMS, megabytes=200)
 
-_TOTAL = re.compile(
-    r"((grand )?totals?|sum|summe|gesamt|totaal|totale)(:.*)?|\(?\d+ (rows|items)\)?", re.IGNORECASE
-)
-_ROLES = {role.name: role for role in roles.CATALOGUE}
-_CLOSING = ("closed", "on-view", "stock")
+_ALL_ROLES = (*roles.CATALOGUE, *roles.NAMED)
+_ROLES = {role.name: role for role in _ALL_ROLES}
 _IDENTIFYING = ("name", "cluster", "url", "lat", "lon")
-"""Two rows that differ in one of these are two things."""
+_ITEM_FIELDS = ("cluster", "url", "floor", "route", "promoted", "work")
+_FIELDS_OF_CONTENT = {"cluster": "room", "tour-text": "description"}
 _CELL_READERS: dict[str, Callable[[str], object]] = {
     "item": check_id,
-    "url": check_url,
+    "url": item_cells.check_url,
     "lat": partial(item_cells.degrees, 90, "NS"),
     "lon": partial(item_cells.degrees, 180, "EW"),
     "x": item_cells.share,
     "y": item_cells.share,
-    "floor": lambda text: one_line(text).removesuffix(".0"),
+    "floor": lambda text: short_text(text).removesuffix(".0"),
     "route": item_cells.number,
+    "tour": item_cells.number,
     "promoted": item_cells.is_yes,
-    "description": paragraphs,
-    "transcript": paragraphs,
-    **{role: partial(item_cells.is_closed, role) for role in _CLOSING},
+    "tracked": closing.is_tracked,
+    "keywords": lambda text: item_cells.keywords(long_text(text)),
+    "kind": lambda text: item_cells.kind(short_text(text)),
+    **dict.fromkeys(("description", "transcript", "tour-text", "tour-transcript"), long_text),
+    **dict.fromkeys(("picture", "audio", "tour-audio", "work", "former-id", "parent"), one_line),
+    **{role: partial(closing.is_closed, role) for role in closing.ROLES},
 }
-
-Details = dict[str, Any]
-"""What an item's cells say, by role. A role whose cell is empty is left out."""
 
 
 class CatalogueFile(NamedTuple):
@@ -58,11 +59,20 @@ class CatalogueFile(NamedTuple):
     sample: list[list[str]]
     """The first few rows."""
     columns: dict[str, int]
-    """The position, from 0, of each role's column. A translation's role is like `name:de`."""
+    """The position, from 0, of each role's column. `options.ROLE` describes the roles."""
     missing: frozenset[str]
-    """The fields of `Item` and `Content` that no column gives."""
+    """The roles that no column has, in any language. Any deciding column counts as `closed`."""
     former_ids: dict[str, str]
     """By its present id, the id that an item had before."""
+    keeps_closed: bool
+    """No column can close items, or one that could is gone since the last file. So this one opens none."""
+
+    @property
+    def published(self) -> list[tuple[str, str]]:
+        """The role and the heading of each column whose cells visitors can come to see."""
+        private = (*closing.ROLES, "tracked", "work", "former-id", "parent")
+        by_position = sorted(self.columns.items(), key=lambda column: column[1])
+        return [(role, self.headings[at]) for role, at in by_position if role not in private]
 
 
 def read_catalogue(path: str | PathLike[str], options: TableOptions | None = None) -> list[Item]:
@@ -76,46 +86,65 @@ def read_catalogue_file(
 ) -> CatalogueFile:
     options = options_after(remembered, options or TableOptions())
     if ("closed", "") in options.columns:
-        options = options._replace(columns=(*options.columns, ("on-view", ""), ("stock", "")))
-    table = read_table(Path(path), roles.CATALOGUE, LIMITS, options)
+        options = options._replace(columns=(*options.columns, *((role, "") for role in closing.ROLES[1:])))
+    table = _read_table(Path(path), options)
     note_changed_ids(table)
     values = {role: found for role in table.positions if (found := _values(table, role)) is not None}
-    details = _details_by_item(table, values)
-    items = [_item(id_, found) for id_, found in details.items()]
-    _note_what_was_left(table, details)
-    given = {"closed" if role in _CLOSING else base_role(role) for role in values}
+    identifying = [
+        role for role in _IDENTIFYING if role in values and (role == "name" or not _is_lenient(table, role))
+    ]
+    details = details_by_item(table, values, identifying)
+    rooms_can_close = "cluster" in values and ("location", "") not in options.columns
+    _close_stored_items(table, details, rooms_can_close)
+    for role in [role for role in values if role.startswith(("cluster:", "floor:"))]:
+        if not _translate_places(table, details, role):
+            del values[role]
+    make_item = _ItemMaker([role for role in table.header.candidates if role in values])
+    items = [make_item(id_, found) for id_, found in details.items()]
+    _note_what_was_left(table, details, items)
+    given = {"closed" if role in closing.DECIDING else base_role(role) for role in values}
+    can_close = rooms_can_close or any(role in values for role in closing.ROLES)
     return CatalogueFile(
         items,
         describe_reading(table),
         [heading.strip() for heading in table.header.headings],
         table.header.sample,
-        {role: table.positions[role] for role in values},
-        frozenset(_ROLES) - given - {"on-view", "stock", "former-id"},
+        {role: table.positions[role] for role in table.header.candidates if role in values},
+        frozenset(_ROLES) - given,
         {id_: found["former-id"] for id_, found in details.items() if found.get("former-id", id_) != id_},
+        not can_close or not lost_roles(table, remembered).isdisjoint((*closing.ROLES, "cluster")),
     )
 
 
+def _read_table(path: Path, options: TableOptions) -> Table:
+    header = find_header(open_grids(path, LIMITS, options), _ALL_ROLES, options)
+    check_header(header, _ALL_ROLES, options)
+    header = with_catalogue_columns(header, options)
+    return without_footers(read_columns(header, chunks(header), _ALL_ROLES, LIMITS, options))
+
+
+def _rank(table: Table, role: str) -> float:
+    return table.header.candidates[role][table.positions[role]]
+
+
 def _is_lenient(table: Table, role: str) -> bool:
-    return is_lenient(_ROLES[base_role(role)], table.header.candidates[role][table.positions[role]])
+    return is_lenient(_ROLES[base_role(role)], _rank(table, role))
 
 
 def _cell_reader(table: Table, role: str) -> Callable[[str], object]:
-    read = _CELL_READERS.get(base_role(role), one_line)
-    heading = table.header.headings[table.positions[role]].lower()
-    if read is paragraphs and "html" in heading:
-        return lambda text: paragraphs(item_cells.without_markup(text))
-    if read is item_cells.share and "%" in heading:
+    read = _CELL_READERS.get(base_role(role), short_text)
+    if read is item_cells.share and "%" in table.header.headings[table.positions[role]]:
         return lambda text: item_cells.share(text.removesuffix("%") + "%")
     return read
 
 
 def _values(table: Table, role: str) -> list[Any] | None:
     """The value of each distinct text, and None for an empty one. No list if the column is of no use."""
-    lenient, read_cell = _is_lenient(table, role), _cell_reader(table, role)
+    lenient, read_cell, words = _is_lenient(table, role), _cell_reader(table, role), role_words(role)
     faults: dict[str, ValueError] = {}
 
     def read(text: str) -> object:
-        if not text or (text in NO_VALUE and base_role(role) not in ("item", "name", "cluster")):
+        if not text or (text in NO_VALUE and role not in ("item", "cluster") and base_role(role) != "name"):
             return None
         try:
             return read_cell(text)
@@ -125,120 +154,122 @@ def _values(table: Table, role: str) -> list[Any] | None:
             faults[text] = cause
             return None
 
-    values = table.convert(role, read)
+    values, column = table.convert(role, read), table.columns[role]
     # A column with mostly other things in it, or one that would close the whole venue, means something else.
-    unsuited = (
-        table.columns[role].where(faults.__contains__).sum() > table.columns[role].where(bool).sum() / 2
-    )
+    unsuited = bool(faults) and column.where(faults.__contains__).sum() > column.where(bool).sum() / 2
     unsuited &= role != "on-view"  # Museums put the gallery there, for an item that is on view.
+    may_close_all = not lenient or role not in (*closing.DECIDING, "location") or len(table.row_numbers) == 1
     if faults:
         text, cause = next(iter(faults.items()))
         outcome = "The column is not used" if unsuited else "Such cells are read as empty"
-        row = table.row_of(role, text)
-        table.note(
-            table.with_origin(role, f"on row {row}, the {role_words(role)} {quoted(text)} {cause} {outcome}.")
-        )
-    elif lenient and role in _CLOSING and all(values) and len(table.row_numbers) > 1:
-        table.note(table.with_origin(role, f"the {role} would close every item, so it is not used."))
+        found = f"on row {table.row_of(role, text)}, the {words} {quoted(text)} {cause} {outcome}."
+        table.note(table.with_origin(role, found))
+    elif all(values) and not may_close_all and not (role == "stock" and "tracked" in table.positions):
+        table.note(table.with_origin(role, f"the {words} would close every item, so it is not used."))
         return None
     return None if unsuited else values
 
 
-def _rows(table: Table, values: Mapping[str, list[Any]]) -> Iterator[tuple[int, str, Details]]:
-    names = [role for role in values if role != "item"]
-    columns = [[values[role][code] for code in table.columns[role].codes.tolist()] for role in names]
-    for row, id_, *cells in zip(table.row_numbers.tolist(), table.cells("item"), *columns, strict=True):
-        yield (
-            row,
-            id_,
-            {role: cell for role, cell in zip(names, cells, strict=True) if cell not in (None, "")},
-        )
+def _close_stored_items(table: Table, details: Mapping[str, Details], rooms_can_close: bool) -> None:
+    """Also takes away a room that is none, such as "Not on view" or "Strongroom B, shelf 4"."""
+    is_off_view = cache(closing.is_off_view)
+    is_one_column = table.positions.get("location", -1) == table.positions.get("cluster")
+    rooms = [role for role in table.positions if base_role(role) == "cluster"]
+    for found in details.values() if rooms_can_close else ():
+        if (is_one_column and found.get("location")) or is_off_view(found.get("cluster", "")):
+            found["location"] = True
+            for role in rooms:
+                found.pop(role, None)
 
 
-def _details_by_item(table: Table, values: Mapping[str, list[Any]]) -> dict[str, Details]:
-    """Joins the rows of each item. Shops give an item a further row for each variant and picture."""
-    identifying = [role for role in _IDENTIFYING if role in values and not _is_lenient(table, role)]
-    if "name" in values and "name" not in identifying:
-        identifying.append("name")
-    details: dict[str, Details] = {}
-    above: Details = {}
-    for row, id_, found in _rows(table, values):
-        if ("lat" in found) != ("lon" in found) and "lat" in identifying:
-            raise table.header.error("a place needs both a lat and a lon. Give both, or neither.", row)
-        if not id_:
-            if any(role in found for role in identifying):
-                raise table.error("item", "", "is empty. Fill it in, or delete the row.", row)
-            _continue(above, {role: found[role] for role in found if role in ("picture", "audio", "stock")})
-        elif id_ in details:
-            above = details[id_]
-            if any(found[role] != above.get(role, found[role]) for role in identifying if role in found):
-                cause = (
-                    f"is also on row {table.row_of('item', id_)}, with other details. Give each its own id."
+def _translate_places(table: Table, details: Mapping[str, Details], role: str) -> bool:
+    """One row's translation of a room or a floor holds for all. False if it translates something else."""
+    place = base_role(role)
+    pairs = dict.fromkeys(
+        (found[place], found[role]) for found in details.values() if place in found and role in found
+    )
+    names = dict(reversed(pairs.keys()))
+    # As with Category_DE beside Room. A few slips of the pen are allowed for.
+    is_used = _rank(table, role) <= AS_EARLIER or len(pairs) <= 1.5 * min(
+        len(names), len({name for _, name in pairs})
+    )
+    for found in details.values():
+        found.pop(role, None)
+        if is_used and found.get(place) in names:
+            found[role] = names[found[place]]
+    return is_used
+
+
+class _ItemMaker:
+    def __init__(self, used: list[str]) -> None:
+        """For each role that goes into a `Content`: its tour or none, its language, and its field."""
+        self._texts: dict[str, tuple[str, str, str]] = {}
+        self._details: list[tuple[str, str, str]] = []
+        self._tours = {role: role.split(":")[1] for role in sorted(used) if base_role(role) == "tour"}
+        for role in used:
+            base, *more = role.split(":")
+            name, language = (more.pop(0) if base in NAMED_ROLES else ""), "".join(more)
+            field = _FIELDS_OF_CONTENT.get(base, base.removeprefix("tour-"))
+            if base == "detail":
+                self._details.append((role, language, name))
+            elif base.startswith("tour-") or (base in TRANSLATED_ROLES and role not in Item._fields):
+                self._texts[role] = name, language, field
+
+    def __call__(self, id_: str, found: Details) -> Item:
+        texts = defaultdict[str, defaultdict[str, Details]](lambda: defaultdict(dict))
+        for role, value in found.items():
+            if place := self._texts.get(role):
+                texts[place[0]][place[1]][place[2]] = value
+        for role, language, heading in self._details:
+            if role in found:
+                texts[""][language]["details"] = (
+                    *texts[""][language].get("details", ()),
+                    (heading, found[role]),
                 )
-                raise table.error("item", id_, cause, row)
-            _continue(above, found)
-        else:
-            if "name" not in found and "work" in found and found["work"] == above.get("work"):
-                # A variant with an id of its own, under the row that describes the product.
-                found = {role: above[role] for role in above if role not in (*_CLOSING, "former-id")} | found
-            above = details[id_] = found
-            if len(details) > MAX_ITEMS:
-                raise table.header.error(f"the limit is {MAX_ITEMS:,} items.", row)
-    if not details:
-        raise table.error("item", "", "is empty on every row.")
-    if _TOTAL.fullmatch(last := next(reversed(details))):
-        raise table.error("item", last, "looks like a total under the table. Delete the row.")
-    return details
+
+        def content(tour: str) -> tuple[Content, ...]:
+            return tuple(Content(language, **fields) for language, fields in sorted(texts[tour].items()))
+
+        fields = {role: found[role] for role in _ITEM_FIELDS if role in found}
+        for pair in (("lat", "lon"), ("x", "y")):
+            if pair[0] in found and pair[1] in found:
+                fields |= {role: found[role] for role in pair}
+        own = content("") if texts else ()
+        stops = tuple(
+            TourStop(tour, found[role], content(tour)) for role, tour in self._tours.items() if role in found
+        )
+        # A museum's untitled object goes by what it is, such as "Churn".
+        name = found.get("name") or next(filter(None, [*(c.name for c in own), *(c.kind for c in own)]), id_)
+        return Item(id_, name, closed=any(map(found.get, closing.ROLES)), content=own, tours=stops, **fields)
 
 
-def _continue(details: Details, more: Details) -> None:
-    """The first value of each role holds, except that an item is closed only if all of its variants are."""
-    for role, value in more.items():
-        details[role] = details.get(role, value) and value if role in _CLOSING else details.get(role, value)
-
-
-def _item(id_: str, details: Details) -> Item:
-    by_language: dict[str, dict[str, str]] = {}
-    for role, text in details.items():
-        field, _, language = role.partition(":")
-        if field in TRANSLATED_ROLES and role != "name":
-            by_language.setdefault(language, {})[field] = text
-    content = tuple(Content(language, **by_language[language]) for language in sorted(by_language))
-    fields: Details = {
-        role: details[role]
-        for role in ("cluster", "url", "floor", "route", "promoted", "work")
-        if role in details
-    }
-    for pair in (("lat", "lon"), ("x", "y")):
-        if all(role in details for role in pair):
-            fields |= {role: details[role] for role in pair}
-    name = details.get("name") or next((part.name for part in content if part.name), id_)
-    return Item(id_, name, closed=any(map(details.get, _CLOSING)), content=content, **fields)
-
-
-def _note_what_was_left(table: Table, details: Mapping[str, Details]) -> None:
+def _note_what_was_left(table: Table, details: Mapping[str, Details], items: list[Item]) -> None:
     if further := len(table.row_numbers) - len(details):
-        table.note(f"rows that repeat or continue an item above them: {further:,}.")
-    nameless = [id_ for id_, found in details.items() if "name" not in map(base_role, found)]
+        table.note(f"rows that repeat or continue another item's: {further:,}.")
+    nameless = [item.id for item in items if item.name == item.id and "name" not in details[item.id]]
     if nameless and "name" in table.positions:
         first = table.row_of("item", nameless[0])
         table.note(f"items that have no name, and go by their id: {len(nameless):,}, from row {first}.")
-    for role in _CLOSING:
+    for role in closing.ROLES:
         if closed := [id_ for id_, found in details.items() if found.get(role)]:
-            table.note(
-                table.with_origin(
-                    role,
-                    f"items closed for now, and not recommended: {len(closed):,} ({listed(closed, 3)}).",
-                )
-            )
-    unused = [heading for at in table.unused() if (heading := table.header.headings[at].strip())]
-    open_roles = [
-        role for role in ("name", "cluster", "url", "description", "picture") if role not in table.positions
-    ]
-    if unused and open_roles:
-        table.note(
-            Message(
-                f"columns not used: {listed(unused, 10)}.",
-                Remedy(Step.CHOOSE_COLUMN, f"use one as the {role_words(open_roles[0])}", open_roles[0]),
-            )
-        )
+            column = table.header.column_name(table.positions.get(role, table.positions.get("cluster", 0)))
+            found = f"items that {column} closes: {len(closed):,} ({listed(closed, 3)})."
+            overrule = Remedy(Step.CHOOSE_NO_COLUMN, "leave them open", role)
+            table.note(Message(f"{found} They are not published or recommended.", overrule))
+    for role in table.positions:
+        if role.startswith("tour-") and (numbers := f"tour:{role.split(':')[1]}") not in table.positions:
+            column = table.header.column_name(table.positions[role])
+            choose = Remedy(Step.CHOOSE_COLUMN, "choose one", numbers)
+            table.note(Message(f"{column} is not used, since no column numbers that tour's stops.", choose))
+    if unused := [heading for at in table.unused() if (heading := table.header.headings[at].strip())]:
+        open_roles = [
+            role
+            for role in ("name", "cluster", "url", "description", "picture")
+            if role not in table.positions
+        ]
+        remedies = [
+            Remedy(Step.CHOOSE_COLUMN, f"use one as the {role_words(role)}", role) for role in open_roles[:1]
+        ]
+        show = Remedy(Step.CHOOSE_DETAILS, "show one on the items' pages")
+        if open_roles:
+            table.note(Message(f"columns not used: {listed(unused, 10)}.", *remedies, show))

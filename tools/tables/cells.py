@@ -35,11 +35,6 @@ def one_line(text: str) -> str:
     return text if text.isprintable() else " ".join(printable(_COLOUR_CODE.sub("", text)).split())
 
 
-def paragraphs(text: str) -> str:
-    """A longer text, whose line breaks are kept."""
-    return "\n".join(map(one_line, text.splitlines())).strip()
-
-
 def check_id(text: str) -> None:
     """Raise ValueError, with a cause that goes on from "the item ...", if this cannot be the id meant."""
     if len(text) > MAX_ID_CHARACTERS:

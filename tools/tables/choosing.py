@@ -29,7 +29,8 @@ def choose_columns(
     for name in sorted(candidates, key=priority):
         role, words = by_name[base_role(name)], role_words(name)
         choose = Remedy(Step.CHOOSE_COLUMN, "choose one", name)
-        taken = {at for other, at in positions.items() if base_role(other) != role.name}
+        rivals = (other for other in positions if not role.shares and not by_name[base_role(other)].shares)
+        taken = {positions[other] for other in rivals if base_role(other) != role.name}
         ranks = {
             at: rank
             for at, rank in candidates[name].items()
@@ -72,5 +73,6 @@ def _full_enough(role: Role, ranks: Mapping[int, float], rows: Mapping[int, int]
     if any(rows[at] for at, rank in ranks.items() if rank < LAST_RESORT):
         ranks = {at: rank for at, rank in ranks.items() if rank < LAST_RESORT}
     share = _FULL_ENOUGH_REQUIRED if role.required or role.is_time else _FULL_ENOUGH_OPTIONAL
-    least = share * max(rows[at] for at in ranks)
+    most = max(rows[at] for at in ranks)
+    least = min(1, most) if role.sparse else share * most
     return {at: rank for at, rank in ranks.items() if rows[at] >= least}

@@ -37,8 +37,12 @@ class Role(NamedTuple):
     is_time: bool = False
     extra: bool = False
     """A file is good without it, so a column that does not suit gives a note and never an error."""
-    last_resort: Sequence[str] = ()
-    """Headings that are taken only if the others are missing or wholly empty."""
+    last_resort: Sequence[Sequence[str]] = ()
+    """Ranks of headings that are taken only if the others are missing or wholly empty."""
+    sparse: bool = False
+    """Most items may rightly have none, so a fuller column is not a better one."""
+    shares: bool = False
+    """Its column can play another role too."""
     only_beside: Mapping[str, str] = {}
     """Headings that mean this role only in a table that has a second heading, by which its maker is known."""
     in_series: bool = False
@@ -140,7 +144,9 @@ class _Matcher:
         self._roles, self._options = {role.name: role for role in roles}, options
         self._ranks: dict[str, dict[str, float]] = {}
         for role in roles:
-            for rank, headings in [(LAST_RESORT, role.last_resort), *reversed(list(enumerate(role.ranks)))]:
+            for rank, headings in reversed(
+                [*enumerate(role.ranks), *enumerate(role.last_resort, LAST_RESORT)]
+            ):
                 for heading in headings:
                     self._ranks.setdefault(key(heading), {})[role.name] = rank
         self._meaning = cache(self._known_meaning)
@@ -160,7 +166,9 @@ class _Matcher:
         """Under a row as wide as itself, one with a cell such as "Book" or "Gallery" is more likely data."""
         matches = self._matches_by_heading(header)
         plainly_named = any(role.required and rank <= 1 for role, _, rank in matches)
-        mostly_known = len({at for _, at, _ in matches}) > max(1, _filled(header.headings) / 2)
+        # Several cells that say "no" are not several headings.
+        known = min(len({at for _, at, _ in matches}), len({role.name for role, _, _ in matches}))
+        mostly_known = known > max(1, _filled(header.headings) / 2)
         return not any(map(str.isdigit, header.headings)) and (plainly_named or mostly_known)
 
     def merit(self, header: Header) -> _Merit:
@@ -224,8 +232,10 @@ class _Matcher:
                 if not meaning.language:
                     found.setdefault(name, {})[at] = rank
                 elif name in ("name", "cluster", "url", "floor"):
-                    # Items have one of these for all languages: a column that names none, or else the first.
-                    found.setdefault(name, {})[at] = rank + (at + 1) / (MAX_COLUMNS + 1)
+                    # Items have one of these for all languages: a column that names none, or else the one in
+                    # the venue's own language, or else the first.
+                    is_own = meaning.language == self._options.language.partition("-")[0]
+                    found.setdefault(name, {})[at] = rank + (1 if is_own else at + 2) / (MAX_COLUMNS + 2)
         for role in self._roles.values():
             for heading, other in role.only_beside.items():
                 if key(other) in (keys := [key(cell) for cell in headings]) and key(heading) in keys:

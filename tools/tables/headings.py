@@ -52,12 +52,12 @@ def meanings(heading: str) -> Iterator[Meaning]:
     if len(heading.strip()) > _LONGEST_HEADING:
         return
     text = _TYPE.sub("", unicodedata.normalize("NFKC", heading).strip())
-    bracketed = (_language(re.sub(r"[-_].*", "", inside)) for inside in _BRACKETS.findall(text))
+    bracketed = (language_named(re.sub(r"[-_].*", "", inside)) for inside in _BRACKETS.findall(text))
     text = _BRACKETS.sub("", text).strip()
     ways = [(text, next(filter(None, bracketed), ""))]
     for pattern in _LANGUAGE_BESIDE:
         match = pattern.fullmatch(text)
-        if match and key(match["language"]) != "id" and (language := _language(match["language"])):
+        if match and key(match["language"]) != "id" and (language := language_named(match["language"])):
             ways.append((match["rest"], language))
     yield from (Meaning(key(rest), language) for rest, language in ways)
     if text.casefold().startswith("current quantity "):  # Square adds the name of the shop.
@@ -66,7 +66,8 @@ def meanings(heading: str) -> Iterator[Meaning]:
         yield from (Meaning(key(rest[mark.end() :]), language, True) for mark in re.finditer("[:.]", rest))
 
 
-def _language(word: str) -> str:
+def language_named(word: str) -> str:
+    """The code for a word such as "DE" or "German". Empty if it names no language."""
     return _LANGUAGES.get(key(word), "")
 
 

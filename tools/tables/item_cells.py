@@ -1,9 +1,9 @@
 """A catalogue's cells that are more than text. Each reader raises ValueError as `Table.convert` wants."""
 
-import html
 import re
 from urllib.parse import urlsplit
 
+from reader.core.texts import BULLET, without_emphasis
 from tools.tables.headings import key
 
 MAX_URL_BYTES = 1_000
@@ -13,12 +13,15 @@ _NUMBER = r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:E[-+]\d\d?)?"
 _DEGREES = re.compile(rf"({_NUMBER})\s*°?\s*([NSEW]?)")
 _YES = frozenset(("yes", "y", "true", "t", "x", "ja", "j", "wahr", "oui", "vrai", "si", "vero", "verdadero"))
 _NO = frozenset(("no", "n", "false", "f", "nein", "nee", "falsch", "non", "faux", "falso"))
-_CLOSED = frozenset((
-    "closed", "offview", "notonview", "offdisplay", "notondisplay", "instorage", "instore", "onloan",
-    "outofstock", "soldout", "unavailable", "notavailable", "geschlossen", "ferme", "cerrado", "chiuso",
-))  # fmt: skip
-_OPEN = frozenset(
-    ("open", "onview", "ondisplay", "instock", "available", "offen", "ouvert", "abierto", "aperto")
+PICTURE_SUFFIX = re.compile(r"\.(?:jpe?g|jfif|png|webp|tiff?|gif|bmp|hei[cf]|avif|jp2|svg)", re.IGNORECASE)
+AUDIO_SUFFIX = re.compile(r"\.(?:mp3|m4a|aac|ogg|opus|wav|flac|wma|aiff?)", re.IGNORECASE)
+MEDIA_SUFFIX = re.compile(f"{PICTURE_SUFFIX.pattern}|{AUDIO_SUFFIX.pattern}", re.IGNORECASE)
+# Up to the first suffix that is followed by a separator, a remark in brackets or a web address.
+_FIRST_FILE = re.compile(
+    rf"""(.*?(?:{MEDIA_SUFFIX.pattern})(?:[?#][^\s,;|"']*)?)(?:\s*[;|,"'(!)]|\s+https?:|$)""", re.IGNORECASE
+)
+_PRODUCT_FORMS = frozenset(
+    ("simple", "variable", "variation", "grouped", "external", "virtual", "downloadable")
 )
 
 
@@ -75,16 +78,20 @@ def is_yes(text: str) -> bool:
     raise ValueError("is neither yes nor no.")
 
 
-def is_closed(role: str, text: str) -> bool:
-    """For a cell of the column `closed`, `on-view` or `stock`."""
-    if key(text) in _CLOSED | _OPEN:
-        return key(text) in _CLOSED
-    if role == "stock" and re.fullmatch(r"[-+]?\d[\d., ']*", text):
-        return text.startswith("-") or not re.search("[1-9]", text)
-    return is_yes(text) == (role == "closed")
+def keywords(text: str) -> tuple[str, ...]:
+    """Commas separate them only where nothing else does, since "Melville, Herman" is one."""
+    text = without_emphasis(text).replace(BULLET, "")
+    parts = re.split(r"[;|\n]|--| > " if re.search(r"[;|\n]", text) else r"[,\u3001\uff0c]|--| > ", text)
+    return tuple(dict.fromkeys(filter(None, (part.strip(" .[]\"'") for part in parts))))
 
 
-def without_markup(text: str) -> str:
-    """The text of a cell that its heading says is HTML."""
-    broken = re.sub(r"(?i)<br\s*/?>|</(p|div|li|h\d)>", "\n", " ".join(text.split()))
-    return html.unescape(re.sub(r"<[^<>]*>", "", broken))
+def kind(text: str) -> str:
+    """WooCommerce's "type" says how a product is sold, and not what it is."""
+    return "" if _PRODUCT_FORMS.issuperset(text.split(", ")) else text
+
+
+def first_file(cell: str) -> str:
+    """The first path or web address in a cell that may list several, as "a.jpg|b.jpg" or "a.jpg (https://…)"."""
+    text = re.sub(r"""^(\[\s*["']|")""", "", cell[: 4 * MAX_URL_BYTES].strip())
+    match = _FIRST_FILE.match(text)
+    return match[1] if match else re.split(r"[;|]|,\s*(?=https?:)", text)[0].strip(' "')

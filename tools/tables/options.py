@@ -9,13 +9,23 @@ import click
 
 from tools.options import combined
 
-TRANSLATED_ROLES = ("name", "description", "maker", "date", "picture", "audio", "transcript")
+TRANSLATED_ROLES = (
+    "name", "description", "maker", "date", "picture", "credit", "alt", "audio", "transcript", "keywords",
+    "kind", "period", "cluster", "floor",
+)  # fmt: skip
 """These can have a column for each language, as in `name:de`."""
 CATALOGUE_ROLES = (
-    "item", *TRANSLATED_ROLES, "cluster", "url", "lat", "lon", "floor", "x", "y", "route",
-    "closed", "on-view", "stock", "promoted", "work", "former-id",
+    "item", *TRANSLATED_ROLES, "url", "lat", "lon", "x", "y", "route", "closed", "on-view", "stock",
+    "tracked", "hidden", "published", "status", "location", "promoted", "work", "parent", "former-id",
 )  # fmt: skip
+NAMED_ROLES = ("detail", "tour", "tour-text", "tour-audio", "tour-transcript", "tour-name")
+"""These carry a name that staff choose, and then perhaps a language: `tour:Families`, `detail:Maße:de`."""
 ROLES = (*CATALOGUE_ROLES, "visitor", "person", "time", "user", "rating")
+ROLE = (
+    rf"{'|'.join(ROLES)}|({'|'.join(TRANSLATED_ROLES)}):[a-z]{{2,3}}|"
+    rf"tour:[^:\x00-\x1f]+|(detail|{'|'.join(NAMED_ROLES[2:])}):[^:\x00-\x1f]+(:[a-z]{{2,3}})?"
+)
+"""The pattern of every role that a column can be given."""
 
 DateOrder = Literal["day-first", "month-first", "year-first"]
 DecimalMark = Literal["point", "comma"]
@@ -55,16 +65,20 @@ class TableOptions(NamedTuple):
     skip_incomplete: bool = False
     """Skip rows with no visitor, no item or an unknown item, however many there are."""
     earlier: EarlierFile = EarlierFile()
+    language: str = ""
+    """The venue's own. Where every column of names has a language, this one's gives the main name."""
 
 
 def _columns(_: click.Context, __: click.Parameter, given: tuple[str]) -> tuple[tuple[str, str], ...]:
     pairs = []
     for text in given:
         role, equals, heading = text.partition("=")
-        role = role.strip().lower()
-        translated = re.fullmatch(r"(\w+):[a-z]{2,3}", role)
-        if not equals or not (translated[1] in TRANSLATED_ROLES if translated else role in ROLES):
-            raise click.BadParameter(f"{text!r} is not ROLE=HEADING. The roles are: {', '.join(ROLES)}.")
+        base, *more = (part.strip() for part in role.split(":"))
+        name = [more.pop(0)] if more and base.lower() in NAMED_ROLES else []
+        role = ":".join([base.lower(), *name, *map(str.lower, more)])
+        if not equals or not (re.fullmatch(ROLE, role) or (role in ("detail", "tour") and not heading)):
+            roles = ", ".join([*ROLES, *(f"{role}:NAME" for role in NAMED_ROLES)])
+            raise click.BadParameter(f"{text!r} is not ROLE=HEADING. The roles are: {roles}.")
         pairs.append((role, heading))
     return tuple(pairs)
 

@@ -7,6 +7,7 @@ A new heading for the item goes into the last rank, so that a file which was rea
 import re
 
 from tools.tables.headers import Role
+from tools.tables.options import NAMED_ROLES
 
 
 def _words(text: str) -> list[str]:
@@ -19,6 +20,14 @@ def _joined(nouns: list[str], endings: list[str]) -> list[str]:
 
 def _extra(name: str, *ranks: str) -> Role:
     return Role(name, [[name], *map(_words, ranks)], extra=True)
+
+
+_WHEREABOUTS = _words(
+    "current location, physical location, present location, display location, aktueller standort"
+)
+# In a museum's records this is the kind of thing, such as "etching".
+_OBJECT_NAMES = _words("object name, objname, simple name, objektbezeichnung, objectnaam")
+_SPECIES = _words("scientific name, latin name, botanical name")
 
 
 _ID = _words("id, no, nr, num, number, code, key, ref, identifier")
@@ -100,6 +109,11 @@ CATALOGUE = (
             _words("handle, url handle, token"),
             _words("variant sku, item sku, product sku, item barcode, system id, record id, record number"),
             _words("isbn13, biblionumber, bib id"),
+            _words(
+                "pid, id number, id no, idno, objectnummer, registration number, museum number, "
+                "inv no, inv nr, numero inventaire, numero d'inventaire"
+            ),
+            _words("unique id, occurrence id, irn, priref, uid, uuid, slug, chapter, waypoint"),
         ],
         required=True,
         only_beside={"url handle": "option1 name"},  # Shopify's products, whose SKUs are those of variants.
@@ -112,22 +126,23 @@ CATALOGUE = (
             ["title", *_joined(["item", *_THINGS], ["title"])],
             _joined([thing for thing in _THINGS if thing != "object"], ["name"]),
             _words("label, display name, titel, bezeichnung, nom, titre, nombre, titulo, nome, titolo, naam"),
-            # In a museum's records this is the kind of thing, such as "etching".
-            ["object name"],
+            _words("vernacular name, common name, place name, site name, post title"),
             ["item", *_THINGS],
         ],
-        last_resort=_words("description, item description"),
+        last_resort=[_OBJECT_NAMES, _SPECIES, _words("description, item description")],
     ),
     Role(
         "cluster",
         [
             ["cluster", "cluster name", "cluster id"],
-            _words(
-                "room, gallery, hall, zone, area, section, aisle, department, group, category, theme, genre, "
-                "raum, saal, kategorie, gruppe, salle, categorie, sala, categoria"
-            ),
-            _words("product category, product type, categories, gallery number, room number, room name"),
-            _words("current location, location, shelving location, display location, standort"),
+            # Places come before kinds, since visitors are told to walk there.
+            _words("room, gallery, hall, zone, area, section, aisle, raum, saal, salle, sala, zaal"),
+            _words("gallery number, gallery name, room number, room name"),
+            _WHEREABOUTS,
+            _words("location, shelving location, standort"),
+            _words("home location, homeloc, permanent location, normal location"),
+            _words("department, group, category, theme, genre, kategorie, gruppe, categorie, categoria"),
+            _words("product category, product type, categories"),
         ],
     ),
     Role(
@@ -137,32 +152,61 @@ CATALOGUE = (
             _words("link, uri, web link, web address, website, web page, hyperlink, item url, lien, enlace"),
         ],
     ),
-    Role("lat", [_words("lat, latitude, breitengrad, latitud")]),
-    Role("lon", [_words("lon, lng, long, longitude, längengrad, longitud")]),
+    Role("lat", [_words("lat, latitude, breitengrad, latitud, decimal latitude")]),
+    Role("lon", [_words("lon, lng, long, longitude, längengrad, longitud, decimal longitude")]),
     _extra(
         "description",
         "item description, object description, product description, long description, label text, story",
         "text, body, body html, short description, brief description, summary, abstract, beschreibung",
-        "descripcion, descrizione",
+        "descripcion, descrizione, beschrijving, omschrijving, descrip, descr, desc, wall text, post content",
     ),
     _extra(
         "maker",
         "artist, artist name, artist display name, creator, author, primary author, made by",
         "artists, authors, manufacturer, brand, kunstler, autor, hersteller, auteur",
-        "artiste, artista, autore, artist maker, maker artist, vendor",
+        "artiste, artista, autore, artist maker, maker artist, vendor, vervaardiger",
     ),
     _extra(
         "date",
         "date made, object date, display date, date text, dated, production date, creation date, datierung",
         "year, publication year, year published, publication date, date issued, datum, jahr",
-        "annee, fecha, anno",
+        "annee, fecha, anno, datering, dcterms created, dcterms issued",
     ),
     _extra(
         "picture",
         "image, photo, picture file, image file, photo file, primary image, bild, foto, imagen, immagine",
         "image src, image url, picture url, photo url, image path, product image url",
-        "images, pictures, cover, thumbnail, thumbnail url",
+        "images, pictures, photos, image filename, image name, image link, featured image, afbeelding",
+        "image large, image small, cover, cover image",
+        "thumbnail, thumbnail url, image thumb",
     ),
+    _extra(
+        "credit",
+        "picture credit, image credit, photo credit, bildnachweis, credit photo, credito fotografico",
+        "picture copyright, image copyright, photo copyright, thumbnail copyright, image rights",
+        "copyright, copyright notice, copyright line, rights and reproduction, urheberrecht",
+        "rights, rights holder, credits",
+        "credit line",
+    )._replace(sparse=True),
+    _extra(
+        "alt",
+        "alt text, alternative text, image alt, image alt text, picture alt, alternativtext",
+        "image description, picture description, visual description, bildbeschreibung",
+    ),
+    _extra(
+        "keywords",
+        "subject, subjects, keyword, subject headings, schlagworte, schlagworter, mots cles, "
+        "sujet, materia, soggetto, onderwerp",
+        "tags, topic, topics, themes, theme",
+    )._replace(sparse=True),
+    _extra(
+        "kind",
+        ", ".join(_OBJECT_NAMES),
+        "object type, work type, classification, product type, item type, gattung",
+        ", ".join(_SPECIES),
+        "type, genre, category, categories, product category",
+    ),
+    _extra("period", "era, epoche, epoque, epoca, periode, periodo", "dynasty, movement, century"),
     _extra("audio", "audio file, audio guide, audio url, sound, recording, narration"),
     _extra("transcript", "audio transcript, audio text, transcription, transkript, trascrizione"),
     _extra(
@@ -187,6 +231,33 @@ CATALOGUE = (
         "variant inventory qty, inventory quantity, inventory qty, current quantity",
         "in stock, stock status",
     ),
+    _extra(
+        "tracked",
+        "variant inventory tracker, inventory tracker, track inventory, track quantity, track stock, "
+        "manage stock, stock tracking, inventory tracking",
+    ),
+    _extra(
+        "hidden",
+        "is hidden, draft, is draft, private, is private, embargoed",
+        "archived, is archived, suppressed",
+    ),
+    _extra(
+        "published",
+        "is published, publish, published on online store, publish to web, public, "
+        "is public, veroffentlicht, publie",
+        "visible, is visible, visibility, active, is active, enabled",
+    ),
+    _extra(
+        "status",
+        "product status, post status, publication status, display status, item status, object status, "
+        "statut, estado, stato",
+    ),
+    Role(
+        "location",
+        [_WHEREABOUTS, _words("location, standort, localisation, ubicacion, ubicazione")],
+        extra=True,
+        shares=True,
+    ),
     _extra("promoted", "promote, staff pick, staff choice", "featured, is featured, highlight, is highlight"),
     _extra(
         "work",
@@ -195,8 +266,11 @@ CATALOGUE = (
         "isbn",
         "isbn13",
     ),
+    _extra("parent", "parent id, parent item, parent object id, parent identifier"),
     _extra("former-id", "former item, former item id, old id, old item id, previous id, previous item id"),
 )
+NAMED = tuple(Role(name, [], extra=True, shares=name == "detail") for name in NAMED_ROLES)
+"""The further roles of a catalogue, which no fixed heading has."""
 
 VISITS = (
     Role(

@@ -110,7 +110,7 @@ class _Sheet:
 
     def grid(self) -> Grid:
         head: list[Row] = list(islice(self._stored_rows(), HEAD_ROWS))
-        return Grid(str(self._path), head, self._rows_after, None, self._sheet.name)
+        return Grid(self._path.name, head, self._rows_after, None, self._sheet.name)
 
     def _stored_rows(self) -> Iterator[list[str]]:
         above: list[str] = []

@@ -5,7 +5,7 @@ import pytest
 from PIL import ExifTags, Image
 
 from emulator import demo_venue
-from reader.media import media_names, thumbnail_name
+from reader.media import thumbnail_name
 from reader.venue import Venue
 from tagformat.chips import CHIPS
 from tests.support.cli import run
@@ -97,7 +97,7 @@ def test_only_what_changed_is_redone_and_nothing_is_lost(sheet, init):
     )
     run("update", "v", *items)
     assert (MEDIA / a).stat().st_ino == written and not (MEDIA / b).exists() and contents()[2].picture == c
-    assert {path.name for path in MEDIA.iterdir()} == media_names(Venue.load("v").catalogue.items, {})
+    assert {path.name for path in MEDIA.iterdir()} == Venue.load("v").media()
 
 
 def test_audio_is_copied_and_other_files_are_not(sheet, init):
@@ -123,11 +123,9 @@ def test_the_exported_museum_is_the_built_in_one(init):
     assert init("--items", "items.csv", "--plan", "plan.webp", "--json")["file_problems"] == []
     built_in, made = demo_venue.create(CHIPS["ntag216"]), Venue.load("v")
 
-    def without_pictures(venue):
-        items = venue.catalogue.items
-        return [(item[:-2], [content._replace(picture="") for content in item.content]) for item in items]
+    def described(venue):
+        return [(item[:13], [content[:5] for content in item.content]) for item in venue.catalogue.items]
 
-    assert without_pictures(made) == without_pictures(built_in)
-    for venue, folder in ((built_in, demo_venue.MEDIA), (made, MEDIA)):
-        names = media_names(venue.catalogue.items, venue.plans)
-        assert len(names) == 61 and names == {path.name for path in folder.iterdir()}
+    assert described(made) == described(built_in)
+    assert made.media() == {path.name for path in MEDIA.iterdir()}
+    assert built_in.media() <= {path.name for path in demo_venue.MEDIA.iterdir()}

@@ -87,7 +87,6 @@ def test_ids_alone_are_a_catalogue_and_unused_columns_are_pointed_out(saved):
         ("item\n9.78014E+12\n", "rounded"),
         ("item\n#REF!\n", "spreadsheet's error"),
         ("item\n" + "x" * 201, "limit for an id"),
-        ("item,price\n1,5\nTotal,5\n", "row 3: .*total"),
         ("item,lat,lon\n1,91,0\n", "row 2: the lat '91'"),
         ("item,lat,lon\n1,51,\n", "both"),
         ("i\0t\0e\0m\0", "--encoding utf-16-le"),

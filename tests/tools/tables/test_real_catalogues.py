@@ -1,0 +1,203 @@
+"""What museums' and shops' own exports hold."""
+
+import pytest
+
+from reader.core.catalogue import Content, Item, TourStop
+from tools.tables.catalogue import read_catalogue, read_catalogue_file
+from tools.tables.options import TableOptions
+
+
+def closed(items):
+    return "".join(item.id for item in items if item.closed)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "expected"),
+    [
+        ("Status", ["active", "Draft", "archived"], "bc"),
+        ("Status", ["draft", "draft", "draft"], "abc"),
+        ("Status", ["Accessioned", "Checked", "no"], ""),
+        ("Published", ["1", "-1", "0"], "bc"),
+        ("Published", ["1999", "2004", "1850"], ""),
+        ("o:is_public", ["true", "false", ""], "b"),
+        ("Visibility", ["visible", "hidden", "private"], "bc"),
+        ("Archived", ["N", "Y", "N"], "b"),
+        ("Location", ["Gallery 2", "Strongroom B shelf 4", "Store 3"], "bc"),
+        ("Location", ["Storefront", "Open storage", "On loan from Leeds"], ""),
+        ("Current Location", ["Hall", "On loan to Leeds", "Im Depot"], "bc"),
+        ("Gallery", ["Not currently on view", "Store room", "In storage"], "ac"),
+        ("Category", ["Storage", "Kitchen", "Garden"], ""),
+    ],
+)
+def test_drafts_and_stored_works_are_closed(saved, heading, cells, expected):
+    path = saved(f"id,name,{heading}\n" + "".join(map("{0},N{0},{1}\n".format, "abc", cells)))
+    notes = []
+    items = read_catalogue(path, TableOptions(note=notes.append))
+    assert closed(items) == expected and not any(item.cluster for item in items if item.closed)
+    assert any(f"{heading!r} closes" in note for note in notes) == bool(expected)
+    assert not closed(read_catalogue(path, TableOptions(columns=(("closed", ""),))))
+
+
+def test_whereabouts_close_an_item_whatever_gives_its_room(saved):
+    items = read_catalogue(saved("id,department,room,current_location\na,Art,2,Room 2\nb,Art,2,Storage\n"))
+    assert closed(items) == "b" and items[0].cluster == "2"
+
+
+@pytest.mark.parametrize(
+    ("heading", "yes", "no"), [("Variant Inventory Tracker", "shopify", ""), ("Manage stock?", "1", "0")]
+)
+def test_stock_that_is_not_counted_closes_nothing(saved, heading, yes, no):
+    rows = f"a,{yes},0\nb,{no},0\nc,{yes},0\nc,{no},0\n"
+    assert closed(read_catalogue(saved(f"Handle,{heading},Stock\n{rows}"))) == "a"
+
+
+def test_variants_of_a_draft_are_drafts(saved):
+    path = saved("ID,Name,Published,Parent\na,Hat,-1,\nb,Hat - red,1,id:a\nc,Cap,1,\nd,Cap - red,1,id:c\n")
+    assert closed(read_catalogue(path)) == "ab"
+    path = saved("Handle,Title,Variant SKU,Status\nhat,Hat,a,draft\nhat,,b,\ncap,Cap,c,active\n")
+    assert closed(read_catalogue(path, TableOptions(columns=(("item", "Variant SKU"),)))) == "ab"
+
+
+def test_child_rows_give_their_first_picture_with_its_own_credit(saved):
+    path = saved(
+        "ID,Parent ID,Title,Image,Copyright\nb,a,,front.jpg,\na,,Card,,\nc,a,,back.jpg,© Back\n"
+        "d,a,Its frame,frame.jpg,\ne,elsewhere,,e.jpg,\n"
+    )
+    card, *others = read_catalogue(path)
+    assert card == Item("a", "Card", content=(Content(picture="front.jpg"),))
+    assert [item.id for item in others] == ["d", "e"]
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "Total records: 30,,",
+        ",Total records: 30,",
+        "Total,,5",
+        "Total records:,30,",
+        "30 objects,,",
+        "(2 rows affected)",
+        "Page 1 of 1,Printed on 3 May 2026,",
+        "Anzahl Datensätze: 2,,",
+        "*** End of report ***,,",
+    ],
+)
+def test_a_footer_is_no_item(saved, footer):
+    notes, path = [], saved(f"id,name,route\na,Total Recall,1\ntotal,Total,2\n\n{footer}\n")
+    assert [item.id for item in read_catalogue(path, TableOptions(note=notes.append))] == ["a", "total"]
+    assert "footers" in notes[0]
+
+
+def test_a_picture_is_credited_with_its_copyright_however_few_have_one(saved):
+    rows = "1,A,Presented 1900,© Estate,A red boat,sea; Melville, Herman,painting,Victorian\n".replace(
+        "sea; Melville, Herman", '"sea; Melville, Herman"'
+    )
+    rows += "".join(f"{n},B,Bought,,,,,\n" for n in range(2, 6))
+    first, second, *_ = read_catalogue(
+        saved(f"id,title,creditLine,thumbnailCopyright,Alt text,Subjects,Classification,Period\n{rows}")
+    )
+    assert first.content == (
+        Content(
+            credit="© Estate",
+            alt="A red boat",
+            keywords=("sea", "Melville, Herman"),
+            kind="painting",
+            period="Victorian",
+        ),
+    )
+    assert not second.content
+
+
+def test_details_are_only_those_chosen_and_are_remembered(saved):
+    path = saved("Accession number,Title,Medium,Material,Value\n1990.1,Jug,Clay,Ton,£900\n")
+    assert read_catalogue(path) == [Item("1990.1", "Jug")]
+    columns = (
+        ("detail:Medium", "medium"),
+        ("detail:No.", "Accession number"),
+        ("detail:Stoff:de", "Material"),
+    )
+    first = read_catalogue_file(path, TableOptions(columns))
+    assert first.items[0].content == (
+        Content(details=(("Medium", "Clay"), ("No.", "1990.1"))),
+        Content("de", details=(("Stoff", "Ton"),)),
+    )
+    assert read_catalogue_file(path, remembered=first.reading).items == first.items
+    none = read_catalogue_file(path, TableOptions((("detail", ""),)), first.reading)
+    assert none.items == read_catalogue_file(path, remembered=none.reading).items == [Item("1990.1", "Jug")]
+    assert read_catalogue_file(path, TableOptions(columns), none.reading).items == first.items
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        "tour: Families,tour text: Families,tour audio: Families,"
+        "tour text: Families (de),tour name: Families (de)",
+        "Tour: Families,Tour: families text,Tour: Families (audio),"
+        "Tour: Families text_DE,Tour: Families name (German)",
+        "Tour stop (Families),Tour text (Families),Tour audio (Families),"
+        "Tour text (Families) DE,Tour name (Families) de",
+    ],
+)
+def test_a_tour_has_its_own_stops_and_texts(saved, headings):
+    path = saved(f"id,name,{headings},tour: Highlights\na,A,2,Look up,a.mp3,Schau,Familien,1\nb,B,,,,,,\n")
+    content = (Content(description="Look up", audio="a.mp3"), Content("de", "Familien", "Schau"))
+    first = read_catalogue_file(path)
+    assert first.items == [
+        Item("a", "A", tours=(TourStop("Families", 2, content), TourStop("Highlights", 1))),
+        Item("b", "B"),
+    ]
+    assert read_catalogue_file(path, remembered=first.reading).items == first.items
+    assert not read_catalogue_file(path, TableOptions((("tour", ""),)), first.reading).items[0].tours
+
+
+def test_a_tours_name_can_end_in_any_word(saved):
+    [item] = read_catalogue(saved("id,tour: Our story,tour: Learn German,Tour stop\na,1,2,3\n"))
+    assert item.tours == (TourStop("Learn German", 2), TourStop("Our story", 1)) and item.route == 3
+
+
+def test_rooms_and_floors_are_translated_once_for_all_their_items(saved):
+    text = "id,Room,Room (de),Floor,Floor_DE\na,Hall,Saal,Ground,Erdgeschoss\nb,Hall,,Ground,\n"
+    for item in read_catalogue(saved(text)):
+        assert (item.cluster, item.content) == ("Hall", (Content("de", room="Saal", floor="Erdgeschoss"),))
+    text = "id,Room,Group_DE\na,Hall,Krüge\nb,Hall,Glocken\n"
+    assert not any(item.content for item in read_catalogue(saved(text)))
+
+
+def test_the_main_name_and_room_are_in_the_venues_language(saved):
+    path = saved("id,Title_EN,Title_DE,Room_EN,Room_DE\n1,Jug,Krug,Hall,Saal\n")
+    [item] = read_catalogue(path, TableOptions(language="de"))
+    assert (item.name, item.cluster) == ("Krug", "Saal")
+
+
+def test_a_paragraph_is_no_name(saved):
+    story = "Corn was ground here for three hundred years."
+    assert read_catalogue(saved(f"Chapter,Description\nOld mill,{story}\n")) == [
+        Item("Old mill", "Old mill", content=(Content(description=story),))
+    ]
+
+
+def test_an_untitled_object_goes_by_its_kind_and_the_others_keep_their_titles(saved):
+    items = read_catalogue(saved("OBJECTID,OBJNAME,TITLE\n1,Churn,\n2,Pail,\n3,Painting,Harbour\n"))
+    assert [item.name for item in items] == ["Churn", "Pail", "Harbour"]
+
+
+@pytest.mark.parametrize("heading", ["media:link", "URL", "filename"])
+def test_a_pictures_address_is_not_the_items_own_page(saved, heading):
+    [item] = read_catalogue(saved(f"id,{heading}\n1,https://example.org/1.jpg?w=2\n"))
+    assert not item.url and item.content[0].picture
+
+
+@pytest.mark.parametrize(
+    ("file", "names"),
+    [
+        ("garden", ["Paperbark maple", "Maidenhair tree"]),
+        ("id-number", ["Anchor", "Bell"]),
+        ("media-link", ["Jug", "Cup"]),
+        ("pid", ["Anchor", "Bell"]),
+        ("short", ["Churn", "Harbour"]),
+    ],
+)
+def test_usual_headings_need_no_option(cases_dir, file, names):
+    found = read_catalogue_file(cases_dir / "33-usual-headings" / f"{file}.csv")
+    assert [item.name for item in found.items] == names
+    assert {*found.columns.values()} == {*range(len(found.headings))}
