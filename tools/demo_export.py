@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from emulator import demo_venue
-from reader.core.catalogue import Item
+from reader.core.catalogue import Content, Item, TourStop
 from tagformat.errors import TagtrailError
 from tools.tables.writing import write_csv
 
@@ -33,7 +33,8 @@ def export_demo(folder: Path) -> list[str]:
         Path(drafts, _PICTURES).mkdir()
         for picture in (item.content[0].picture for item in items):
             shutil.copyfile(demo_venue.MEDIA / picture, Path(drafts, _PICTURES, picture))
-        shutil.copyfile(demo_venue.MEDIA / demo_venue.PLAN, Path(drafts, demo_venue.PLAN))
+        for picture in (demo_venue.PLAN, demo_venue.LOGO):
+            shutil.copyfile(demo_venue.MEDIA / picture, Path(drafts, picture))
         write_csv(Path(drafts, "visits.csv"), ("visitor", "item", "time"), log)
         for seed, branch in enumerate(_BRANCHES):
             raters = enumerate(demo_venue.ratings(_RATERS_A_BRANCH, seed), 1)
@@ -47,9 +48,9 @@ def export_demo(folder: Path) -> list[str]:
         for draft, path in moves.items():
             draft.replace(path)
     return [
-        f"Wrote {len(items)} items to {folder / 'items.csv'}.",
-        f"Wrote their pictures to {folder / _PICTURES}, and a floor plan to {folder / demo_venue.PLAN}. "
-        "A model drew them, and wrote the texts.",
+        f"Wrote {len(items)} items, with their credits and a tour, to {folder / 'items.csv'}.",
+        f"Wrote their pictures to {folder / _PICTURES}, a floor plan to {folder / demo_venue.PLAN}, "
+        f"and a logo to {folder / demo_venue.LOGO}. A model drew them, and wrote the texts.",
         f"Wrote {_EXPORTED_VISITS:,} simulated visits to {folder / 'visits.csv'}.",
         "Wrote two branches' simulated ratings to north.csv and south.csv beside them.",
     ]
@@ -57,11 +58,19 @@ def export_demo(folder: Path) -> list[str]:
 
 def _row(item: Item) -> dict[str, object]:
     english, german = item.content
+    tour = demo_venue.TOUR
+    [stop] = item.tours or [TourStop(tour, 0, (Content(), Content()))]
+    told, told_in_german = stop.content
     return {
         "item": item.id, "name": item.name, "cluster": item.cluster, "lat": item.lat, "lon": item.lon,
         "plan x": item.x, "plan y": item.y, "picture": f"{_PICTURES}/{english.picture}",
         "maker": english.maker, "date": english.date, "description": english.description,
         "name (de)": german.name, "maker (de)": german.maker, "description (de)": german.description,
+        "room (de)": german.room, "credit": english.credit, "credit (de)": german.credit,
+        "alt": english.alt, "alt (de)": german.alt,
+        **dict(english.details), **{f"{heading} (de)": value for heading, value in german.details},
+        f"tour: {tour}": stop.order or "", f"tour name: {tour} (de)": told_in_german.name,
+        f"tour text: {tour}": told.description, f"tour text: {tour} (de)": told_in_german.description,
     }  # fmt: skip
 
 

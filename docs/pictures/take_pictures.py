@@ -22,6 +22,7 @@ from playwright.sync_api import sync_playwright
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parents[1]))
 
+from emulator import demo_venue  # noqa: E402
 from emulator.chips import new_tag  # noqa: E402
 from emulator.serve.pn532 import Pn532Server  # noqa: E402
 from emulator.store import open_tags  # noqa: E402
@@ -34,9 +35,11 @@ from tests.support.console import drop, go, press, see  # noqa: E402
 from tests.support.guide import Host, hosting  # noqa: E402
 from tools.console.server import running_console  # noqa: E402
 
-MUSEUM = """\
+MUSEUM = f"""\
 demo --export .
-init museum --items items.csv --chip ntag216 --plan plan.webp --title "Town Museum" --guide https://example.org/guide/
+init museum --items items.csv --chip ntag216 --plan plan.webp --title "{demo_venue.NAME}" \
+--logo logo.webp --colour {demo_venue.COLOUR} --welcome "{demo_venue.WELCOME[0].text}" \
+--detail Material --guide https://example.org/guide/
 replay museum visits.csv"""
 
 
@@ -72,10 +75,13 @@ def own_phone(browser):
     site = {path.relative_to("site").as_posix(): path.read_bytes() for path in Path("site").rglob("*.*")}
     with hosting(Host(site.get)) as host:
         page = new_page(browser, 360, 640, 1.25)
-        page.goto(f"{host.url}#0")
+        page.goto(f"{host.url}#now")
         page.wait_for_selector("body[data-saved]")
+        page.get_by_role("button", name=demo_venue.TOUR).click()
+        page.goto(f"{host.url}#4")
+        page.wait_for_selector(".picture img")
         item = shot(page)
-        page.locator("#next > *").last.evaluate("row => row.scrollIntoView({block: 'center'})")
+        page.evaluate("scrollTo(0, document.body.scrollHeight)")
         listed = shot(page)
         page.locator("#next > *").first.click()
         save("own-phone", item, listed, shot(page))

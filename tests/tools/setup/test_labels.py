@@ -19,7 +19,7 @@ from tools.labels.sheets import make_labels
 
 NAMES = [
     "Tide Clock", "מגילות ים המלח (קטע 4Q521)!", "神奈川沖浪裏", "أسطرلاب نحاسي", "नटराज की मूर्ति", "Ζωφόρος",
-    "<b>Bold</b> & <script>document.body.remove()</script>", "Long name of a painting " * 12, "W" * 60,
+    "<illegible> & <3 <script", "Long name of a painting " * 12, "W" * 60,
 ]  # fmt: skip
 LINKS = ["https://example.org/ü/日本?a=1&b=%20", "https://example.org/" + "long/" * 50, ""]
 
