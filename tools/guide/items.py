@@ -7,11 +7,12 @@
 
 A small venue has one part of each, and no `taps`. Cards and stories are tables, since a slow phone waits for
 every byte: a row of the fields' names, and then a row for each item, with 0 where it has no such field.
+A 0 in place of a row repeats the row before, as for the thousands of nameless items in a museum's stores.
 """
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
@@ -45,16 +46,19 @@ def add_item_files(files: Files, catalogue: Catalogue, content: ScreenContent, r
     codes = list(dict.fromkeys(language.content for language in content.languages))
     cards = {code: [content.card(number, code) for number in numbers] for code in codes}
     stories = {code: [content.story(number, code) for number in numbers] for code in codes}
-    row_texts = [encode_row(rows, number) for number in numbers]
+    # An item that was never on show seldom has a tag, so the list of popular items is enough for it.
+    without_row = catalogue.never_open if rows.reserve else frozenset()
+    row_texts = ["" if number in without_row else encode_row(rows, number) for number in numbers]
     names = [
         [card["picture"] for card in each if "picture" in card] for each in zip(*cards.values(), strict=True)
     ]
     large = {name: path for each in names for name in each if (path := content.media_path(name))}
 
+    on_show = len(catalogue.on_show)
     # With pictures a first tap tells the host its bundle anyway, so parts then cost no privacy.
-    is_whole = len(catalogue) <= _ALWAYS_WHOLE_ITEMS or (not large and _is_quick(row_texts, cards, stories))
-    small_parts = deal(len(catalogue), 1 if is_whole else part_count(len(catalogue.on_show)))
-    large_parts = deal(len(catalogue), 1 if is_whole else part_count(len(catalogue), _ITEMS_PER_LARGE_PART))
+    is_whole = on_show <= _ALWAYS_WHOLE_ITEMS or (not large and _is_quick(row_texts, cards, stories))
+    small_parts = deal(len(catalogue), 1 if is_whole else part_count(on_show))
+    large_parts = deal(len(catalogue), 1 if is_whole else part_count(on_show, _ITEMS_PER_LARGE_PART))
 
     def pictures_by_room(part: list[int]) -> list[str]:
         places = {number: (catalogue.items[number].floor, catalogue.items[number].cluster) for number in part}
@@ -76,7 +80,7 @@ def add_item_files(files: Files, catalogue: Catalogue, content: ScreenContent, r
         files.add_json(f"cards/{code}", (_table(cards[code], part) for part in large_parts))
         files.add_json(f"stories/{code}", (_table(stories[code], part) for part in small_parts))
     if len(small_parts) > 1:
-        needed = [_with_their_lists(part, rows) for part in small_parts]
+        needed = [_with_their_lists(part, rows, without_row) for part in small_parts]
         for code in codes:
             taps = (
                 {
@@ -105,13 +109,16 @@ def _by_name(large: Mapping[str, Path], copies: Mapping[Path, Path]) -> dict[str
     return {name: copies[path] for name, path in large.items() if path in copies}
 
 
-def _with_their_lists(part: list[int], rows: GuideRows) -> list[int]:
-    return sorted(
-        {*part, *(entry[0] for number in part for entry in add_rows(rows, [number], _LISTED_IN_TAPS))}
-    )
+def _with_their_lists(part: list[int], rows: GuideRows, without_row: frozenset[int]) -> list[int]:
+    lists = (add_rows(rows, [number], _LISTED_IN_TAPS) for number in part if number not in without_row)
+    return sorted({*part, *(entry[0] for listed in lists for entry in listed)})
 
 
-def _table(records: Sequence[Json], numbers: Sequence[int]) -> list[list[Any]]:
+def _table(records: Sequence[Json], numbers: Sequence[int]) -> list[object]:
     chosen = [records[number] for number in numbers]
     fields = list(dict.fromkeys(field for record in chosen for field in record))
-    return [fields, *([record.get(field, 0) for field in fields] for record in chosen)]
+    rows = (
+        0 if record == before else [record.get(field, 0) for field in fields]
+        for before, record in zip([None, *chosen], chosen, strict=False)
+    )
+    return [fields, *rows]

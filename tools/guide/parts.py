@@ -11,7 +11,7 @@ ITEMS_PER_PART = 36
 
 def part_count(items: int, per_part: int = ITEMS_PER_PART) -> int:
     """1, 2, 3, 4, 6, 8, 12 and so on, so that most changes to a catalogue leave items in their parts."""
-    counts = sorted(first * 2**doublings for first in (1, 3) for doublings in range(16))
+    counts = sorted(first << doublings for first in (1, 3) for doublings in range(16))
     return next(count for count in counts if count * per_part >= items)
 
 

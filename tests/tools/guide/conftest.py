@@ -1,5 +1,7 @@
 import pytest
 
+from emulator import demo_venue
+from tagformat.chips import CHIPS
 from tests.support.guide import Host, awkward_venue, hosting, phone
 from tools.guide.site import site_files
 
@@ -19,6 +21,12 @@ def host(venue, folder):
     """Serves the awkward venue's guide. Set `read` to publish another."""
     with hosting(Host(site_files(venue, folder, None).get)) as host:
         yield host
+
+
+@pytest.fixture(scope="session")
+def demo_site():
+    """The built-in museum has a logo, a welcome, credits and a tour."""
+    return site_files(demo_venue.create(CHIPS["ntag216"]), demo_venue.MEDIA.parent, None)
 
 
 @pytest.fixture

@@ -181,3 +181,12 @@ def test_a_host_may_forbid_scripts_and_styles_inside_a_page(chromium, host):
         expect(page.locator("#next")).to_have_css("list-style-type", "none")
         wait_until_saved(page)
         shows_picture(touch_tag(browser.new_page(), host, 0))
+
+
+def test_a_museums_stores_add_little_to_its_first_list(browser, host):
+    listed = [Item(f"i{n}", f"Item {n}", closed=n % 100 > 0) for n in range(5000)]
+    host.read = (site := site_files(Venue.create(listed, CHIPS["ntag216"]), None, None)).get
+    assert site.size(["index.html", *site.paths("cards/en")]) < 60_000
+    page = touch_tag(browser.new_page(), host, 4999)
+    expect(page.locator("#here")).to_have_text("Not on show")
+    expect(page.locator("#next > *")).to_have_count(3)

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.guide import OVERFLOW, ids, phone, serious_findings, touch_tag
+from tests.support.guide import OVERFLOW, ids, phone, serious_findings, touch_tag, wait_until_saved
 
 NOTE_SOUND = """() => {
     const { play } = Audio.prototype;
@@ -179,3 +179,32 @@ def test_an_item_found_by_search_has_its_own_list_and_is_not_seen(browser, host)
     own = ids(page)
     assert stops(page) == ["L1"]
     assert ids(touch_tag(page, host, 5)) == own
+
+
+def test_a_tour_lasts_across_tabs_and_offline_and_the_host_hears_nothing_of_it(browser, host, demo_site):
+    host.read, catalogue = demo_site.get, demo_site.venue.catalogue
+    first, second, *_ = next(iter(catalogue.tours.values()))
+    page = touch_tag(browser.new_page(), host, catalogue.on_show[-1])
+    wait_until_saved(page)
+    host.log.clear()
+    page.click("[data-view=tours]")
+    page.click(".row.tour")
+    page.wait_for_selector("#tour-stops")
+    assert ids(touch_tag(browser.new_page(), host, first))[0] == catalogue.items[second].id
+    assert set(host.log) <= {"edition.json", "worker.js"}
+    host.is_up = False
+    later = touch_tag(browser.new_page(), host, second)
+    later.wait_for_selector(".onward .row.tour")
+    later.wait_for_function("() => [...document.images].filter((image) => image.naturalWidth).length >= 5")
+    later.click(".picture button")
+    later.wait_for_function("() => document.querySelector('#enlarged img').naturalWidth > 128")
+    page.get_by_role("button", name="Leave").click()
+    expect(later.locator(".onward .row.tour")).to_have_count(0)
+
+
+def test_only_enlarging_fetches_a_large_picture(browser, host):
+    page = touch_tag(browser.new_page(), host, 0)
+    wait_until_saved(page)
+    assert "media/loom.webp" not in host.log
+    page.click(".picture button")
+    expect(page.locator("#enlarged img")).to_have_js_property("naturalHeight", 900)

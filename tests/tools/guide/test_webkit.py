@@ -4,12 +4,14 @@ import os
 import shutil
 import subprocess
 from contextlib import contextmanager
+from dataclasses import replace
 
 import pytest
 from selenium import webdriver
 from selenium.webdriver.support.wait import WebDriverWait
 
-from tests.support.guide import AXE, AXE_FINDINGS, OVERFLOW
+from tests.support.guide import AXE, AXE_FINDINGS, OVERFLOW, Host, hosting
+from tools.guide.site import site_files
 
 PATIENCE_S = 30
 pytestmark = pytest.mark.filterwarnings("ignore:setting remote_server_addr")
@@ -79,11 +81,48 @@ def test_a_visit_across_tabs_back_and_reload_and_then_offline(display, host, tmp
         phone.wait_for("#stops img")
 
 
+def test_a_new_edition_and_then_a_move(display, host, venue, folder, tmp_path):
+    with webkit(display, host.url, tmp_path) as phone:
+        phone.touch_tag(0)
+        phone.wait_for("body[data-saved] .picture img")
+        old, host.read = (
+            host.read,
+            site_files(replace(venue, settings=venue.settings._replace(title="New")), folder, None).get,
+        )
+        phone.touch_tag(1)
+        WebDriverWait(phone.driver, PATIENCE_S, 0.05).until(lambda driver: driver.title == "New")
+        phone.wait_for("body[data-saved]")
+        with hosting(Host(old)) as new:
+            host.respond = lambda path, asked: (301, {"Location": new.url}, b"")
+            phone.driver.get(f"{host.url}#2")
+            WebDriverWait(phone.driver, PATIENCE_S, 0.05).until(
+                lambda driver: driver.current_url == f"{new.url}#item/2"
+            )
+
+
+AWKWARD_STEPS = {
+    "#next button": ".plan-ground",
+    "[data-view=search]": "#matches",
+    "#matches [data-item=L1] button": ".player",
+    "[data-view=visit]": "#stops",
+    "#language": "dialog",
+}
+DEMO_STEPS = {
+    ".picture button": "#enlarged",
+    "#enlarged button": "#next",
+    "[data-view=tours]": ".row.tour",
+    ".row.tour": "#tour-stops",
+    "[data-view=now]": ".onward .row.tour",
+    "#home": ".welcome .thumbnail img",
+}
+
+
+@pytest.mark.parametrize("is_demo", [False, True])
 @pytest.mark.parametrize(("width", "theme"), [(320, "Adwaita"), (430, "Adwaita:dark")])
-def test_screens_fit_and_pass_axe(display, host, tmp_path, width, theme):
+def test_screens_fit_and_pass_axe(display, host, demo_site, tmp_path, width, theme, is_demo):
     # The browser's window can't be made as narrow as a phone, but a frame can.
     frame = f'<iframe src="./#7" style="width: {width}px; height: 600px; border: 0"></iframe>'.encode()
-    site = host.read
+    site = demo_site.get if is_demo else host.read
     host.read = lambda path: frame if path == "frame.html" else site(path)
     with webkit(display, host.url, tmp_path, theme) as phone:
         phone.driver.get(f"{host.url}frame.html")
@@ -94,14 +133,7 @@ def test_screens_fit_and_pass_axe(display, host, tmp_path, width, theme):
             "dark" in theme,
         ]
         phone.driver.execute_script(AXE)
-        steps = {
-            "#next button": ".plan-ground",
-            "[data-view=search]": "#matches",
-            "#matches button": ".player",
-            "[data-view=visit]": "#stops",
-            "#language": "dialog",
-        }
-        for button, sign in steps.items():
+        for button, sign in (DEMO_STEPS if is_demo else AWKWARD_STEPS).items():
             phone.press(button)
             phone.wait_for(sign)
             assert (sign, phone.value(OVERFLOW), phone.value(AXE_FINDINGS)) == (sign, 0, [])

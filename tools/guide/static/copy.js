@@ -6,6 +6,10 @@
 
 import { MissingFile } from "./fetching.js";
 import { servedEdition } from "./host.js";
+import { pathOf } from "./parts.js";
+
+/** Up to about 1.4 MB. */
+const MOST_THUMBNAIL_PARTS = 16;
 
 /**
  * @typedef {object} Plan What a phone with one language is to keep of one edition.
@@ -102,8 +106,8 @@ export class Copy {
       if (hasStore) await this.#store.putPage(plan.page, edition, code);
     }
     if (!(await this.#store.page())) {
-      // Each tab would have to fetch it all again. So it takes only a small venue's thumbnails.
-      if (files.thumbnails?.[1] === 1) for (const path of plan.thumbnails) await this.#files.keep(path);
+      // Each tab would have to fetch it all again.
+      for (const path of this.#fewThumbnails()) await this.#files.keep(path);
       return undefined;
     }
     const listed = new Set([...plan.texts, ...plan.thumbnails, ...plan.pictures, ...plan.other_languages]);
@@ -115,13 +119,19 @@ export class Copy {
     const isSparing = savesData();
     const isWanted = () => this.#download?.code === code;
     const hasTexts = await this.#keepAll(plan.texts, isWanted);
-    const hasPictures = await this.#keepAll([...plan.thumbnails, ...(isSparing ? [] : plan.pictures)], isWanted);
+    const hasPictures = await this.#keepAll(isSparing ? this.#fewThumbnails() : [...plan.thumbnails, ...plan.pictures], isWanted);
     if (await isNewest()) await this.#store.dropAllBut(isOwn);
     if (!isSparing) await this.#keepAll(plan.other_languages, isWanted);
     // The host may have the rest by the next tap.
     if (!hasTexts || !hasPictures) this.#download = null;
     if (!hasTexts || plan.kept === "nothing") return undefined;
     return plan.kept === "everything" && hasPictures && !(isSparing && plan.pictures.length) ? "all" : "text";
+  }
+
+  /** For a phone that does not download the screen-sized pictures: the thumbnails, if they are few. */
+  #fewThumbnails() {
+    const parts = this.#guide.files.thumbnails?.[1] ?? 0;
+    return Array.from({ length: parts <= MOST_THUMBNAIL_PARTS ? parts : 0 }, (_, part) => pathOf(this.#guide, "thumbnails", part));
   }
 
   /**

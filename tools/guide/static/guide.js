@@ -40,7 +40,7 @@ async function startGuide() {
 
   const editions = new Editions(guide, files, store, {
     language: () => language().code,
-    isBusy: () => screens.isBusy,
+    isBusy: () => screens.isBusy || (document.hasFocus() && document.activeElement.matches("input")),
     lacksList: () => Boolean(screens.state.trouble),
     stateToCarry: () => ({ search: screens.search }),
     onChanged: () => otherTabs?.postMessage("edition"),

@@ -4,18 +4,20 @@ import { locate } from "./parts.js";
 
 /** @typedef {Record<string, any>} Fields */
 
-/** @type {(table: any[][], place: number) => Fields} */
+/** @type {(table: any[], place: number) => Fields} */
 function recordAt(table, place) {
   /** @type {Fields} */
   const record = {};
-  table[place + 1].forEach((value, at) => value === 0 || (record[table[0][at]] = value));
+  let row = place + 1;
+  while (table[row] === 0) row -= 1;
+  table[row].forEach((/** @type {unknown} */ value, /** @type {number} */ at) => value === 0 || (record[table[0][at]] = value));
   return record;
 }
 
 export class Items {
   #guide;
   #files;
-  /** @type {Map<string, {code: string, numbers: number[], cards: any[][]}>} The files of taps that have been read. */
+  /** @type {Map<string, {code: string, numbers: number[], cards: any[]}>} The files of taps that have been read. */
   #taps = new Map();
 
   /**
