@@ -145,6 +145,11 @@ def drop(page, *paths):
         )
 
 
+def give(page, path, content):
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    drop(page, path)
+
+
 def saved_by(page, button, folder):
     with page.expect_download() as download:
         press(page, button)

@@ -11,15 +11,17 @@ import msgspec
 from flask import Flask
 
 from reader.app.server import Json, request_body
+from reader.public import record_publication
 from reader.screens.languages import LANGUAGES_FOLDER
-from reader.storage.folder import reserve_numbers
 from reader.storage.kept_backups import BACKUPS_FOLDER
 from tools.console.tasks import Area, Task
-from tools.console.workspace import Workspace
+from tools.console.workspace import Workspace, item_card
 from tools.guide import notes
 from tools.guide.build import Guide, build_guide, make_guide
+from tools.guide.check import check_guide
 from tools.guide.folder import differing_files
 from tools.guide.site import EDITION_FILE
+from tools.labels.new_items import new_items
 from tools.labels.sheets import Paper, make_labels
 
 GUIDE_FOLDER = "downloaded-guide"
@@ -76,13 +78,31 @@ def add_routes(app: Flask, workspace: Workspace) -> None:
 
         def work(task: Task) -> None:
             # Building does this too. It can change the venue's file, which must not pass for a later change.
-            reserve_numbers(folder)
+            record_publication(folder)
             task.show(edition=workspace.edition)
             guide, _ = build_guide(folder, folder / GUIDE_FOLDER)
             task.file = Path(shutil.make_archive(str(out), "zip", folder / GUIDE_FOLDER))
             show_guide(task, folder, guide)
 
+        workspace.tasks.dismiss(Area.CHECK)
         return workspace.tasks.start(Area.GUIDE, "build", work)
+
+    @app.post("/api/guide/check")
+    def check_published_guide() -> Json:
+        folder = workspace.folder
+
+        def work(task: Task) -> None:
+            task.show(edition=workspace.edition)
+            found = check_guide(folder, task.progress)
+            task.show(verdict=found.verdict, faults=found.faults, notes=found.notes)
+
+        return workspace.tasks.start(Area.CHECK, "check", work, only_reads=True)
+
+    @app.get("/api/labels/new")
+    def items_without_labels() -> Json:
+        catalogue = (venue := workspace.venue).catalogue
+        ids = new_items(workspace.folder, venue)
+        return {"items": [item_card(catalogue.items[catalogue.number(each)]) for each in ids]}
 
     @app.post("/api/labels")
     def labels() -> Json:

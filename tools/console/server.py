@@ -29,6 +29,7 @@ from tools.console.recent import known_venues
 from tools.console.setting_up import SetupPage
 from tools.console.tasks import Area
 from tools.console.workspace import Workspace, floors_of
+from tools.setup.undo import can_undo
 
 _LONGEST_WAIT_S = 1.5
 _LARGEST_BODY_BYTES = 1_000_000
@@ -215,8 +216,9 @@ def _venue_facts(workspace: Workspace) -> Json:
         "edition": workspace.edition,
         "items": len(venue.catalogue) - len(venue.catalogue.retired),
         "closed": {"count": len(closed), "names": [item.name for item in closed[:_MOST_NAMED]]},
+        "can_undo": can_undo(folder),
         "chip": venue.chip.product,
-        "settings": venue.settings._asdict(),
+        "settings": venue.settings._asdict() | {"welcome": [one._asdict() for one in venue.settings.welcome]},
         "plans": dict(venue.plans),
         "floors": floors_of(venue.catalogue),
         "rekeying": len(venue.generations) > 1,

@@ -1,7 +1,6 @@
 """The page “Set up”: dropped files and choices become a preview, which is saved when staff agree."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -12,53 +11,42 @@ from reader.app.server import BadRequestError, Json, request_body
 from reader.core.catalogue import Catalogue
 from reader.storage.folder import MEDIA_FOLDER, key_copy
 from tagformat.chips import CHIPS, DEFAULT_CHIP, chip_named
+from tools.console.describing import MOST_LISTED, changes_of, described
+from tools.console.reading import Reading, showing_table_errors
 from tools.console.recent import folder_for
 from tools.console.tasks import Area, Task
 from tools.console.uploads import MOST_FILES, MOST_GIGABYTES, Upload
-from tools.console.workspace import Workspace, floors_of, item_card
+from tools.console.workspace import Workspace
+from tools.guide.site import draft_site
 from tools.setup.changes import Preview, Request, apply_new, apply_update, preview_new, preview_update
 from tools.setup.media import MAX_FILE_MEGABYTES, MediaImport
 from tools.tables.catalogue import LIMITS
-from tools.tables.errors import TableError
-from tools.tables.headers import MAX_COLUMNS
-from tools.tables.opening import open_grids
-from tools.tables.options import CATALOGUE_ROLES, TRANSLATED_ROLES, DecimalMark, TableOptions
-
-MOST_LISTED = 200
-_LONGEST_CELL = 80
-_Role = Annotated[
-    str,
-    msgspec.Meta(pattern=rf"\A({'|'.join(CATALOGUE_ROLES)}|({'|'.join(TRANSLATED_ROLES)}):[a-z]{{2,3}})\Z"),
-]
+from tools.tables.options import CATALOGUE_ROLES, NAMED_ROLES, TRANSLATED_ROLES
 
 
-class Reading(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """How to read the spreadsheet. What is left out is worked out from the file."""
-
-    file: str = ""
-    sheet: str = ""
-    encoding: str = ""
-    decimal: DecimalMark | None = None
-    headless_columns: Annotated[int, msgspec.Meta(ge=0, le=MAX_COLUMNS)] = 0
-    """How many columns a file with no row of headings has."""
-    columns: dict[_Role, str] = {}
-
-
-class Details(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class ChosenSettings(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """The fields of `Settings` that staff have changed."""
 
     title: str | None = None
     guide: str | None = None
     language: str | None = None
     url: str | None = None
+    colour: str | None = None
 
 
 class Choices(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """As `Request`, but a file goes by the name under which it was uploaded."""
+
     reading: Reading = Reading()
-    details: Details = Details()
+    settings: ChosenSettings = ChosenSettings()
     chip: str = DEFAULT_CHIP
     plans: dict[str, str | None] = {}
-    """By floor, the name of an uploaded plan. None removes the floor's plan."""
+    pages: dict[str, Annotated[int, msgspec.Meta(ge=1)]] = {}
+    """By floor, the page of a PDF that has its plan."""
+    logo: str | None = None
+    welcome: dict[str, str] = {}
+    welcome_links: dict[str, str] = {}
+    undo: bool = False
 
 
 class _Agreement(msgspec.Struct):
@@ -74,26 +62,27 @@ class SetupPage:
 
     def _new_draft(self) -> None:
         self._upload = Upload(self._workspace.scratch_folder())
-        self._plans = Upload(self._workspace.scratch_folder())
+        self._pictures = Upload(self._workspace.scratch_folder())
+        """The logo and the plans."""
         self._choices, self._spreadsheets = Choices(), dict[str, int]()
         self._previewed: tuple[int, Path, Preview] | None = None
         self._media: MediaImport | None = None
 
     def start_again(self) -> None:
+        self._workspace.tasks.dismiss(Area.DRAFT)
         self._upload.discard()
-        self._plans.discard()
+        self._pictures.discard()
         self._new_draft()
 
     def unsaved_picture(self, name: str) -> Path | None:
         return self._media.path(name) if self._media else None
 
     def as_json(self) -> Json:
-        choices, spreadsheets = msgspec.to_builtins(self._choices), [*self._spreadsheets][:MOST_LISTED]
         return {
             "files": len(self._upload),
-            "spreadsheets": spreadsheets,
-            "choices": choices,
-            "has_draft": bool(len(self._upload)) or self._choices != Choices(),
+            "spreadsheets": [*self._spreadsheets][:MOST_LISTED],
+            "choices": msgspec.to_builtins(self._choices),
+            "has_draft": bool(len(self._upload)) or self._choices not in (Choices(), Choices(undo=True)),
         }
 
     def add_routes(self, app: Flask) -> None:
@@ -108,9 +97,8 @@ class SetupPage:
             limits = {"megabytes": MAX_FILE_MEGABYTES, "files": MOST_FILES, "gigabytes": MOST_GIGABYTES}
             return {
                 "chips": chips,
-                "roles": CATALOGUE_ROLES,
-                "translated": TRANSLATED_ROLES,
-                "limits": limits | {"spreadsheet_megabytes": LIMITS.megabytes},
+                "roles": {"plain": CATALOGUE_ROLES, "named": NAMED_ROLES, "translated": TRANSLATED_ROLES},
+                "limits": limits,
             }
 
         @app.put("/api/setup/files")
@@ -118,19 +106,28 @@ class SetupPage:
             self._upload.receive()
             return {}
 
-        @app.put("/api/setup/plans")
-        def receive_plan() -> Json:
-            self._plans.receive()
+        @app.put("/api/setup/pictures")
+        def receive_picture() -> Json:
+            self._pictures.receive()
             return {}
 
         @app.post("/api/setup/preview")
         def preview_choices() -> Json:
             return self._start_preview(request_body(Choices))
 
+        @app.post("/api/setup/undo")
+        def preview_undo() -> Json:
+            tasks.dismiss(Area.SETUP, then=self.start_again)
+            return self._start_preview(Choices(undo=True))
+
         @app.post("/api/setup/example")
         def use_example() -> Json:
             tasks.dismiss(Area.SETUP, then=self.start_again)
             return self._start_preview(self._add_example())
+
+        @app.post("/api/setup/guide")
+        def preview_draft_guide() -> Json:
+            return tasks.start(Area.DRAFT, "guide", self._show_guide, only_reads=True)
 
         @app.post("/api/setup/save")
         def save() -> Json:
@@ -156,11 +153,17 @@ class SetupPage:
         from tools.demo_export import export_demo
 
         export_demo(folder := self._workspace.scratch_folder())
-        for path in (folder / "items.csv", *folder.glob("*/*"), folder / demo_venue.PLAN):
+        pictures = [folder / demo_venue.PLAN, folder / "logo.webp"]
+        for path in (folder / "items.csv", *folder.glob("*/*"), *pictures):
             with path.open("rb") as file:
-                upload = self._plans if path.name == demo_venue.PLAN else self._upload
+                upload = self._pictures if path in pictures else self._upload
                 upload.add(path.relative_to(folder).as_posix(), file, path.stat().st_size)
-        return Choices(details=Details(title="Example museum"), plans={"": demo_venue.PLAN})
+        return Choices(
+            settings=ChosenSettings(title="Example museum", colour=demo_venue.COLOUR),
+            plans={"": demo_venue.PLAN},
+            logo="logo.webp",
+            welcome={one.language: one.text for one in demo_venue.WELCOME},
+        )
 
     def _start_preview(self, choices: Choices) -> Json:
         spreadsheets, folder = self._upload.spreadsheets(), self._workspace.open_folder
@@ -186,95 +189,70 @@ class SetupPage:
     def _preview(self, task: Task, choices: Choices) -> None:
         workspace, notes = self._workspace, list[str]()
         request = self._request(choices, notes)
-        if request.items:
-            task.show(sheets=_sheet_names(request.items))
-        try:
+        task.show(is_undo=choices.undo)
+        with showing_table_errors(task, request.items, LIMITS):
             if folder := workspace.open_folder:
                 preview = preview_update(folder, request, task.progress)
             elif request.items:
-                folder = workspace.new_folder or folder_for(choices.details.title or "")
+                folder = workspace.new_folder or folder_for(choices.settings.title or "")
                 preview = preview_new(folder, chip_named(choices.chip), request, task.progress)
             else:
                 return
-        except TableError as error:
-            task.show(table=_table(error.headings, error.sample, {}), unreadable=True, role=error.role)
-            raise
         if not task.stop.is_set():
             self._previewed = task.number, folder, preview
-            task.show(**_described(preview), folder=str(folder), notes=notes)
+            task.show(**described(preview), folder=str(folder), notes=notes)
 
     def _request(self, choices: Choices, notes: list[str]) -> Request:
-        reading = choices.reading
-        table = TableOptions(
-            columns=tuple(reading.columns.items()),
-            header=tuple(f"Column {at + 1}" for at in range(reading.headless_columns)),
-            sheets=(reading.sheet,) if reading.sheet else (),
-            decimal=reading.decimal,
-            encoding=reading.encoding or None,
-            note=notes.append,
+        pictures, file = self._pictures, choices.reading.file
+
+        def plan(floor: str, name: str) -> Path:
+            return (
+                Path(f"{pictures.path(name)}#{choices.pages[floor]}")
+                if floor in choices.pages
+                else pictures.path(name)
+            )
+
+        request = Request(
+            self._upload.path(file) if file else None,
+            choices.reading.options(notes.append),
+            msgspec.to_builtins(choices.settings),
+            {floor: plan(floor, name) if name else None for floor, name in choices.plans.items()},
+            media=self._media,
+            media_folder=self._upload.received if len(self._upload) else None,
+            welcome=choices.welcome,
+            welcome_links=choices.welcome_links,
+            undo=choices.undo,
         )
-        items = self._upload.arrange(reading.file) if reading.file else None
-        plans = {floor: self._plans.path(name) if name else None for floor, name in choices.plans.items()}
-        return Request(items, table, msgspec.to_builtins(choices.details), plans, media=self._media)
+        if choices.logo is None:
+            return request
+        return replace(request, logo=pictures.path(choices.logo) if choices.logo else "")
+
+    def _show_guide(self, task: Task) -> None:
+        workspace = self._workspace
+        if previewed := self._previewed:
+            venue, media = previewed[2].venue, previewed[2].media
+        else:
+            venue, media = workspace.venue, MediaImport(workspace.folder / MEDIA_FOLDER)
+        site = draft_site(venue, media.path)
+        if not task.stop.is_set():
+            task.show(url=workspace.previews.show("draft", site), example=_fullest_item(venue.catalogue))
 
     def _save(self, task: Task, folder: Path, preview: Preview) -> None:
         is_new = not self._workspace.open_folder
         (apply_new if is_new else apply_update)(folder, preview)
-        task.show(is_new=is_new, changes=_described(preview)["changes"])
+        task.show(is_new=is_new, is_undo=self._choices.undo, changes=changes_of(preview))
         self.start_again()
         self._workspace.tasks.forget_made_files()
         if is_new:
             self._workspace.open(folder)
 
 
-def _sheet_names(path: Path) -> list[str]:
-    """A file that can't be opened has none. Reading it will then say why."""
-    with suppress(TableError):
-        return [grid.sheet for grid in open_grids(path, LIMITS, TableOptions()) if grid.sheet]
-    return []
+def _fullest_item(catalogue: Catalogue) -> int:
+    """The number of one that shows best what the columns give."""
 
+    def fullness(number: int) -> int:
+        return max(
+            (sum(map(bool, one)) + len(one.details) for one in catalogue.items[number].content), default=0
+        )
 
-def _table(headings: Sequence[str], sample: Sequence[Sequence[str]], columns: dict[str, int]) -> Json:
-    return {
-        "headings": [heading.strip() for heading in headings],
-        "sample": [[cell[:_LONGEST_CELL] for cell in row] for row in sample],
-        "columns": columns,
-    }
-
-
-def _described(preview: Preview) -> Json:
-    old, new, found, sheet = preview.old, preview.venue, preview.differences, preview.sheet
-
-    def listed(ids: Sequence[str], catalogue: Catalogue = new.catalogue) -> Json:
-        cards = [
-            item_card(catalogue.items[catalogue.number(item)])
-            | {"what": [*map(str, found.changed.get(item, ()))], "former_id": found.renamed.get(item)}
-            for item in ids[:MOST_LISTED]
-        ]
-        return {"count": len(ids), "items": cards}
-
-    changes = {
-        "added": listed(found.added),
-        "returned": listed(found.returned),
-        "changed": listed([*(found.renamed | found.changed)]),
-        "retired": listed(found.retired, old.catalogue),
-        "settings": {
-            name: now for name, now in new.settings._asdict().items() if now != getattr(old.settings, name)
-        },
-        "plans": sorted(
-            floor for floor in {*old.plans, *new.plans} if old.plans.get(floor) != new.plans.get(floor)
-        ),
-        "reflash": len(preview.reflash),
-        "relinked": preview.relinked,
-        "any": old.describe() != new.describe(),
-    }
-    return {
-        "changes": changes,
-        "table": sheet and _table(sheet.headings, sheet.sample, sheet.columns),
-        "sheet": sheet and sheet.reading["sheet"],
-        "sweeps": [str(sweep) for sweep in preview.sweeps],
-        "problems": [str(problem) for problem in preview.problems[:MOST_LISTED]],
-        "problem_count": len(preview.problems),
-        "floors": floors_of(new.catalogue),
-        "plans": dict(new.plans),
-    }
+    return max(catalogue.on_show, key=fullness, default=0)

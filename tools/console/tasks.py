@@ -20,7 +20,10 @@ class Area(StrEnum):
     PACK = auto()
     MERGE = auto()
     STICK = auto()
+    LEARN = auto()
+    DRAFT = auto()
     GUIDE = auto()
+    CHECK = auto()
     LABELS = auto()
     REPORT = auto()
 

@@ -1,9 +1,7 @@
 """Files that staff drop on the page. Each stays inside its upload's own folder, whatever name it brings."""
 
-import os
 import re
 import shutil
-from collections import Counter
 from pathlib import Path, PurePosixPath
 from threading import Lock
 from typing import IO
@@ -12,20 +10,20 @@ from flask import request
 
 from reader.app.server import BadRequestError
 from tools.setup.media import MAX_FILE_MEGABYTES
+from tools.tables.item_cells import MEDIA_SUFFIX
 
 MOST_FILES, MOST_GIGABYTES = 100_000, 20
 _DEEPEST, _LONGEST_NAME_BYTES = 20, 255
 # What Windows would take for a drive, a folder, a device or another file's name.
 _UNSAFE_NAME = re.compile(r"|.*[\\:\0-\x1f].*|.*[. ]|(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.I | re.S)
 _TABLE_SUFFIXES = (".xlsx", ".csv", ".tsv", ".ods", ".xls", ".xlsb")
-_MEDIA_SUFFIXES = re.compile(r"\.(jpe?g|png|webp|tiff?|gif|bmp|hei[cf]|avif|svg|mp3|m4a|aac|ogg|wav|flac)")
 _CATALOGUE_NAME = re.compile(r"item|catalog|katalog|collection|object|product", re.IGNORECASE)
 
 
 class Upload:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._received = folder / "received"
+        self.received = folder / "received"
         self._sizes: dict[PurePosixPath, int] = {}
         self._drops: dict[PurePosixPath, int] = {}
         self._bytes = 0
@@ -47,13 +45,13 @@ class Upload:
         too_long = len(parts) > _DEEPEST or any(len(part.encode()) > _LONGEST_NAME_BYTES for part in parts)
         if too_long or any(map(_UNSAFE_NAME.fullmatch, parts)):
             raise BadRequestError("Its name, or its folder's, can't be used. Rename it.")
-        relative, path = PurePosixPath(name), self._received.joinpath(*parts)
+        relative, path = PurePosixPath(name), self.received.joinpath(*parts)
         with self._lock:
             grown = self._bytes + size - self._sizes.get(relative, 0)
             if grown > MOST_GIGABYTES * 10**9 or len(self) + (relative not in self._sizes) > MOST_FILES:
                 raise BadRequestError(f"The limit is {MOST_FILES:,} files and {MOST_GIGABYTES} GB in all.")
             path.parent.mkdir(parents=True, exist_ok=True)
-            # A preview may be reading the earlier file of this name, through a link.
+            # A preview may be reading the earlier file of this name.
             with (draft := self._folder / "arriving").open("wb") as file:
                 shutil.copyfileobj(content, file)
             draft.replace(path)
@@ -61,12 +59,12 @@ class Upload:
 
     def paths(self) -> list[Path]:
         with self._lock:
-            return [self._received / path for path in self._sizes]
+            return [self.received / path for path in self._sizes]
 
     def path(self, name: str) -> Path:
         if PurePosixPath(name) not in self._sizes:
             raise BadRequestError("That file did not arrive. Choose it again.")
-        return self._received / name
+        return self.received / name
 
     def spreadsheets(self) -> dict[str, int]:
         """The files that could be the catalogue, the likeliest first, each with the number of its drop."""
@@ -77,44 +75,10 @@ class Upload:
 
         with self._lock:
             drops = dict(self._drops)
-        others = sorted(path for path in drops if not _MEDIA_SUFFIXES.fullmatch(path.suffix.lower()))
+        others = sorted(path for path in drops if not MEDIA_SUFFIX.fullmatch(path.suffix))
         # A file that was given by itself may be of any kind, so that staff hear what kind it is.
         found = [path for path in others if len(path.parts) == 1 or path.suffix.lower() in _TABLE_SUFFIXES]
         return {str(path): drops[path] for path in sorted(found, key=likelihood, reverse=True)}
 
-    def arrange(self, spreadsheet: str) -> Path:
-        """The spreadsheet, in a folder that has each file wherever a cell is likely to say that it is.
-
-        Browsers do not tell where a file lay. So each is linked in as it came, then without the folder that
-        was dropped, and then in `pictures`, where bare names are looked for. A place that two files would
-        share gets neither.
-        """
-        arranged, sheet = self._folder / "arranged", PurePosixPath(spreadsheet)
-        shutil.rmtree(arranged, ignore_errors=True)
-        with self._lock:
-            files = list(self._sizes)
-        names = Counter(path.name for path in files)
-        ends = Counter(path.parts[1:] for path in files)
-        places = [
-            (sheet, sheet.parts[-1:]),
-            *((path, path.relative_to(sheet.parent).parts) for path in files if sheet.parent in path.parents),
-            *((path, path.parts) for path in files),
-            *((path, path.parts[1:]) for path in files if path.parts[1:] and ends[path.parts[1:]] == 1),
-            *((path, ("pictures", path.name)) for path in files if names[path.name] == 1),
-        ]
-        for path, parts in dict.fromkeys(places):
-            _link_if_free(self._received / path, arranged.joinpath(*parts))
-        return arranged / sheet.name
-
     def discard(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
-
-
-def _link_if_free(source: Path, link: Path) -> None:
-    try:
-        link.parent.mkdir(parents=True, exist_ok=True)
-        os.link(source, link)
-    except (FileExistsError, NotADirectoryError):
-        pass
-    except OSError:  # This disk has no links.
-        shutil.copyfile(source, link)

@@ -10,6 +10,7 @@ from reader.storage.backup import save_backup
 from reader.storage.kept_backups import Source, keep_backup
 from tests.support.cli import run
 from tests.support.console import drop, go, press, saved_by, see
+from tests.support.guide import Host, hosting
 from tests.support.staff import back_up, equipped, walk
 from tools.latest_counts import latest_known
 from tools.staff.packs import join, make_pack
@@ -62,6 +63,38 @@ def test_labels_are_the_commands(open_console, folder, tmp_path):
     with page.context.expect_page() as opened:
         page.get_by_role("link", name="Open the labels to print").click()
     see(opened.value, "Thing 2")
+
+
+def test_labels_are_made_for_the_new_items_once(open_console, folder, tmp_path):
+    (sheet := tmp_path / "items.csv").write_text(
+        "id,name\n" + "".join(f"00{n},Thing {n}\n" for n in range(5))
+    )
+    run("update", folder, "--items", sheet, "--yes")
+    page = open_console(folder, screen="Publish")
+    press(page, "Only for the new items")
+    see(page, "Only for: Thing 3, Thing 4.")
+    press(page, "Make the labels")
+    see(page, "2 labels on 1 sheet")
+    press(page, "For all items")
+    expect(page.get_by_role("button", name="Only for the new items")).to_have_count(0)
+
+
+def test_the_published_guide_is_checked_only_when_staff_ask(open_console, folder, tmp_path):
+    files = {}
+    with hosting(Host(files.get)) as host:
+        run("update", folder, "--guide", host.url)
+        page = open_console(folder, screen="Publish")
+        archive = zipfile.ZipFile(saved_by(page, "Download the guide", tmp_path))
+        assert not host.log
+        press(page, "Check the published guide")
+        see(page, "No guide of this venue was found")
+        files.update({name: archive.read(name) for name in archive.namelist()})
+        press(page, "Check the published guide")
+        see(page, f"This edition of the guide is at {host.url}, and is whole.")
+        run("update", folder, "--close", "002")
+        expect(page.get_by_text("and is whole")).to_have_count(0)
+        press(page, "Check the published guide")
+        see(page, "Another edition of the guide")
 
 
 def test_any_months_report_opens(open_console, tmp_path, pn532):

@@ -118,16 +118,6 @@ def test_uploads_past_a_limit_are_refused(start_console, monkeypatch):
     assert [send(name, 2_000_000)[0] for name in ("ä.jpg", "b.jpg", "b.jpg", "c.jpg")] == [200, 200, 200, 400]
 
 
-def test_a_name_that_two_dropped_pictures_share_finds_neither(tmp_path):
-    upload = uploads.Upload(tmp_path)
-    for name in ("items.csv", "one/front.jpg", "two/front.jpg", "two/deep/side.jpg"):
-        upload.add(name, BytesIO(b"x"), 1)
-    folder = upload.arrange("items.csv").parent
-    assert {path.relative_to(folder).as_posix() for path in folder.rglob("*.jpg")} == {
-        *("one/front.jpg", "two/front.jpg", "two/deep/side.jpg", "deep/side.jpg", "pictures/side.jpg")
-    }
-
-
 def test_closing_ends_a_round_in_good_order(start_console, folder, pn532):
     with listen(0) as listener, running_console(folder, pn532.path, listener) as running:
         (console := Console(running)).call("tags/start", {"job": "write"})

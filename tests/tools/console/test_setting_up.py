@@ -9,18 +9,13 @@ from playwright.sync_api import expect
 from reader import Venue
 from reader.storage.folder import key_copy
 from tests.support.cli import run
-from tests.support.console import choose_files, drop, go, press, saved_by, see
+from tests.support.console import choose_files, drop, give, go, press, saved_by, see
 from tools.setup import pictures
 
 
 def names(folder):
     catalogue = Venue.load(folder).catalogue
     return {catalogue.items[number].id: catalogue.items[number].name for number in catalogue.active}
-
-
-def give(page, path, content):
-    path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    drop(page, path)
 
 
 def make(page, folder):
@@ -42,7 +37,7 @@ def test_a_venue_is_made_from_dropped_files_and_found_again(open_console, export
     page = open_console()
     press(page, "Make a new venue")
     drop(page, sheet, photos)
-    see(page, "The picture 'x.jpg' of item 3 is not among the files that you gave.")
+    see(page, "The picture 'x.jpg' of item 3 was not found.")
     page.get_by_label("Column for: Name").select_option(label="Label")
     page.get_by_label("Name", exact=True).fill("Sea Museum")
     page.get_by_label("The guide's web address").fill("example")
@@ -68,7 +63,7 @@ def test_a_venue_elsewhere_is_opened_by_its_path_and_remembered(open_console, st
     page.get_by_text("It is somewhere else").click()
     page.get_by_label("The venue's folder").fill(str(folder.parent))
     press(page, "Open this folder")
-    see(page, "is not a venue. A venue's folder holds")
+    see(page, "it has no venue.json. To make one, press “Make a new venue”.")
     page.get_by_label("The venue's folder").fill(f'"{folder}"')
     page.keyboard.press("Enter")
     see(page, "3 items have no tag yet")
@@ -80,10 +75,10 @@ def test_changes_are_listed_and_a_sweeping_one_needs_a_tick(open_console, tmp_pa
     sheet.write_text("id,name\n" + "".join(f"{n},Thing {n}\n" for n in range(6)))
     run("init", folder, "--items", sheet, "--chip", "ntag216")
     before, page = names(folder), open_console(folder, screen="Set up")
-    give(page, sheet, "id,name\n0,Thing 0\n1,Other\n9,<img src=x>\n")
+    give(page, sheet, "id,name\n0,Thing 0\n1,Other\n9,<illegible> & <3\n")
     for words in (
         "Added: 1 item",
-        "<img src=x>",
+        "<illegible> & <3",
         "Changed: 1 item",
         "Retired: 4 items",
         "would retire 4 items",
@@ -103,13 +98,13 @@ def test_changes_are_listed_and_a_sweeping_one_needs_a_tick(open_console, tmp_pa
     page.get_by_label("Yes, I mean to do this").check()
     press(page, "Save these changes")
     see(page, "The changes are saved")
-    assert names(folder) == {"0": "Thing 0", "1": "Other", "9": "<img src=x>"}
+    assert names(folder) == {"0": "Thing 0", "1": "Other", "9": "<illegible> & <3"}
 
 
 def test_discarding_leaves_the_venue_and_an_empty_form(open_console, folder):
     page = open_console(folder, screen="Set up")
     page.get_by_label("Name", exact=True).fill("Typo")
-    see(page, "The name becomes Typo")
+    see(page, "the name: Typo")
     press(page, "Another venue", "Cancel")
     expect(page.get_by_label("Name", exact=True)).to_have_value("Typo")
     press(page, "Discard these changes")
@@ -144,7 +139,7 @@ def test_a_sheet_can_be_chosen(open_console, tmp_path):
 def test_a_file_with_no_headings_can_be_read(open_console, tmp_path):
     page = open_console(tmp_path / "new")
     give(page, tmp_path / "list.txt", "17;Vase;Krug\n18;Mask;Maske\n")
-    see(page, "no column plainly holds the items' ids")
+    see(page, "tick “The file has no row of headings”")
     page.get_by_label("The file has no row of headings").check()
     page.get_by_label("Column for: Id").select_option(label="Column 1")
     see(page, "Added: 2 items")

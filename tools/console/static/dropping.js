@@ -54,8 +54,8 @@ async function sendAll(path, files, limits, progress) {
   return refused;
 }
 
-/** `before` and `after` run round the sending, and `after` is told whether every file arrived. */
-export function dropZone({ path, words, choosers, limits, before = () => {}, after }) {
+/** `before` is given the files ahead of the sending, and `after` is told whether every file arrived. */
+export function dropZone({ path, words, choosers, limits, before, after }) {
   const status = liveRegion();
   const keepPage = (event) => event.preventDefault();
   let earlier = Promise.resolve();
@@ -72,7 +72,7 @@ export function dropZone({ path, words, choosers, limits, before = () => {}, aft
     if (files.length > limits.files || bytes > limits.gigabytes * 1e9) {
       throw new Error(`That is too much. The limit is ${number(limits.files)} files and ${limits.gigabytes} GB in all.`);
     }
-    await before();
+    await before(files);
     const progress = (done) => {
       const shown = working(`Copying ${counted(files.length, "file")}. Stay on this page.`, done, files.length);
       redraw(status, [files.length, Math.floor((100 * done) / files.length)], () => shown);

@@ -6,7 +6,8 @@ import { download, live } from "./api.js";
 
 export const number = (value) => value.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-export const day = (moment) => new Date(moment).toLocaleDateString("en-GB", { dateStyle: "long" });
+/** A bare date is given a time, or it would be midnight in Greenwich, and so the day before in America. */
+export const day = (moment) => new Date(moment.length === 10 ? `${moment}T12:00` : moment).toLocaleDateString("en-GB", { dateStyle: "long" });
 export const floorName = (floor) => (floor ? `Floor ${floor}` : "Items with no floor");
 export const pictureUrl = (name) => live.state.pictures + name;
 

@@ -4,6 +4,7 @@ import { html, redraw } from "/shared/js/dom.js";
 import { get, live, post } from "../api.js";
 import { actions, attempt, button, counted, field, hint, itemRow, number, page, region, rows, select, showFailure } from "../parts.js";
 import { placeItem } from "./placing.js";
+import { startUndo } from "./review.js";
 
 const FILTERS = [["", "All items"], ["closed", "Closed"], ["promoted", "Promoted"], ["unplaced", "Not on a plan"]];
 
@@ -74,13 +75,15 @@ export function itemsScreen({ venue }) {
   }
 
   const finder = itemFinder(row, { withFilter: true });
+  const undo = region();
   const element = page("Items", "A closed item keeps its tag, and is not recommended. A promoted one is recommended as the staff's choice.",
     html("div", { class: "card" }, finder.element),
-    hint("Changes here are saved at once. Visitors see them when you publish the guide again, and give lent readers a new pack."));
+    hint("Changes here are saved at once. Visitors see them when you publish the guide again, and give lent readers a new pack."), undo);
 
   function draw(state) {
     if (edition !== state.venue.edition) finder.refresh();
     ({ edition } = state.venue);
+    redraw(undo, state.venue.can_undo, () => state.venue.can_undo && actions(button("Undo the last change", startUndo)));
   }
   return { element, draw };
 }

@@ -5,8 +5,10 @@ import { live, post, put } from "../api.js";
 import { chooser, dropZone } from "../dropping.js";
 import { languageOptions } from "../languages.js";
 import { actions, attempt, button, card, counted, field, floorName, go, hint, liveRegion, more, notice, page, pictureUrl, region, rows, select, text } from "../parts.js";
+import { CATALOGUE_COLUMNS, furtherColumns } from "./catalogue_columns.js";
 import { columnChoices, readingChoices } from "./columns.js";
-import { previewProgress, review, saved } from "./review.js";
+import { lookCard } from "./look.js";
+import { previewProgress, review, saved, startUndo } from "./review.js";
 
 const TYPING_PAUSE_MS = 600;
 
@@ -27,9 +29,9 @@ export function setupScreen(first, facts) {
       [form, isShowingSaved] = [null, true];
       return;
     }
-    if (!form || (form.hasBegun() && !task)) {
+    if (!form || (form.hasBegun() && !task) || form.isUndo !== state.setup.choices.undo) {
       const isAgain = element.hasChildNodes();
-      [form, isShowingSaved] = [setupForm(state, facts), false];
+      [form, isShowingSaved] = [(state.setup.choices.undo ? undoForm : setupForm)(state, facts), false];
       element.replaceChildren(form.element);
       if (isAgain) element.querySelector("h1").focus();
     }
@@ -37,6 +39,14 @@ export function setupScreen(first, facts) {
   }
   draw(first);
   return { element, draw, leave: () => isShowingSaved && post("tasks/setup/dismiss").catch(() => {}) };
+}
+
+function undoForm() {
+  const changes = liveRegion();
+  const draw = ({ tasks: { setup: task } }) =>
+    redraw(changes, task, () => review(task, false, () => post("setup/undo"), () => post("setup/discard")));
+  const element = page("Undo the last change", "This puts the venue back as it was before. Counts and tags are not touched.", card("What will change", changes));
+  return { element, draw, isUndo: true, hasBegun: () => true };
 }
 
 function setupForm({ venue, setup, tasks, new_folder: newFolder }, facts) {
@@ -92,23 +102,36 @@ function setupForm({ venue, setup, tasks, new_folder: newFolder }, facts) {
     return preview();
   }
 
-  function typed(name, attributes) {
-    const input = html("input", { type: "text", value: choices.details[name] ?? venue?.settings[name] ?? "", ...attributes });
-    input.addEventListener("input", () => {
-      choices.details[name] = input.value;
-      clearTimeout(typing);
-      markOutdated();
-      typing = setTimeout(attempt(preview), TYPING_PAUSE_MS);
-    });
-    return input;
+  function type(changed) {
+    Object.assign(choices.settings, changed);
+    clearTimeout(typing);
+    markOutdated();
+    typing = setTimeout(attempt(preview), TYPING_PAUSE_MS);
+  }
+
+  const settings = { colour: "", welcome: [], ...venue?.settings, ...choices.settings };
+  const typed = (name, attributes) =>
+    html("input", { type: "text", value: settings[name] ?? "", oninput: (event) => type({ [name]: event.target.value }), ...attributes });
+
+  /** Gives the name under which the server has it. */
+  async function sendPicture([{ path, file }]) {
+    const name = `${Date.now()}/${path}`;
+    await put("setup/pictures", { path: name }, file);
+    return name;
   }
 
   async function setPlan(floor, given) {
-    const name = given && `${Date.now()}/${given[0].path}`;
-    if (given) await put("setup/plans", { path: name }, given[0].file);
-    choices.plans[floor] = name;
+    choices.plans[floor] = given && (await sendPicture(given));
+    delete choices.pages[floor];
     await preview();
   }
+
+  async function setLogo(given) {
+    choices.logo = given ? await sendPicture(given) : "";
+    await preview();
+  }
+
+  const look = lookCard(settings, { choices, type, setLogo });
 
   const zone = dropZone({
     path: "setup/files",
@@ -121,17 +144,18 @@ function setupForm({ venue, setup, tasks, new_folder: newFolder }, facts) {
     },
     after: preview,
   });
-  const language = choices.details.language ?? venue?.settings.language ?? "en";
+  const language = settings.language ?? "en";
   const chooseLanguage = (code) => {
-    choices.details.language = code;
+    choices.settings.language = code;
     return preview();
   };
   const address = { inputmode: "url", spellcheck: "false" };
   const element = page(venue ? "Set up" : "Make a new venue",
     "Nothing is saved until you have seen the changes, at the foot of this page, and agreed to them.",
+    venue?.can_undo && actions(button("Undo the last change", startUndo)),
     card("Spreadsheet and pictures",
       text(venue
-        ? "Give the whole list, with a row for each item. Items that it leaves out are retired, and keep what they have counted."
+        ? "Give the whole list, with a row for each item. Items that it leaves out are retired, and keep what they have counted. Details and tours are chosen from its columns, once it is dropped."
         : "The spreadsheet needs a row for each item, with an id that no other item has. A column can name each item's picture."),
       zone, files, progress),
     columnsCard,
@@ -144,6 +168,7 @@ function setupForm({ venue, setup, tasks, new_folder: newFolder }, facts) {
       chip,
       more("If items have pages on your own website",
         field("The address of those pages", typed("url", address), "Write {item} where the id goes, as in https://example.org/objects/{item}"))),
+    look.element,
     card("Floor plans", hint("Optional. With a picture of a floor's plan, visitors are shown the way."), plans),
     card(venue ? "What will change" : "What will be made", changes),
     !venue && !newFolder && actions(button("Back to the first page", () => go(""))));
@@ -159,16 +184,19 @@ function setupForm({ venue, setup, tasks, new_folder: newFolder }, facts) {
     const { file } = choices.reading;
     columnsCard.hidden = !file;
     redraw(files, [state.setup.files, state.setup.spreadsheets, file], () => fileList(state.setup, file));
-    redraw(columns, [ended.number, choices.reading], () => columnChoices(ended, choices.reading, facts, read));
+    redraw(columns, [ended.number, choices.reading], () => [
+      columnChoices(ended, choices.reading, CATALOGUE_COLUMNS, read), furtherColumns(ended, choices.reading, facts.roles, read)]);
     redraw(reading, [ended.number, choices.reading], () => readingChoices(ended, choices.reading, read));
     redraw(chip, choices.chip, () => !venue && chipChoice());
     const [floors, pictures] = [ended.floors ?? venue?.floors ?? [""], ended.plans ?? venue?.plans ?? {}];
-    redraw(plans, [floors, pictures], () => rows([...new Set([...floors, ...Object.keys(pictures)])].map((floor, _, all) =>
+    redraw(plans, [floors, pictures, choices.plans], () => rows([...new Set([...floors, ...Object.keys(pictures)])].map((floor, _, all) =>
       planRow(floor, Object.hasOwn(pictures, floor) && pictures[floor], all.length))));
     const shown = isCurrent ? task : refusal ?? (awaited ? { running: true } : null);
     // The changes are far down the page, so the wait for new files shows beside them too.
     if (isCurrent && !task.running) hasNewFiles = false;
     redraw(progress, hasNewFiles && shown, () => hasNewFiles && isCurrent && previewProgress(task));
+    const isShowable = shown ? Boolean(shown.changes) && !shown.running : Boolean(venue);
+    look.draw(ended.logo ?? venue?.settings.logo ?? "", isShowable ? shown?.number ?? 0 : null, state.tasks.draft);
     redraw(changes, shown, () => review(shown, !venue, preview, discard));
   }
 
@@ -196,14 +224,20 @@ function setupForm({ venue, setup, tasks, new_folder: newFolder }, facts) {
   function planRow(floor, picture, floors) {
     const name = floor || floors > 1 ? floorName(floor) : "The whole venue";
     const labelled = (words) => ({ "aria-label": `${words}: ${name}`, "data-key": `${words} ${floor}` });
+    const choosePage = ({ target }) => {
+      choices.pages[floor] = Math.max(1, Math.round(target.valueAsNumber) || 1);
+      return preview();
+    };
     return html("li", {},
       picture ? html("img", { class: "thumbnail", alt: "", src: pictureUrl(picture) }) : html("span", { class: "thumbnail" }),
       html("div", { class: "words" }, html("b", {}, name), hint(picture ? "Has a plan" : "No plan")),
-      chooser("Choose a plan", { accept: "image/*" }, (given) => setPlan(floor, given), labelled("Choose a plan")),
+      /\.pdf$/i.test(choices.plans[floor] ?? "") && html("label", { class: "check" }, "Page",
+        html("input", { type: "number", min: 1, value: choices.pages[floor] ?? 1, onchange: attempt(choosePage), ...labelled("Page") })),
+      chooser("Choose a plan", { accept: "image/*,.pdf" }, (given) => setPlan(floor, given), labelled("Choose a plan")),
       picture && button("Remove", () => setPlan(floor, null), labelled("Remove")));
   }
 
   // A reload came while files were arriving.
   if (setup.files > 0 && !tasks.setup) preview();
-  return { element, draw, hasBegun: () => hasBegun };
+  return { element, draw, isUndo: false, hasBegun: () => hasBegun };
 }
