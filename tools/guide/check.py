@@ -58,7 +58,8 @@ class Check:
     published: Published = Published.NONE
     files: int = 0
     """How many were asked for."""
-    is_whole: bool = False
+    is_whole: bool | None = None
+    """None if that could not be found out."""
     faults: list[Message] = field(default_factory=list)
     """Each with its cure."""
     notes: list[Message] = field(default_factory=list)
@@ -73,8 +74,8 @@ class Check:
         if self.published == Published.NONE:
             return f"No guide of this venue was found at {self.address}"
         edition = "This edition" if self.published == Published.CURRENT else "Another edition"
-        state = "and is whole" if self.is_whole else "but is not whole"
-        return f"{edition} of the guide is at {self.address}, {state}."
+        states = {True: "and is whole", False: "but is not whole", None: "but could not all be checked"}
+        return f"{edition} of the guide is at {self.address}, {states[self.is_whole]}."
 
     def add(self, found: str, *remedies: Remedy) -> None:
         self.faults.append(Message(found, *remedies))
@@ -139,11 +140,10 @@ def _check_files(check: Check, client: Client, page: Answer, folder: Path, progr
     if not paths:
         check.add(f"The host lacks {RECORD_FILE}, which lists that edition's files. Upload the whole folder.")
     check.files = len(paths) + 2
-    check.is_whole = (
-        is_page_whole
-        and bool(paths)
-        and not {Fault.MISSING, Fault.DAMAGED, Fault.HOST_FAILED} & {*faults.values()}
-    )
+    if not is_page_whole or {Fault.MISSING, Fault.DAMAGED} & {*faults.values()}:
+        check.is_whole = False
+    elif paths and Fault.HOST_FAILED not in faults.values():
+        check.is_whole = True
     if check.published == Published.CURRENT and (left := _withdrawn_but_there(client, base, site, folder)):
         check.add(
             f"The host still has pictures or recordings of items that are not on show: {a_few(left)}. "

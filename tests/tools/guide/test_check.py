@@ -132,6 +132,16 @@ def test_a_guide_that_has_moved_is_checked_at_its_new_address(host, folder):
         assert "worker.js" in new.log
 
 
+def test_a_host_that_breaks_off_is_not_said_to_lack_files(host, folder):
+    def break_off(path, *answer):
+        if path.startswith("media/"):
+            raise ConnectionAbortedError
+        return answer
+
+    with_fault(host, break_off)
+    assert "could not all be checked" in run("check", folder, code=1)
+
+
 def test_no_host_and_no_address(host, folder):
     host.is_up = False
     assert "does not answer" in faults(folder)[0]
