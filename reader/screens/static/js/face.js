@@ -21,8 +21,11 @@ export function venueLogo({ venue, source }) {
   return image;
 }
 
-/** @param {Screens} app */
-export function welcomeText(app) {
+/**
+ * @param {Screens} app
+ * @param {Node} [title]
+ */
+export function welcomeText(app, title) {
   const { text, language, link } = app.catalogue.welcome;
-  return (text || link) && html("div", { class: "welcome-text" }, text && prose(text, language), webLink(app, link));
+  return (text || link) && html("div", { class: "welcome-text" }, title, text && prose(text, language), webLink(app, link));
 }

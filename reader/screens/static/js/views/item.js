@@ -159,5 +159,5 @@ const whereNext = (app, next, { prediction, settings, trouble, visit }) => [
     : !next.length && html("p", { class: "finished" }, app.say(settings.same_room ? "next.room_finished" : "next.finished")),
   prediction === "unavailable" && html("p", { class: "fine" }, app.say("ratings.unavailable")),
   // A visitor's own phone opens on an item, and has shown no welcome.
-  app.options.ownPhone && visit.length === 1 && welcomeText(app),
+  app.options.ownPhone && visit.length === 1 && welcomeText(app, html("p", { class: "eyebrow" }, app.say("welcome.greeting"))),
 ];
