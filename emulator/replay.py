@@ -1,7 +1,8 @@
 """A visit log played through real tag bytes."""
 
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,9 +19,12 @@ from reader.core.ranking.recommendation import NONE, in_words
 from reader.core.ranking.tap_batch import Walk
 from reader.core.ranking.totals import Totals
 from reader.core.stop import Stop
-from reader.counting import count_visit
+from reader.counting import count_visit, outcome_of_return
 from reader.history import History
+from reader.storage.snapshot import Seen, StoredRow
 from reader.tap import Tap
+from tagformat.errors import UnusableTagError
+from tagformat.image import decode_image
 
 _BATCH_TAPS = 256
 
@@ -71,10 +75,13 @@ def _play(
             stops, left, taps = list(history.stops), [], []
             for number in visit[start : start + _BATCH_TAPS]:
                 tag = touch(tags[number])
-                contact = Contact(tag, venue.id)
-                first_ms, item = tag.meter.elapsed_ms, contact.layout.label.item
-                stops.append(Stop(item, contact.head))
-                outcome = count_visit(contact, history, venue)
+                contact = None if tag.uid in history.finished else Contact(tag, venue.id)
+                here = Stop(contact.layout.label.item, contact.head) if contact else history.finished[tag.uid]
+                first_ms, item = tag.meter.elapsed_ms, here.item
+                stops.append(here)
+                outcome = (
+                    count_visit(contact, history, venue) if contact else outcome_of_return(history, here)
+                )
                 left.append(outcome.head)
                 taps.append(Tap.of(venue.catalogue.item(item).id, [], outcome, first_ms, tag.meter))
             first = len(stops) - len(taps)
@@ -104,6 +111,15 @@ def with_phones(
         else:
             for number in stops:
                 read_as_phone(tags[number])
+
+
+def seen_by_readers(tags: Tags, visits: Mapping[int, int]) -> Iterator[Seen]:
+    """For the folder's snapshot, once its readers have brought each of these items so many visits."""
+    for item, taps in visits.items():
+        firmware = tags.peek(item)
+        with suppress(UnusableTagError):
+            head = decode_image(firmware.chip, firmware.user_area()).head
+            yield Seen(item, firmware.uid, firmware.chip.name, StoredRow.of(head), taps=taps)
 
 
 class Tally:

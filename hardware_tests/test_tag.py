@@ -12,6 +12,7 @@ from reader.core.settings import Settings
 from reader.core.stop import Stop
 from reader.links.tag import RefusedError
 from reader.storage.folder import create_folder
+from reader.storage.place import Place
 from tagformat.framing import read_frame
 from tools.staff.assigning import Choices
 from tools.staff.flashing import Erase, Flash
@@ -42,7 +43,7 @@ def flashed(request, contact, twin, tmp_path):
     create_folder(tmp_path, venue)
 
     def serve(make_job):
-        with open_venue_tags(tmp_path, Venue.load(tmp_path), emulated=False) as real, contact() as tag:
+        with open_venue_tags(Place(tmp_path), Venue.load(tmp_path)) as real, contact() as tag:
             return real.serve(make_job(real), tag).outcome
 
     serve(lambda real: Erase(real, Choices(force=True)))

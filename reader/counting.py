@@ -38,6 +38,17 @@ class Outcome(NamedTuple):
     head: Head | None = None
     """The tag as this tap left it, if it has shown that it is ours."""
 
+    @property
+    def is_visit(self) -> bool:
+        """Whether the tag's visits take in this touch, if only in the estimate of a tag that samples."""
+        return self.counted or self.status is Status.NOT_SAMPLED
+
+
+def outcome_of_return(history: History, stop: Stop) -> Outcome:
+    """For a tag in `History.finished`, which is not read again."""
+    status = history.status(stop.item)
+    return Outcome(False, _SETTLED[status], status=status, head=stop.head)
+
 
 def count_visit(contact: Contact, history: History, venue: Venue) -> Outcome:
     """Add the tag's item to the history, and the visitor to the tag. A failed write is not an error."""
@@ -60,6 +71,8 @@ class _Counting:
         was_due, trouble, lost = here in history.uncounted, "", False
         try:
             trouble = self._work()
+            if self._left:
+                history.finished[self._contact.tag.uid] = Stop(here, self._left)
         except TagLostError:
             lost = True
             trouble = _PULLED_AWAY_UNSURE if history.status(here) is Status.UNSURE else _PULLED_AWAY

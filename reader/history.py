@@ -61,6 +61,9 @@ class History:
         """Items that another tap may yet count, with the earlier try if that may have counted."""
         self.given_up: dict[int, Status] = {}
         """Items that are not known to be counted, and that no further tap will count."""
+        self.finished: dict[str, Stop] = {}
+        """By UID, the tags that a tap has left in order, as it left them. A return to one is not read, since
+        a chip that counts touches would take that for a phone."""
 
     @property
     def items(self) -> list[int]:
@@ -80,15 +83,14 @@ class History:
         self._begin(None)
 
     def encode(self) -> bytes:
-        stops = [
-            (item, head.shape, head.visits, head.exact, head.epoch, head.pace_base, bytes(head.body),
-             int(trust), head.endurance)
-            for item, head, trust in self.stops
-        ]  # fmt: skip
-        given_up = {item: status.value for item, status in self.given_up.items()}
-        body = cbor2.dumps(
-            {"stops": stops, "uncounted": self.uncounted, "given_up": given_up, "seed": self.seed}
-        )
+        values = {
+            "stops": [_stop_values(stop) for stop in self.stops],
+            "uncounted": self.uncounted,
+            "given_up": {item: status.value for item, status in self.given_up.items()},
+            "seed": self.seed,
+            "finished": {uid: _stop_values(stop) for uid, stop in self.finished.items()},
+        }
+        body = cbor2.dumps(values)
         return cbor2.dumps({"version": VERSION, "checksum": crc32(body), "body": body})
 
     def restore(self, data: bytes, name: object = "The saved visit") -> None:
@@ -100,6 +102,7 @@ class History:
         self._begin(saved.seed)
         self.stops = [stop.as_stop() for stop in saved.stops]
         self.uncounted, self.given_up = saved.uncounted, saved.given_up
+        self.finished = {uid: stop.as_stop() for uid, stop in saved.finished.items()}
 
 
 class TimedHistory(History):
@@ -155,6 +158,13 @@ def _file_name(visitor: str) -> str:
     return hashlib.sha256(visitor.encode(errors="surrogateescape")).hexdigest()[:32]
 
 
+def _stop_values(stop: Stop) -> tuple[object, ...]:
+    """In the order of `_SavedStop`."""
+    head = stop.head
+    counts = head.shape, head.visits, head.exact, head.epoch, head.pace_base, bytes(head.body)
+    return stop.item, *counts, int(stop.trust), head.endurance
+
+
 def _checked_values(data: bytes) -> Any:
     """Version 1 is the values themselves, with no checksum."""
     file = cbor2.loads(data)
@@ -197,3 +207,4 @@ class _SavedVisit(msgspec.Struct):
     uncounted: dict[int, Intent | None]
     given_up: dict[int, Status] = {}
     seed: int | None = None
+    finished: dict[str, _SavedStop] = {}

@@ -1,10 +1,10 @@
 """A reader's snapshot: the latest totals that it has read from each tag, across visitors and restarts.
 
-Lists use each reading at once. Readings reach the disk only once several visits are mixed in them, so that
-two saved copies never differ by one person's route. Saving has a thread of its own, and no list waits for it.
+Lists use each reading at once. Saving has a thread of its own, and no list waits for it.
 """
 
 import logging
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -12,32 +12,36 @@ from threading import Lock
 
 from reader.contact import Contact
 from reader.core import ageing
+from reader.core.ranking.evidence import NO_EVIDENCE, Evidence, decode_evidence
 from reader.core.ranking.totals import Row, Totals
 from reader.core.settings import Settings
 from reader.core.stop import Trust
 from reader.counting import Outcome
-from reader.history import History
+from reader.history import History, Status
 from reader.links.tag import ReaderError, RefusedError, Tag, TagLostError
-from reader.storage.readings import Reading
-from reader.storage.snapshot import SavedSnapshot, Summary
+from reader.storage.folder import EVIDENCE_FILE
+from reader.storage.place import Place
+from reader.storage.snapshot import SavedSnapshot, Seen, StoredRow
 from reader.venue import Venue
 from tagformat.errors import TagtrailError
 from tagformat.head import Head
 
-VISITS_BETWEEN_SAVES = 5
 _WRITES_BETWEEN_COUNTER_READS = 8
 # Halving rounds counts, so an honest tag's shares can add up to a little more than they should.
 _ROUNDING_ROOM = 1.5
 _log = logging.getLogger(__name__)
 
 
-def totals_of(venue: Venue, summaries: dict[int, Summary]) -> Totals:
-    rows = ((item, Row(each.head, each.ledger, each.phones)) for item, each in summaries.items())
-    return Totals(len(venue.catalogue), rows)
+def totals_of(venue: Venue, rows: Mapping[int, StoredRow]) -> Totals:
+    return Totals(
+        len(venue.catalogue), ((n, Row(row.head, row.ledger, row.phones)) for n, row in rows.items())
+    )
 
 
-def warn_unsaved(error: Exception) -> None:
-    _log.warning("The snapshot was not saved, and will be tried again: %s", error)
+def saved_evidence(folder: str | Path) -> Evidence:
+    """What the folder's pack brought or, in a master folder, what was last prepared there."""
+    path = Path(folder, EVIDENCE_FILE)
+    return decode_evidence(path.read_bytes()) if path.exists() else NO_EVIDENCE
 
 
 class Snapshot:
@@ -48,60 +52,69 @@ class Snapshot:
 
         With no folder, or without `save`, what it learns stays in memory.
         """
-        saved = None if folder is None else SavedSnapshot(folder, venue, emulated=emulated)
-        self.totals = totals_of(venue, saved.summaries() if saved else {})
-        self._settings, self._saved = venue.settings, saved if save else None
-        self._lock = Lock()
-        self._unsaved: dict[tuple[int, str], Reading] = {}
-        self._unsaved_visits: set[int] = set()
-        self._saver = ThreadPoolExecutor(1)
+        saved = None if folder is None else SavedSnapshot(Place(Path(folder).absolute(), emulated))
+        self.totals = totals_of(venue, saved.rows() if saved else {})
+        self.evidence = NO_EVIDENCE if folder is None else saved_evidence(folder)
+        self._venue, self._saved = venue, saved if save else None
+        self._lock, self._saver = Lock(), ThreadPoolExecutor(1)
+        self._unsaved: list[Seen] = []
+        self._unsaved_visits = 0
 
-    def take(self, contact: Contact, outcome: Outcome, history: History, *, is_return: bool) -> None:
-        """Learn from a tap that has just ended."""
-        head, tag, label = outcome.head, contact.tag, contact.layout.label
-        if head is None:
-            return
-        unconfirmed = history.stops[history.items.index(label.item)].trust is not Trust.PASSWORD
-        if unconfirmed and not _could_be_walked(head, self._settings):
-            return
-        self.totals.put(label.item, head)
+    def take(self, contact: Contact, outcome: Outcome, history: History) -> None:
+        """Learn from a tap that has read its tag, and has just ended."""
+        head, tag, item = outcome.head, contact.tag, contact.layout.label.item
+        unconfirmed = history.stops[history.items.index(item)].trust is not Trust.PASSWORD
+        if head is None or (unconfirmed and not _could_be_walked(head, self._venue.settings)):
+            return self.note_failed_tap(tag)
+        self.totals.put(item, head)
         if self._saved is None:
             return
         is_due = not outcome.pulled_away and head.writers % _WRITES_BETWEEN_COUNTER_READS == 1
         touches = _read_touch_counter(tag) if is_due else None
-        uncounted_touches = None if touches is None else touches - head.visits
-        with self._lock:
-            # Saving as a visit begins leaves the ones before it whole.
-            if history.seed not in self._unsaved_visits and len(self._unsaved_visits) >= VISITS_BETWEEN_SAVES:
-                self._saver.submit(self._save, self._saved, list(self._unsaved.values()))
-                self._unsaved, self._unsaved_visits = {}, set()
-            self._note(
-                Reading(tag.uid, tag.chip, label, head, uncounted_touches, int(is_return), unconfirmed)
-            )
-            if not is_return:
-                self._unsaved_visits.add(history.seed)
+        counter = None if touches is None else (head.visits, touches)
+        seen = Seen(item, tag.uid, tag.chip.name, StoredRow.of(head), unconfirmed, counter)
+        if not outcome.is_visit:
+            seen.other_touches = 1
+        elif len(self._venue.generations) == 1:
+            # During a rekey a tap may try two passwords, which a chip counts as two touches. Leaving such
+            # taps out of the tally keeps those touches in doubt, so that they never pass for phones.
+            seen.taps = 1
+        counted_stops = sum(history.status(each) is Status.COUNTED for each in history.items)
+        self._note(seen, visits=outcome.counted and counted_stops == 1)
+
+    def note_failed_tap(self, tag: Tag) -> None:
+        """Its touch must not pass for a phone. Nothing is kept of a tag that is not on record."""
+        if self._saved and tag.chip.has_touch_counter:
+            for item, recorded in self._venue.recorded_tags.items():
+                if any(each.uid == tag.uid for each in recorded):
+                    return self._note(Seen(item, tag.uid, tag.chip.name, other_touches=1), visits=0)
 
     def wait_until_saved(self) -> None:
-        """Wait for any save that is under way. The latest few visits stay unsaved."""
-        self._saver.submit(lambda: None).result()
+        self._saver.submit(self._save).result()
 
-    def _note(self, reading: Reading) -> None:
-        key = reading.label.item, reading.uid
-        if earlier := self._unsaved.pop(key, None):
-            if reading.uncounted_touches is None and earlier.uncounted_touches is not None:
-                reading = reading._replace(uncounted_touches=earlier.uncounted_touches + reading.returns)
-            reading = reading._replace(returns=reading.returns + earlier.returns)
-        self._unsaved[key] = reading
+    def close(self) -> None:
+        """Save what is left, and end the thread that saves."""
+        self._saver.submit(self._save)
+        self._saver.shutdown()
 
-    def _save(self, saved: SavedSnapshot, readings: list[Reading]) -> None:
+    def _note(self, seen: Seen, visits: int) -> None:
+        with self._lock:
+            self._unsaved.append(seen)
+            self._unsaved_visits += visits
+        self._saver.submit(self._save)
+
+    def _save(self) -> None:
+        with self._lock:
+            news, visits = list(self._unsaved), self._unsaved_visits
+        if not news or not self._saved:
+            return
         try:
-            saved.add(readings)
+            self._saved.add(news, visits)
         except (TagtrailError, OSError) as error:
-            warn_unsaved(error)
-            with self._lock:
-                later, self._unsaved = self._unsaved, {}
-                for reading in (*readings, *later.values()):
-                    self._note(reading)
+            return _log.warning("The snapshot was not saved, and will be tried again: %s", error)
+        with self._lock:
+            del self._unsaved[: len(news)]
+            self._unsaved_visits -= visits
 
 
 def _read_touch_counter(tag: Tag) -> int | None:

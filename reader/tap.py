@@ -4,15 +4,17 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from reader.contact import Contact
+from reader.core.ranking.evidence import NO_EVIDENCE
 from reader.core.ranking.interface import Ranking
 from reader.core.ranking.ranker import Ranker
 from reader.core.ranking.recommendation import Recommendation
 from reader.core.stop import Stop
-from reader.counting import Outcome, count_visit
+from reader.counting import Outcome, count_visit, outcome_of_return
 from reader.history import History, Status
 from reader.links.tag import Meter, Tag
 from reader.snapshot import Snapshot
 from reader.venue import Venue
+from tagformat.errors import TagtrailError
 
 
 class Tap(NamedTuple):
@@ -41,11 +43,6 @@ class Tap(NamedTuple):
         times = round(first_ms, 2), round(meter.elapsed_ms, 2)
         return cls(item, found, *result, *times, meter.commands, meter.writes, meter.modelled, outcome.status)
 
-    @property
-    def is_return(self) -> bool:
-        """Whether it touched the tag and added no visit, even in the estimate of a tag that samples."""
-        return not self.counted and self.status is not Status.NOT_SAMPLED
-
     def as_json(self, visitor: str) -> dict[str, Any]:
         found = [recommendation._asdict() for recommendation in self.recommendations]
         return {"visitor": visitor, **self._asdict(), "recommendations": found}
@@ -59,7 +56,8 @@ class Reader:
     ) -> None:
         """With no `snapshot`, it keeps nothing between taps, and lists rest on this visit's tags alone."""
         self.venue, self.snapshot, self._ranking = venue, snapshot, ranking
-        self._rankers = {False: Ranker(venue.catalogue, venue.settings, ranking)}
+        self._evidence = snapshot.evidence if snapshot else NO_EVIDENCE
+        self._rankers = {False: Ranker(venue.catalogue, venue.settings, ranking, self._evidence)}
 
     def tap(
         self,
@@ -76,18 +74,29 @@ class Reader:
         Raises UnusableTagError for a tag that is not this venue's, and TagLostError if it leaves before it
         is read. Once it is read there is always a list, whether or not the tag can be written.
         """
-        contact = Contact(tag, self.venue.id)
-        here = Stop(contact.layout.label.item, contact.head)
+        contact = None if tag.uid in history.finished else self._contact(tag)
+        here = Stop(contact.layout.label.item, contact.head) if contact else history.finished[tag.uid]
         item = self.venue.catalogue.item(here.item).id
         found = self.recommend([*history.stops, here], top, surprise=surprise, same_cluster=same_cluster)
         first_ms = tag.meter.elapsed_ms
         if on_ready:
             on_ready(item, found)
+        if not contact:
+            history.save()  # So that the visit does not end for want of taps.
+            return Tap.of(item, found, outcome_of_return(history, here), first_ms, tag.meter)
         outcome = count_visit(contact, history, self.venue)
         tap = Tap.of(item, found, outcome, first_ms, tag.meter)
         if self.snapshot:
-            self.snapshot.take(contact, outcome, history, is_return=tap.is_return)
+            self.snapshot.take(contact, outcome, history)
         return tap
+
+    def _contact(self, tag: Tag) -> Contact:
+        try:
+            return Contact(tag, self.venue.id)
+        except TagtrailError:
+            if self.snapshot:
+                self.snapshot.note_failed_tap(tag)
+            raise
 
     def recommend(
         self, stops: Sequence[Stop], top: int = 3, *, surprise: bool = False, same_cluster: bool = False
@@ -95,6 +104,6 @@ class Reader:
         """Where to go after the last of some stops, with no tag at hand."""
         if same_cluster not in self._rankers:
             settings = self.venue.settings._replace(same_cluster=True)
-            self._rankers[True] = Ranker(self.venue.catalogue, settings, self._ranking)
+            self._rankers[True] = Ranker(self.venue.catalogue, settings, self._ranking, self._evidence)
         totals = self.snapshot.totals if self.snapshot else None
         return self._rankers[same_cluster].recommend(stops, totals, top, surprise=surprise)

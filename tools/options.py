@@ -27,6 +27,9 @@ venue_argument = click.argument(
 input_file = click.Path(exists=True, dir_okay=False, path_type=Path)
 output_file = click.Path(dir_okay=False, path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
+confirm_date_option = click.option(
+    "--confirm-date", is_flag=True, help="Go on although today's date does not fit the venue's history."
+)
 top_option = click.option(
     "--top", type=click.IntRange(1, MAX_TOP), default=3, show_default=True, help="How many to recommend."
 )

@@ -18,14 +18,12 @@ from emulator.sandbox.inside import Probe
 from emulator.sandbox.map_data import distinct_titles
 from emulator.sandbox.trails import Trails
 from emulator.sandbox.unusable_tags import UNUSABLE_TAGS
-from emulator.saved_taps import note_taps, save_snapshot_if_due
-from emulator.store import Tags, open_tags
+from emulator.store import Tags, open_tags, tags_file
 from reader.app.context import AppContext
 from reader.app.server import BadRequestError, Json
 from reader.app.visitor import Visitor, revisions
 from reader.core.ranking.totals import Row, Totals
 from reader.snapshot import Snapshot
-from reader.storage.folder import STORE_FILE
 from reader.storage.visit_files import drop_ended_visits
 from reader.tap import Reader, Tap
 
@@ -86,14 +84,9 @@ class EmulatedVenue:
 
     def tap(self, visitor: Visitor, item: str, pull_after: int | None = None) -> Json:
         """Gives the inside of the tag."""
-        number, folder = self.context.venue.catalogue.number(item), self.context.folder
+        number = self.context.venue.catalogue.number(item)
         with visitor.all_or_nothing(), self._changing_tag(number) as tags:
-            is_new_visit = not visitor.has_stops
-            tap, inside = self._tap(visitor, tags[number], pull_after)
-            if tap and folder and not self._sandbox:
-                note_taps(tags, {number: tap.is_return}, is_new_visit)
-                save_snapshot_if_due(tags, folder)
-            return inside
+            return self._tap(visitor, tags[number], pull_after)[1]
 
     def tap_unusable(self, visitor: Visitor, kind: str) -> Json:
         with self.context.lock:
@@ -224,7 +217,7 @@ class EmulatedVenue:
 
     def _stamp(self) -> int | None:
         """Changes when any process saves the stored tags."""
-        path = self.context.folder and self.context.folder / STORE_FILE
+        path = self.context.folder and tags_file(self.context.folder)
         return path.stat().st_mtime_ns if path and path.exists() else None
 
     def _follow_store(self) -> None:

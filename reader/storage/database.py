@@ -53,6 +53,7 @@ def _create(path: Path, migrations: Sequence[Migration]) -> None:
     """The file appears with its tables, so an empty one is always a sign of damage."""
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
         _migrate(database, migrations)
+        path.parent.mkdir(mode=0o700, exist_ok=True)
         write_atomically(path, database.serialize(), replace=False)
 
 

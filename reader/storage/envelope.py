@@ -1,9 +1,9 @@
 """The wrapping that backups and packs share: CBOR with a kind, a version and a checksum."""
 
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
-from zlib import crc32
 
 import cbor2
 import msgspec
@@ -12,7 +12,7 @@ from reader.storage.versions import require_known_version
 from tagformat.errors import TagtrailError, UnusableTagError
 
 _Value = TypeVar("_Value")
-_NONSENSE = (cbor2.CBORDecodeError, msgspec.ValidationError, TypeError, ValueError, UnusableTagError)
+_NONSENSE = (cbor2.CBORDecodeError, msgspec.DecodeError, zlib.error, TypeError, ValueError, UnusableTagError)
 
 
 class StaffFileError(TagtrailError):
@@ -42,18 +42,18 @@ def holds_one(path: Path, kind: str) -> bool:
 
 def wrap(kind: str, version: int, values: msgspec.Struct) -> bytes:
     body = cbor2.dumps(msgspec.to_builtins(values, builtin_types=(bytes,)))
-    return cbor2.dumps([f"tagtrail {kind}", version, crc32(body), body])
+    return cbor2.dumps([f"tagtrail {kind}", version, zlib.crc32(body), body])
 
 
 def read(path: Path, kind: str, newest: int, decode: Callable[[int, Any], _Value]) -> _Value:
     """`decode` gets the file's version and its values. Anything after the envelope is left unread."""
     if not is_kind(path, kind):
-        raise StaffFileError(f"{path} is not a tagtrail {kind}. Make one with `tagtrail {kind}`.")
+        raise StaffFileError(f"{path} is not a tagtrail {kind}.")
     try:
         with path.open("rb") as file:
             _, version, checksum, body = cbor2.load(file)
         require_known_version(version, newest, f"The {kind} {path}")
-        if crc32(body) != checksum:
+        if zlib.crc32(body) != checksum:
             raise ValueError("wrong checksum")
         return decode(version, cbor2.loads(body))
     except _NONSENSE as error:

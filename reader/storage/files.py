@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+UNFINISHED = ".tagtrail-unfinished"
 # On Windows a virus scanner or an indexer holds a new file for a moment, and it can't be replaced till then.
 _PAUSES_BETWEEN_TRIES_S = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)
 
@@ -25,11 +26,24 @@ def write_atomically(
 
 @contextmanager
 def drafting(
-    path: Path, *, replace: bool = True, public: bool = False, durable: bool = True
+    path: Path,
+    *,
+    replace: bool = True,
+    public: bool = False,
+    durable: bool = True,
+    holds_secret: bool = False,
 ) -> Iterator[Path]:
-    """`write_atomically` for a library that wants a path. The draft becomes the file as the block ends."""
+    """`write_atomically` for a library that wants a path. The draft becomes the file as the block ends.
+
+    A kill leaves the draft behind. So one that `holds_secret` is not hidden, and the next try takes its place.
+    """
     try:
-        handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=path.suffix)
+        if holds_secret:
+            name = f"{path}{UNFINISHED}"
+            Path(name).unlink(missing_ok=True)
+            handle = os.open(name, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600)
+        else:
+            handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=path.suffix)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
     draft = Path(name)

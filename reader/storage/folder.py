@@ -2,28 +2,31 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from reader.storage.files import write_atomically
-from reader.storage.kept_backups import has_kept_name
+from reader.storage.files import UNFINISHED, drafting
+from reader.storage.place import BACKUPS_FOLDER, REHEARSAL_FOLDER
 from reader.storage.recorded_tags import RECORDED_TAGS_FILE
 from reader.venue import KEY_FILE, VENUE_FILE, Venue, VenueError, encode_key
+from tagformat.messages import Remedy, Step
 
 STORE_FILE = "tags.sqlite"
-REGISTER_FILE = "register.sqlite"
-SNAPSHOT_FILE = "snapshot.sqlite"
+HISTORY_FILE = "history.sqlite"
+SNAPSHOT_FILE = "device.sqlite"
+EVIDENCE_FILE = "evidence.npz"
 MEDIA_FOLDER = "media"
 RECOVERING_FILE = "recovering"
 """Marks a folder that was made from a backup, and has yet to learn what happened after it."""
 ROUND_LOCK_FILE = ".round.lock"
-"""Held by a staff round on real tags."""
+"""Held by a staff round."""
 _LOCK_FILE = ".venue.lock"
-_OWN_FOLDERS = (MEDIA_FOLDER, "visits")
+_OWN_FOLDERS = (MEDIA_FOLDER, REHEARSAL_FOLDER, "undo", "visits")
 _OWN_FILES = (
-    VENUE_FILE, KEY_FILE, STORE_FILE, REGISTER_FILE, SNAPSHOT_FILE, RECORDED_TAGS_FILE, RECOVERING_FILE,
+    VENUE_FILE, KEY_FILE, STORE_FILE, HISTORY_FILE, SNAPSHOT_FILE, EVIDENCE_FILE, RECORDED_TAGS_FILE,
+    RECOVERING_FILE, "stick.json", "labels.json",
+    "register.sqlite", "snapshot.sqlite",  # From releases before 0.3.0.
 )  # fmt: skip
 
 
@@ -31,14 +34,14 @@ def require_not_a_venues_file(out: Path) -> None:
     real = out.resolve()
     own = [real] if real.name.lower() in _OWN_FILES else []
     own += [parent for parent in real.parents if parent.name.lower() in _OWN_FOLDERS]
-    own += [real.parent.parent] if has_kept_name(real) else []
+    own += [real.parent.parent] if real.parent.parent.name == BACKUPS_FOLDER else []
     if any(path.with_name(VENUE_FILE).exists() for path in own):
         raise VenueError(f"{out} is one of a venue's own files. Choose another name.")
 
 
 def require_free(folder: Path) -> None:
     if (folder / VENUE_FILE).exists():
-        raise VenueError(f"{folder} is a venue already. Change it with `tagtrail update`.")
+        raise VenueError(f"{folder} is a venue already.", Remedy(Step.UPDATE, "change it"))
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise VenueError(f"{folder} exists and is not an empty folder. Choose a new name.")
 
@@ -57,10 +60,14 @@ def create_folder(
         except BaseException:
             for name in _OWN_FILES:
                 (folder / name).unlink(missing_ok=True)
-            shutil.rmtree(folder / MEDIA_FOLDER, ignore_errors=True)
+            for name in _OWN_FOLDERS:
+                shutil.rmtree(folder / name, ignore_errors=True)
             raise
     folder.parent.mkdir(parents=True, exist_ok=True)
-    draft = Path(tempfile.mkdtemp(dir=folder.parent, prefix=f".{folder.name}."))
+    # It holds keys, so it is not hidden, and one that a kill left behind goes now.
+    draft = folder.with_name(folder.name + UNFINISHED)
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(mode=0o700)
     try:
         add_files(draft)
         venue.save(draft)
@@ -78,7 +85,8 @@ def load_master(folder: Path, action: str, *, while_recovering: bool = False) ->
     if (folder / RECOVERING_FILE).exists() and not while_recovering:
         raise VenueError(
             f"{folder} was recovered from a backup, and may lack later items and passwords. It can't "
-            f"{action} until `tagtrail restore VENUE BACKUP --reader READER` has been round the tags."
+            f"{action} until a round has read the tags.",
+            Remedy(Step.GO_ON_RECOVERING, "do that round"),
         )
     return venue
 
@@ -134,4 +142,5 @@ def save_key_copy(folder: Path, out: Path) -> None:
         )
     if out.exists() and out.read_bytes() != copy:
         raise VenueError(f"{out} exists, and is not this venue's key. Choose another name.")
-    write_atomically(out, copy)
+    with drafting(out, holds_secret=True) as draft:
+        draft.write_bytes(copy)

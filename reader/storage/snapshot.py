@@ -1,8 +1,7 @@
-"""The snapshot on disk: the latest totals known for each tag, in a venue's or a device's folder.
+"""A device's snapshot on disk: the rows that its pack gave it, and what it has seen of each tag since.
 
-There is a row for each tag that an item has had, so merging never has to choose between two tags. Real and
-emulated tags are kept apart. A row has no time, and the file is rebuilt in the order of its keys after each
-change, so it does not show which rows came first.
+Every tap is saved at once. What leaves the device is a second copy of what it has seen, which is brought up
+to date only when twenty visits are mixed in the difference. No row has a time.
 """
 
 import logging
@@ -10,192 +9,198 @@ import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple, Self
 
 import msgspec
+from msgspec.structs import replace
 
-from reader.storage.backup import Backup, new_backup
+from reader.storage.counts import decode_counts
 from reader.storage.database import DatabaseError, open_database
 from reader.storage.folder import SNAPSHOT_FILE
-from reader.storage.readings import Reading, after_reading, merged
-from reader.storage.record import Record
-from reader.venue import Venue
+from reader.storage.place import Place
+from reader.storage.released import OLD_SNAPSHOT_FILE, OldRecord, read_old_snapshot
+from tagformat.chips import chip_named
 from tagformat.head import Head
 from tagformat.layout import Shape
 
+VISITS_BETWEEN_EXPORTS = 20
 _WAIT_S = 30.0
 _BUSY = "The snapshot is unchanged: another command is using it."
 _log = logging.getLogger(__name__)
+_Count = Annotated[int, msgspec.Meta(ge=0)]
 
 
-def _add_tables(database: sqlite3.Connection) -> None:
-    # `is_on_wall` marks the tag that was last read for its item. `summary` repeats what the ranking needs of
-    # `record`, in a form that loads ten times as fast.
-    database.execute(
-        "CREATE TABLE tags (emulated INTEGER, item INTEGER, uid TEXT, is_on_wall INTEGER, visits INTEGER,"
-        " summary BLOB, record BLOB, PRIMARY KEY (emulated, item, uid)) WITHOUT ROWID"
-    )
-    database.execute("CREATE TABLE device (id TEXT)")
+class StoredRow(msgspec.Struct, array_like=True, gc=False):
+    """What the ranking needs of a tag, in a form that loads quickly."""
 
-
-class Summary(msgspec.Struct, array_like=True, gc=False):
     shape: Shape
-    visits: int
+    visits: _Count
+    exact: bool
     epoch: int
     pace_base: int
     body: bytes
     endurance: int
-    phones: int
-    ledger: dict[int, int] | None
+    ledger: dict[int, int] | None = None
+    phones: int = 0
 
     @classmethod
-    def of(cls, record: Record) -> "Summary":
-        head = record.head
-        counters = record.counters if head.shape.segments else None
-        fields = head.shape, head.visits, head.epoch, head.pace_base, bytes(head.body), head.endurance
-        return cls(*fields, record.phones or 0, counters.before if counters else None)
+    def of(cls, head: Head, ledger: Mapping[int, int] | None = None, phones: int = 0) -> Self:
+        fields = head.shape, head.visits, head.exact, head.epoch, head.pace_base, bytes(head.body)
+        return cls(*fields, head.endurance, None if ledger is None else dict(ledger), phones)
+
+    @classmethod
+    def of_old(cls, record: OldRecord) -> Self:
+        counters = decode_counts(chip_named(record.chip), record.counts)
+        return cls.of(counters.head, counters.before if counters.segments else None)
 
     @property
     def head(self) -> Head:
-        return Head(self.shape, self.visits, False, self.epoch, self.pace_base, self.body, 0, self.endurance)
+        return Head(
+            self.shape, self.visits, self.exact, self.epoch, self.pace_base, self.body, 0, self.endurance
+        )
 
 
-class _Row(NamedTuple):
-    item: int
+class Seen(msgspec.Struct, array_like=True, gc=False):
+    """What one device knows of one tag."""
+
+    item: _Count
     uid: str
-    is_on_wall: bool
-    visits: int
-    data: bytes
+    chip: str
+    row: StoredRow | None = None
+    """As its latest tap left it. None if no tap got that far."""
+    unconfirmed: bool = False
+    """The tag has no password, so this may be of a copy with the same UID."""
+    counter: tuple[_Count, _Count] | None = None
+    """Its visits and its touch counter, at the latest tap that read the counter."""
+    taps: _Count = 0
+    """This device's touches of it that were visits."""
+    other_touches: _Count = 0
+    """This device's other touches, such as a tap that was pulled away."""
+
+    def then(self, later: "Seen") -> "Seen":
+        return replace(
+            later if later.row else self,
+            counter=later.counter or self.counter,
+            taps=self.taps + later.taps,
+            other_touches=self.other_touches + later.other_touches,
+        )
 
 
-_SUMMARIES, _RECORDS = msgspec.msgpack.Decoder(Summary), msgspec.msgpack.Decoder(Record)
+class DeviceTotals(NamedTuple):
+    device: str
+    """A random id, by which the touches of several devices add up, and those of one never count twice."""
+    seen: list[Seen]
+
+
+_encode = msgspec.msgpack.encode
+_decode_row, _decode_seen = msgspec.msgpack.Decoder(StoredRow).decode, msgspec.msgpack.Decoder(Seen).decode
 
 
 class SavedSnapshot:
-    """The rows of one kind of tag. Each method opens the file for itself, so any thread may call it."""
+    """Each method opens the file for itself, so any thread may call it."""
 
-    def __init__(self, folder: str | Path, venue: Venue, *, emulated: bool) -> None:
-        self._path, self._venue, self._emulated = Path(folder, SNAPSHOT_FILE), venue, emulated
+    def __init__(self, place: Place) -> None:
+        self._place, self._path = place, place.folder / SNAPSHOT_FILE
 
-    def summaries(self) -> dict[int, Summary]:
-        """Of each item's present tag."""
-        with self._decoding():
-            return {item: _SUMMARIES.decode(rows[0].data) for item, rows in self._rows("summary").items()}
+    def rows(self) -> dict[int, StoredRow]:
+        """For each item, the one with most visits."""
+        if not self._has_file():
+            return {}
+        with self._open(write=False) as database:
+            rows = {item: _decode_row(row) for item, row in database.execute("SELECT * FROM given")}
+            for seen in self._seen(database, "latest"):
+                given = rows.get(seen.item)
+                if seen.row and not given:
+                    rows[seen.item] = seen.row
+                elif seen.row and given and seen.row.visits > given.visits:
+                    rows[seen.item] = replace(seen.row, ledger=given.ledger, phones=given.phones)
+        return rows
 
-    def backup(self) -> Backup:
-        """`earlier` has the last reading of a tag that was since replaced."""
-        records, earlier = {}, {}
-        with self._decoding():
-            for item, rows in self._rows("record").items():
-                if item < len(self._venue.catalogue):
-                    found = [_RECORDS.decode(row.data) for row in rows[:2]]
-                    if not self._is_replaced(rows[0]):
-                        records[item] = found.pop(0)
-                    if found:
-                        earlier[item] = found[0]
-        return new_backup(self._venue, records, emulated=self._emulated)._replace(earlier=earlier)
+    def give(self, rows: Mapping[int, StoredRow]) -> None:
+        """Take the rows of a pack or, in a master folder, of its history."""
+        if rows:
+            with self._open(write=True) as database:
+                database.executemany(
+                    "REPLACE INTO given VALUES (?, ?)", ((n, _encode(rows[n])) for n in rows)
+                )
 
-    def put(self, records: Mapping[int, Record]) -> None:
-        """Take what a staff round found. It stands even if it has fewer visits, since staff can roll back."""
-        with self._changing() as database:
-            for item, record in records.items():
-                if record.is_trusted:
-                    self._store(database, item, record, is_on_wall=True)
+    def add(self, news: Iterable[Seen], visits: int) -> None:
+        """Take what taps have seen, and the number of visits that they began."""
+        has_moved_rows = False
+        with self._open(write=True) as database:
+            for new in news:
+                key = new.item, new.uid
+                old = database.execute("SELECT latest FROM seen WHERE item = ? AND uid = ?", key).fetchone()
+                data = _encode(_decode_seen(old[0]).then(new) if old else new)
+                has_moved_rows |= not old or len(old[0]) != len(data)
+                database.execute(
+                    "INSERT INTO seen VALUES (?1, ?2, ?3, NULL) ON CONFLICT DO UPDATE SET latest = ?3",
+                    (*key, data),
+                )
+            database.execute("UPDATE device SET unexported_visits = unexported_visits + ?", (visits,))
+        if has_moved_rows:
+            self._hide_order()
 
-    def add(self, readings: Iterable[Reading]) -> None:
-        """Take what this device's reader found."""
-        with self._changing() as database:
-            if not (row := database.execute("SELECT id FROM device").fetchone()):
-                database.execute("INSERT INTO device VALUES (?)", row := (secrets.token_hex(4),))
-            for reading in readings:
-                item = reading.label.item
-                record = after_reading(self._find(database, item, reading.uid), reading, device=row[0])
-                self._store(database, item, record, is_on_wall=True)
+    def latest(self) -> DeviceTotals:
+        """For the history of this same folder."""
+        if not self._has_file():
+            return DeviceTotals("", [])
+        with self._open(write=False) as database:
+            return DeviceTotals(self._device(database), self._seen(database, "latest"))
 
-    def merge(self, *backups: Backup) -> set[int]:
-        """Take whatever is newer in some backups or snapshots. Gives the items that this changed."""
-        changed = set()
-        with self._changing() as database:
-            for backup in backups:
-                for item, theirs in (*backup.earlier.items(), *backup.records.items()):
-                    if not theirs.is_trusted or item >= len(self._venue.catalogue):
-                        continue
-                    ours = self._find(database, item, theirs.uid)
-                    if (record := merged(ours or theirs, theirs)) != ours:
-                        self._store(database, item, record, is_on_wall=False)
-                        changed.add(item)
-        return changed
+    def for_export(self) -> DeviceTotals:
+        with self._open(write=True) as database:
+            [(visits,)] = database.execute("SELECT unexported_visits FROM device")
+            if visits >= VISITS_BETWEEN_EXPORTS:
+                database.execute("UPDATE seen SET exported = latest")
+                database.execute("UPDATE device SET unexported_visits = 0")
+            return DeviceTotals(self._device(database), self._seen(database, "exported"))
 
-    def _rows(self, column: str) -> dict[int, list[_Row]]:
-        """For each item, the row of its present tag, and then any others."""
-        by_item: dict[int, list[_Row]] = {}
-        if self._path.exists():
-            with open_database(self._path, [_add_tables], wait_s=_WAIT_S, busy=_BUSY) as database:
-                query = f"SELECT item, uid, is_on_wall, visits, {column} FROM tags WHERE emulated = ?"
-                for row in map(_Row._make, database.execute(query, (self._emulated,))):
-                    by_item.setdefault(row.item, []).append(row)
-        for rows in by_item.values():
-            if len(rows) > 1:
-                rows.sort(key=self._rank_as_present, reverse=True)
-        return by_item
+    def _has_file(self) -> bool:
+        return self._path.exists() or (self._place.venue_folder / OLD_SNAPSHOT_FILE).exists()
 
-    def _rank_as_present(self, row: _Row) -> tuple[bool, bool, bool, int, str]:
-        """Of an item's rows, the one that ranks highest is taken for its present tag."""
-        is_recorded = row.uid in self._recorded_uids(row.item)
-        return not self._is_replaced(row), row.is_on_wall, is_recorded, row.visits, row.uid
-
-    def _is_replaced(self, row: _Row) -> bool:
-        """Only the master folder can tell. A device's record of the tags is as old as its pack."""
-        uids = self._recorded_uids(row.item)
-        return bool(self._venue.key and uids and row.uid not in uids)
-
-    def _recorded_uids(self, item: int) -> list[str]:
-        return [tag.uid for tag in self._venue.recorded_tags.get(item, ()) if tag.emulated == self._emulated]
-
-    def _find(self, database: sqlite3.Connection, item: int, uid: str) -> Record | None:
-        query = "SELECT record FROM tags WHERE emulated = ? AND item = ? AND uid = ?"
-        row = database.execute(query, (self._emulated, item, uid)).fetchone()
-        return _RECORDS.decode(row[0]) if row else None
-
-    def _store(self, database: sqlite3.Connection, item: int, record: Record, *, is_on_wall: bool) -> None:
-        key = self._emulated, item
-        if is_on_wall:
-            database.execute("UPDATE tags SET is_on_wall = 0 WHERE emulated = ? AND item = ?", key)
-        database.execute(
-            "INSERT INTO tags VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
-            " is_on_wall = max(is_on_wall, excluded.is_on_wall), visits = excluded.visits,"
-            " summary = excluded.summary, record = excluded.record",
-            (
-                *key,
-                record.uid,
-                is_on_wall,
-                record.visits,
-                *map(msgspec.msgpack.encode, (Summary.of(record), record)),
-            ),
-        )
-
-    @contextmanager
-    def _changing(self) -> Iterator[sqlite3.Connection]:
-        with (
-            open_database(self._path, [_add_tables], wait_s=_WAIT_S, busy=_BUSY) as database,
-            self._decoding(),
-        ):
-            database.execute("BEGIN IMMEDIATE")
-            yield database
-            database.execute("COMMIT")
-            if database.total_changes:
-                try:
-                    database.execute("VACUUM")
-                except sqlite3.OperationalError as error:
-                    # The change is saved. A caller that took this for a failure would make it a second time.
-                    _log.warning("%s is saved, but not rebuilt until its next change: %s", self._path, error)
-
-    @contextmanager
-    def _decoding(self) -> Iterator[None]:
+    def _hide_order(self) -> None:
+        """A row of the same length is overwritten where it lies. Any other shows that it came last."""
         try:
-            yield
-        except msgspec.DecodeError as error:
-            raise DatabaseError(
-                f"{self._path} is damaged. Delete it: readers and rounds fill it again."
-            ) from error
+            with open_database(self._path, [self._create], wait_s=_WAIT_S, busy=_BUSY) as database:
+                database.execute("VACUUM")
+        except DatabaseError as error:
+            # The change is saved. A caller that took this for a failure would make it a second time.
+            _log.warning("The snapshot is saved, but its rows are not sorted: %s", error)
+
+    @staticmethod
+    def _device(database: sqlite3.Connection) -> str:
+        return str(database.execute("SELECT id FROM device").fetchone()[0])
+
+    @staticmethod
+    def _seen(database: sqlite3.Connection, column: str) -> list[Seen]:
+        query = f"SELECT {column} FROM seen WHERE {column} IS NOT NULL ORDER BY item, uid"
+        return [_decode_seen(data) for (data,) in database.execute(query)]
+
+    def _create(self, database: sqlite3.Connection) -> None:
+        """It starts with whatever release 0.2.0 had saved in the folder."""
+        database.execute("CREATE TABLE given (item INTEGER PRIMARY KEY, row BLOB)")
+        database.execute(
+            "CREATE TABLE seen (item INTEGER, uid TEXT, latest BLOB, exported BLOB, PRIMARY KEY (item, uid))"
+            " WITHOUT ROWID"
+        )
+        database.execute("CREATE TABLE device (id TEXT, unexported_visits INTEGER)")
+        device, records = read_old_snapshot(self._place)
+        database.execute("INSERT INTO device VALUES (?, 0)", (device := device or secrets.token_hex(4),))
+        for item, old in records:
+            counter = None if old.touches is None else (old.visits, old.touches)
+            row, returns = StoredRow.of_old(old), old.returns.get(device, 0)
+            data = _encode(Seen(item, old.uid, old.chip, row, old.unconfirmed, counter, 0, returns))
+            database.execute("INSERT INTO seen VALUES (?1, ?2, ?3, ?3)", (item, old.uid, data))
+
+    @contextmanager
+    def _open(self, *, write: bool) -> Iterator[sqlite3.Connection]:
+        with open_database(self._path, [self._create], wait_s=_WAIT_S, busy=_BUSY) as database:
+            database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            try:
+                yield database
+            except msgspec.DecodeError as error:
+                raise DatabaseError(
+                    f"{self._path} is damaged. Delete it: packs and taps fill it again."
+                ) from error
+            database.execute("COMMIT")

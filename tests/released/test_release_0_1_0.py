@@ -15,12 +15,13 @@ from emulator.chips import load_state
 from emulator.field import touch
 from emulator.ordinary_phone import read_as_phone
 from reader import Venue
-from reader.storage.backup import load_backup
-from reader.storage.record import Problem
+from reader.storage.place import Place
 from tests.support.cli import run
-from tests.support.staff import back_up, counters, flash, restore, walk
+from tests.support.clock import set_clock
+from tests.support.staff import Known, back_up, counters, flash, restore, walk
+from tools.history.backups import load_backup
+from tools.history.opening import reading
 from tools.staff.flashing import waiting_items
-from tools.staff.register import open_register
 
 VENUES = ("ntag216", "st25ta64k-ledger", "desfire-8k", "slix2")
 
@@ -30,11 +31,18 @@ def expected(request, tmp_path, monkeypatch):
     """Works in a copy, whose files are new enough for the saved visit to be under way."""
     shutil.copytree(Path(__file__).with_name(request.param), tmp_path / "copy", copy_function=shutil.copy)
     monkeypatch.chdir(tmp_path / "copy")
-    return json.loads(Path("expected.json").read_text())
+    # So soon after the backups that nothing asks about the date.
+    with set_clock(load_backup(Path("real.backup")).made / 1e6 + 3600):
+        yield json.loads(Path("expected.json").read_text())
 
 
 def real_tags():
     return [load_state(path.read_bytes()) for path in sorted(Path("real-tags").iterdir())]
+
+
+def all_recorded(source):
+    known = Known(source)
+    return [as_recorded(known.lives[n].reading.uid, known.counters[n]) for n in range(4)]
 
 
 def as_recorded(uid, found):
@@ -49,9 +57,8 @@ def as_recorded(uid, found):
 
 def test_the_emulated_tags_hold_their_counts_and_the_saved_visit_goes_on(expected):
     run("backup", "venue", "--out", "now")
-    records = load_backup(Path("now")).records
-    assert [as_recorded(records[n].uid, records[n].counters) for n in range(4)] == expected["emulated"][:4]
-    assert bool(records[0].counters.segments) == expected["ledger"]
+    assert all_recorded("now") == expected["emulated"][:4]
+    assert bool(Known("now").counters[0].segments) == expected["ledger"]
     assert not run("tap", "venue", "a", "--visitor", "ann", "--json")["counted"]
     assert run("tap", "venue", "c", "--visitor", "ann", "--json")["counted"]
     was, now = expected["emulated"][2], run("inspect", "venue", "c", "--json")
@@ -62,14 +69,17 @@ def test_the_emulated_tags_hold_their_counts_and_the_saved_visit_goes_on(expecte
 def test_backups_hold_their_counts(expected, kind):
     backup = load_backup(Path(f"{kind}.backup"))
     assert [item.id for item in backup.venue.catalogue.items] == expected["ids"]
-    assert (backup.emulated, backup.survey) == (kind == "emulated", "read")
-    assert [as_recorded(record.uid, record.counters) for record in backup.records.values()] == expected[kind][
-        :4
+    assert backup.is_rehearsal == (kind == "emulated")
+    # The fourth real tag is empty, and its item has the counts of the one that it replaced.
+    replaced = expected["replaced"] | {"uid": expected["real"][3]["uid"]}
+    assert all_recorded(f"{kind}.backup") == [
+        *expected[kind][:3],
+        replaced if kind == "real" else expected[kind][3],
     ]
 
 
 def test_a_replaced_tag_gets_its_earlier_counts_back(expected):
-    restore(Path("venue"), load_backup(Path("real.backup")), tag := real_tags()[3])
+    restore(Path("venue"), Path("real.backup"), tag := real_tags()[3])
     assert as_recorded(expected["replaced"]["uid"], counters(tag)) == expected["replaced"]
 
 
@@ -97,12 +107,11 @@ def test_an_image_flashes(expected):
 
 def test_a_round_brings_old_tags_up_to_date_and_counts_no_old_visit_as_a_phone(expected):
     tags, folder = real_tags()[:4], Path("venue")
-    backup, chip = back_up(folder, *tags), tags[0].chip
-    with open_register(folder) as register:
-        waiting = waiting_items(Venue.load(folder), register)
-    assert waiting == backup.having(*Problem) == ([0, 1, 2, 3] if chip.name == "slix2" else [])
-    assert (backup.unrestored, backup.lifetime_visits(3)) == ([3], expected["replaced"]["visits"])
-    assert backup.lifetime_visits(4) == expected["real"][4]["visits"]
+    known, chip = Known(back_up(folder, *tags)), tags[0].chip
+    with reading(Place(folder), venue := Venue.load(folder)) as history:
+        waiting = waiting_items(venue, history.register)
+    assert waiting == known.listed.pop("unprotected", []) == ([0, 1, 2, 3] if chip.name == "slix2" else [])
+    assert (known.listed, known.visits[3]) == ({"unrestored": [3]}, expected["replaced"]["visits"])
+    assert known.visits[4] == expected["real"][4]["visits"]
     read_as_phone(tags[0])
-    assert walk(folder, tags[:1]) == [True]
-    assert back_up(folder, *tags).phones(0) == (1 if chip.has_touch_counter else None)
+    assert Known(back_up(folder, *tags)).phones(0) == ((1, 1) if chip.has_touch_counter else None)

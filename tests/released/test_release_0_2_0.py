@@ -97,8 +97,8 @@ def test_each_month_is_as_it_was(museum, month):
     found, true = report("venue", "--month", month), museum["true"][month]
     assert not found["emulated"]
     assert column(found, "period_visits") == true_total(museum, "visits", [month])
-    assert column(found, "period_phones") == true_total(museum, "phones", [month])
-    assert [found["period"][name] for name in ("visits", "phones", "visitors")] == [
+    assert column(found, "period_phones_most") == true_total(museum, "phones", [month])
+    assert [found["period"][name] for name in ("visits", "phones_most", "visitors")] == [
         sum(true["visits"].values()),
         sum(true["phones"].values()),
         true["visitors"],
@@ -126,7 +126,7 @@ def test_two_backups_give_the_time_between(museum):
 
 
 def test_snapshots_merge_late_and_twice(museum):
-    run("merge", "venue", "unmerged.snapshot", "merged.snapshot", "march.backup")
+    run("merge", "venue", "unmerged.snapshot", "merged.snapshot", "march.backup", "--confirm-date")
     run("merge", "venue", "unmerged.snapshot")
     seen = museum["said"]["reports"]["unmerged.snapshot"]["items"]
     latest = {item: seen[item]["visits"] for item in "defg"} | true_total(museum, "visits", items="abc")
@@ -137,10 +137,10 @@ def test_snapshots_merge_late_and_twice(museum):
 
 def test_a_new_round_knows_every_tag_and_adds_up_the_lifetime(museum, pn532):
     tags = [real_tag(item) for item in NOT_RETIRED]
-    go_round(pn532, tags, "backup", "venue", "--restart")
+    go_round(pn532, tags, "backup", "venue", "--restart", "--confirm-date")
     found = report("venue")
     assert column(found, "visits") == true_total(museum, "visits")
-    assert column(found, "phones") == true_total(museum, "phones")
+    assert column(found, "phones_most") == true_total(museum, "phones")
     assert {row["condition"] for row in found["tags"]} == {"sound"}
     assert [held_by(tag, museum) for tag in tags] == [museum["real_tags"][item] for item in NOT_RETIRED]
 
@@ -209,7 +209,9 @@ def test_the_shops_warmed_up_tags_count_on(shop):
     for item in shop["ids"]:
         assert held_by(tag := real_tag(item), shop) == shop["real_tags"][item]
         assert reader.tap(touch(tag), visit).counted
-    assert column(report("venue"), "phones", shop["ids"]) == true_total(shop, "phones", items=shop["ids"])
+    assert column(report("venue"), "phones_most", shop["ids"]) == true_total(
+        shop, "phones", items=shop["ids"]
+    )
     assert column(report("venue", "--emulated"), "visits", shop["ids"]) == shop["sold"]
 
 

@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+from contextlib import nullcontext
+from pathlib import Path
 from queue import Queue
 from threading import Thread
 
@@ -11,11 +13,15 @@ from reader import History, Reader, Venue
 from reader.core.catalogue import Item
 from reader.core.settings import Settings
 from reader.storage.folder import create_folder
+from reader.storage.place import Place
 from tagformat.chips import CHIPS
 from tagformat.image import decode_image
 from tests.support.rigs import PATIENCE_S
+from tools.history.backups import for_venue, history_of, keep_backup, load_backup
+from tools.history.conditions import lists_of
+from tools.history.opening import reading
 from tools.staff.assigning import Choices
-from tools.staff.backing_up import BackupRound
+from tools.staff.backing_up import Check
 from tools.staff.flashing import Flash
 from tools.staff.restore_job import Restore
 from tools.staff.rounds import open_venue_tags
@@ -33,7 +39,7 @@ def make_venue(folder, chip="ntag216", count=3, **settings):
 
 def serve(folder, make_job, *tags):
     """The outcomes of one round, with the register of real tags."""
-    with open_venue_tags(folder, Venue.load(folder), emulated=False) as real:
+    with open_venue_tags(Place(folder), Venue.load(folder)) as real:
         job = make_job(real)
         return [real.serve(job, touch(tag) if hasattr(tag, "memory") else tag) for tag in tags]
 
@@ -43,16 +49,50 @@ def flash(folder, *tags, **choices):
 
 
 def restore(folder, backup, *tags, **choices):
-    return serve(folder, lambda real: Restore(real, backup, Choices(**choices)), *tags)
+    """From the file `backup` or, with None, from the folder's own history."""
+    venue = Venue.load(folder)
+    backup = backup and for_venue(load_backup(backup), venue)
+
+    def make_job(real):
+        if backup and not backup.is_rehearsal:
+            real.take_in(backup)
+        return Restore(real, Choices(**choices), saved)
+
+    with history_of(backup, venue) if backup else nullcontext() as saved:
+        return serve(folder, make_job, *tags)
 
 
 def back_up(folder, *tags):
-    """A whole backup round of these real tags."""
-    with open_venue_tags(folder, Venue.load(folder), emulated=False) as real:
-        job = BackupRound(real, restart=True)
+    """A round that reaches these real tags. Gives its dated backup."""
+    with open_venue_tags(Place(folder), Venue.load(folder)) as real:
+        job = Check(real, restart=True)
         for tag in tags:
             assert real.serve(job, touch(tag)).item
-        return job.finish()[0]
+        return keep_backup(real.place, job.finish(), "round")
+
+
+class Known:
+    """What a folder's history, or a backup's, says now."""
+
+    def __init__(self, source, rehearsal=False):
+        source = Path(source)
+        opened = (
+            reading(Place(source, rehearsal), Venue.load(source))
+            if source.is_dir()
+            else history_of(load_backup(source))
+        )
+        with opened as history:
+            self.lives, self.round, self.register = history.lives, history.round, history.register.tags
+            self.visits = {number: life.visits for number, life in self.lives.items() if life.points}
+            self.counters = {
+                n: found for n, life in self.lives.items() if (found := history.whole_counters(life))
+            }
+            self.listed = {name: numbers for name, numbers in lists_of(history).items() if numbers}
+
+    def phones(self, number):
+        """The least and the most."""
+        life = self.lives[number]
+        return (life.now.phones, life.now.phones_most) if life.counts_touches else None
 
 
 def equipped(folder, chip="ntag216", count=3, visitors=2, **settings):

@@ -83,8 +83,7 @@ def command(
 
     def open_reader() -> Reader:
         venue = Venue.load(folder)
-        # Taps of emulated tags reach the saved snapshot through the tags' own store.
-        return Reader(venue, snapshot=Snapshot(venue, folder, emulated=is_emulated, save=not is_emulated))
+        return Reader(venue, snapshot=Snapshot(venue, folder, emulated=is_emulated))
 
     def open_context() -> AppContext:
         context = AppContext(open_reader(), folder, warn=_warn)

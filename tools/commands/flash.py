@@ -30,8 +30,11 @@ from tools.staff.options import chip_option, count_option, open_option
 @click.option("--multi-block-read/--no-multi-block-read", "multi_block_reads", default=None,
               help="Type 5: let phones read faster. Some iPhones ignore such tags.")  # fmt: skip
 @count_option
+@options.confirm_date_option
 @options.json_option
-def command(folder: Path, reader_path: str, count: int | None, as_json: bool, **asked: Any) -> None:
+def command(
+    folder: Path, reader_path: str, count: int | None, confirm_date: bool, as_json: bool, **asked: Any
+) -> None:
     """Give items their tags, one at a time. Repeat it to resume.
 
     A tag that is in service keeps its item and its counts, and takes the venue's present link and settings.
@@ -40,7 +43,7 @@ def command(folder: Path, reader_path: str, count: int | None, as_json: bool, **
     from tools.staff.terminal import Terminal
 
     terminal = Terminal(as_json)
-    with terminal.control(reader_path, count) as control:
+    with terminal.control(reader_path, count, confirm_date) as control:
         summary = flash(folder, FlashRequest(**asked), control)
     terminal.report(summary, {"left": summary.left})
     terminal.advise_new_packs(summary)

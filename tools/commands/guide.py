@@ -33,7 +33,7 @@ def command(folder: Path, backup: Path | None, out: Path, algorithm: str, as_jso
                 "edition": site.edition,
                 "items": len(site.venue.catalogue.active),
                 "languages": site.languages,
-                "counts": counts and ("emulated" if counts.emulated else "real"),
+                "counts": counts,
                 **changes._asdict(),
                 "parts": site.part_count,
                 "kept": site.kept,

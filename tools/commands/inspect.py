@@ -81,19 +81,19 @@ def _emulated(folder: Path, venue: "Venue", item: str | None) -> Any:
 def _real(folder: Path, venue: "Venue", item: str | None, reader_path: str) -> dict[str, Any]:
     from reader.links.devices import open_device
     from reader.links.tag import TagLostError
-    from tools.staff.register import open_register
+    from tools.staff.inspecting import note_staff_touch
 
     wanted = None if item is None else venue.catalogue.items[venue.catalogue.number(item)].id
     with open_device(reader_path) as device:
         click.echo(f"Hold a tag near {device.name}.", err=True)
         for tag in device.arrivals(hint=venue.chip, notify=lambda notice: click.echo(notice, err=True)):
             try:
-                tag.read(0, tag.chip.page_bytes)
-                with open_register(folder) as register, register.noting_touches(tag):
-                    found = _read(tag, venue)
+                found = _read(tag, venue)
             except TagLostError as error:
                 click.echo(error, err=True)
                 continue
+            finally:
+                note_staff_touch(folder, venue, tag)
             # A tag that names no item may be the very one that is asked about.
             if wanted is None or found.get("item", wanted) == wanted:
                 return found

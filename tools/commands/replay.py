@@ -2,7 +2,7 @@ import gc
 import json
 import time
 from collections import Counter
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import partial
 from itertools import compress
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from tagformat.errors import TagtrailError
 from tools import options
 from tools.tables.options import TableOptions, log_options
 
@@ -45,11 +46,11 @@ def command(
 
     from emulator import played_logs
     from emulator.measures import warm_up
-    from emulator.replay import Tally, replay, with_phones
-    from emulator.saved_taps import note_taps, save_snapshot_if_due
+    from emulator.replay import Tally, replay, seen_by_readers, with_phones
     from emulator.store import open_tags
     from reader.snapshot import totals_of
     from reader.storage.folder import require_not_a_venues_file
+    from reader.storage.place import Place
     from reader.storage.snapshot import SavedSnapshot
     from reader.venue import Venue
     from tools.learning.reading import read_log_file, walks_of
@@ -66,13 +67,14 @@ def command(
         if taps.exists() and taps.samefile(visits):
             raise click.UsageError("--taps would overwrite the visit log.")
     walks = walks_of(log, venue)
-    known, started = SavedSnapshot(folder, venue, emulated=True).summaries(), time.process_time()
+    saved = SavedSnapshot(Place(folder, is_rehearsal=True))
+    known, started = saved.rows(), time.process_time()
     with open_tags(folder, venue) as tags:
         fingerprints = played_logs.fingerprints(venue, walks)
         is_new = ~played_logs.played_before(tags, fingerprints) | again
         is_lent = (100 * np.random.default_rng(0).random(len(walks)) < lent_share)[is_new].tolist()
         everybody = [stops for _, stops in compress(walks, is_new)]
-        walks, returns = list(compress(compress(walks, is_new), is_lent)), Counter[int]()
+        walks, visits_to = list(compress(compress(walks, is_new), is_lent)), Counter[int]()
         tally, total = Tally(venue.catalogue, len(walks), top), sum(len(stops) for _, stops in walks)
         snapshots = [totals_of(venue, known) for _ in range(readers)]
         with (
@@ -84,15 +86,16 @@ def command(
             for (visitor, stops), its_taps in zip(walks, played, strict=True):
                 tally.add(its_taps)
                 progress.update(len(its_taps))
-                for number, tap in zip(stops, its_taps, strict=True):
-                    returns[number] += tap.is_return
+                visits_to.update(set(stops))
                 if lines:
                     lines.writelines(json.dumps(tap.as_json(visitor)) + "\n" for tap in its_taps)
         processor_ms = round(1000 * (time.process_time() - started) / max(1, total), 3)
         played_logs.note_played(tags, fingerprints[is_new])
-        note_taps(tags, returns, len(walks))
         finish_regardless()
-        save_snapshot_if_due(tags, folder)
+        tags.save()
+        # From here on the taps count, and the next ones bring the snapshot up to date.
+        with suppress(TagtrailError, OSError):
+            saved.add(seen_by_readers(tags, visits_to), len(walks))
     skipped = len(log.visits) - len(everybody)
     phones, touches = len(everybody) - len(walks), sum(map(len, everybody)) - total
     summary = tally.summary() | {"processor_ms": processor_ms, "readers": readers, "played_before": skipped}

@@ -10,7 +10,7 @@ from tools import options
 @click.argument("source", metavar="BACKUP|VENUE", type=click.Path(exists=True, path_type=Path))
 @click.argument("backup", required=False, type=options.input_file)
 @click.option("--out", type=options.output_file, default="report.html", show_default=True, help="The page.")
-@click.option("--month", metavar="YYYY-MM|latest", help="Report on a month, from the venue's dated backups.")
+@click.option("--month", metavar="YYYY-MM|latest", help="Report on a month of the venue's history.")
 @click.option(
     "--since", type=options.input_file, metavar="BACKUP", help="Report on the time since this backup."
 )
@@ -36,36 +36,31 @@ def command(
     both, the backup's counts go by the venue's present names and links.
     """
     from tools.report.files import save_report
-    from tools.report.sources import read_month, read_sources
+    from tools.report.sources import open_sources
     from tools.report.summary import summarise
-    from tools.report.tables import totals
+    from tools.report.tables import in_seconds, totals
 
     if month and (backup or since):
-        raise click.UsageError("--month finds its own two backups in the venue's folder, so give no other.")
-    if month:
-        sources = read_month(source, month, emulated=emulated)
-    else:
-        sources = read_sources(source, backup, since, emulated=emulated)
-    if sources.swapped:
-        click.echo(f"{since} is the later of the two, so the report is on that one.", err=True)
-    inputs = filter(None, (source, backup, since))
-    report, tables, paths = save_report(sources, out, csv_folder=csv_folder, title=title, inputs=inputs)
-
-    latest, period = report.backup, report.period
-    if as_json:
-        facts = {
-            "page": str(out),
-            "csv": {name: str(path) for name, path in paths.items()},
-            "made": latest.made.isoformat(),
-            "since": report.earlier and report.earlier.made.isoformat(),
-            "month": report.month and report.month.id,
-            "emulated": latest.emulated,
-            **totals(report.lifetime.total, report.lifetime.visitors),
-            "period": period and {"name": report.period_name, **totals(period.total, period.visitors)},
-            "summary": summarise(report),
-        }
-        options.echo_json(facts | {name: table.as_json() for name, table in tables.items()})
-        return
-    click.echo(f"{report.period_name}, from {'emulated' if latest.emulated else 'real'} tags.")
-    click.echo("\n".join(map(printable, summarise(report))))
+        raise click.UsageError("--month goes by the history in the venue's folder, so give no backup.")
+    with open_sources(source, backup, since, month=month, rehearsal=emulated) as sources:
+        if sources.swapped:
+            click.echo(f"{since} is the later of the two, so the report is on that one.", err=True)
+        inputs = filter(None, (source, backup, since))
+        report, tables, paths = save_report(sources, out, csv_folder=csv_folder, title=title, inputs=inputs)
+        lifetime, period, summary = report.lifetime, report.period, summarise(report)
+        if as_json:
+            facts = {
+                "page": str(out),
+                "csv": {name: str(path) for name, path in paths.items()},
+                "made": in_seconds(report.end.at),
+                "since": report.start and in_seconds(report.start.at),
+                "month": report.month and report.month.id,
+                "emulated": report.is_rehearsal,
+                **totals(lifetime.total, lifetime.visitors),
+                "period": period and {"name": report.period_name, **totals(period.total, period.visitors)},
+                "summary": summary,
+            }
+            return options.echo_json(facts | {name: table.as_json() for name, table in tables.items()})
+    click.echo(f"{report.period_name}, from {'emulated' if report.is_rehearsal else 'real'} tags.")
+    click.echo("\n".join(map(printable, summary)))
     click.echo(f"Wrote {out}, and {len(tables)} tables as {paths['items'].with_name(f'{out.stem}-*.csv')}.")

@@ -16,7 +16,6 @@ from tools.tables.options import TableOptions, table_options
 @click.option(
     "--latest", is_flag=True, help="Take no FILE, but the latest that rounds and readers have seen."
 )
-@click.option("--warm-up", is_flag=True, help="Take no FILE, but the emulated tags as `replay` left them.")
 @click.option(
     "--forward", is_flag=True, help="Also tell each tag where its visitors went, from all the others."
 )
@@ -33,6 +32,7 @@ from tools.tables.options import TableOptions, table_options
 @click.option("--finish", is_flag=True, help="End the round that follows --key, although tags are left.")
 @count_option
 @table_options
+@options.confirm_date_option
 @options.json_option
 def command(
     folder: Path,
@@ -43,6 +43,7 @@ def command(
     items: Path | None,
     count: int | None,
     table: TableOptions,
+    confirm_date: bool,
     as_json: bool,
     **asked: Any,
 ) -> None:
@@ -50,17 +51,16 @@ def command(
 
     With no FILE, it is as --latest. With an ITEM, a blank tag of any chip becomes that item's tag.
     """
-    from reader.storage.backup import load_backup
+    from tools.history.backups import load_backup
     from tools.staff.restoring import RestoreRequest, restore
     from tools.staff.terminal import Terminal
     from tools.tables.catalogue import read_catalogue
     from tools.tables.remembering import options_after
 
-    takes_no_file = latest or asked["warm_up"]
-    if takes_no_file and item is None:
+    if latest and item is None:
         file, item = None, file
-    if (takes_no_file and file) or (latest and asked["warm_up"]):
-        raise click.UsageError("Give only one of a backup FILE, --latest and --warm-up.")
+    if latest and file:
+        raise click.UsageError("Give either a backup FILE or --latest.")
     if asked["key"] and not file:
         raise click.UsageError("--key needs the backup FILE to make the folder from.")
     terminal, backup = Terminal(as_json), load_backup(Path(file)) if file else None
@@ -68,7 +68,7 @@ def command(
         read_catalogue(items, options_after(backup.venue.table if backup else None, table)) if items else []
     )
     request = RestoreRequest(backup, item, listed=listed, **asked)
-    with terminal.control(reader_path, count) as control:
+    with terminal.control(reader_path, count, confirm_date) as control:
         summary, recovering, rows = restore(folder, request, control)
     unheard = [row.id for row in rows]
     terminal.report(summary, {"left": summary.left}, recovering=recovering, new_and_unheard=unheard)

@@ -13,19 +13,17 @@ from tools import options
 def command(folder: Path, out: Path, emulated: bool | None, as_json: bool) -> None:
     """Save what this device has learnt from the tags, as a backup.
 
-    The latest few visits are left out, so that two copies never differ by one person's route.
+    It changes only once twenty more visits have been counted, so two copies always differ by at least that
+    many people's routes, mixed.
     """
-    from tools.merging import export_snapshot
+    from reader.storage.snapshot import VISITS_BETWEEN_EXPORTS
+    from tools.history.merging import export_snapshot
 
-    backup = export_snapshot(folder, out, emulated=emulated)
-    tags, visits = len(backup.known), sum(record.lifetime_visits for record in backup.known.values())
+    place, visits = export_snapshot(folder, out, rehearsal=emulated)
     if as_json:
-        return options.echo_json(
-            {"file": str(out), "emulated": backup.emulated, "tags": tags, "visits": visits}
-        )
-    kind = "emulated tag" if backup.emulated else "tag"
-    click.echo(f"Saved the totals of {options.counted(tags, kind)} to {out}.")
-    if not tags:
-        click.echo(
-            "This folder has learnt nothing yet. A reader saves what it has read after every few visits."
-        )
+        found = {"emulated": place.is_rehearsal, "tags": len(visits), "visits": sum(visits.values())}
+        return options.echo_json({"file": str(out), **found})
+    kind = "emulated tag" if place.is_rehearsal else "tag"
+    click.echo(f"Saved the totals of {options.counted(len(visits), kind)} to {out}.")
+    if not visits:
+        click.echo(f"A device passes on what it has seen only after {VISITS_BETWEEN_EXPORTS} visits.")

@@ -22,8 +22,8 @@ def command(folder: Path | None, reader_path: str, port: int, no_browser: bool) 
 
     from reader.app.server import listen
     from reader.links.drivers import require_reader_path
+    from reader.storage.place import EMULATOR
     from tools.console.server import running_console
-    from tools.staff.progress import EMULATOR
 
     if reader_path != EMULATOR:
         require_reader_path(reader_path)

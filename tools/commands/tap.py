@@ -51,7 +51,7 @@ def command(
     With a real reader there is no ITEM: it waits for tags until Ctrl-C. Unless a --visitor is named, anybody
     may be tapping, so a minute's pause ends the visit, and it is never written to disk.
     """
-    from reader.history import HistoryFile, Status, TimedHistory
+    from reader.history import HistoryFile, TimedHistory
     from reader.snapshot import Snapshot
     from reader.tap import Reader
     from reader.venue import Venue
@@ -62,7 +62,7 @@ def command(
     if not emulated and (item is not None or pull_after is not None):
         raise click.UsageError("ITEM and --pull-after are for the emulator. A real tag names its own item.")
     venue = Venue.load(folder)
-    reader = Reader(venue, snapshot=Snapshot(venue, folder, emulated=emulated, save=not emulated))
+    reader = Reader(venue, snapshot=(snapshot := Snapshot(venue, folder, emulated=emulated)))
     is_anybody, name = visitor is None and not emulated, "visitor" if visitor is None else visitor
     pause_s = (_UNNAMED_IDLE_S if is_anybody else IDLE_S) if idle_s is None else idle_s
     # A rehearsal must not leave its counts on real tags, nor pass for a visit to them.
@@ -92,16 +92,13 @@ def command(
         return _wait_for_tags(venue, reader_path, count, serve)
 
     from emulator.field import touch
-    from emulator.saved_taps import note_taps, save_snapshot_if_due
     from emulator.store import open_tags
 
     number = venue.catalogue.number(item)
     with open_tags(folder, venue) as tags:
         history = HistoryFile(folder, owner, pause_s, before_saving=tags.save)
-        was_counted = Status.COUNTED in map(history.status, history.items)
         result = reader.tap(touch(tags[number], pull_after=pull_after), history, top, on_ready=show)
-        note_taps(tags, {number: result.is_return}, new_visits=result.counted and not was_counted)
-        save_snapshot_if_due(tags, folder)
+    snapshot.close()
     report(result)
 
 

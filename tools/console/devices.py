@@ -10,7 +10,7 @@ from reader.app.server import BadRequestError, Json, request_body
 from tools.console.tasks import Area, Task
 from tools.console.uploads import Upload
 from tools.console.workspace import Workspace
-from tools.merging import merge_snapshots
+from tools.history.merging import merge_snapshots
 from tools.staff.packs import Packed, make_pack
 from tools.sticks.drives import plugged_in_sticks
 from tools.sticks.layout import Stick
@@ -115,6 +115,6 @@ def _add_file_routes(app: Flask, workspace: Workspace) -> None:
             finally:
                 upload.discard()
             workspace.tasks.forget_made_files()
-            task.show(files=len(files), newer=len(merged.newer), emulated=merged.emulated)
+            task.show(files=len(files), newer=len(merged.newer), emulated=merged.place.is_rehearsal)
 
         return workspace.tasks.start(Area.MERGE, "merge", work)

@@ -13,7 +13,7 @@ from flask import Flask
 from reader.app.server import Json, request_body
 from reader.public import record_publication
 from reader.screens.languages import LANGUAGES_FOLDER
-from reader.storage.kept_backups import BACKUPS_FOLDER
+from reader.storage.place import BACKUPS_FOLDER
 from tools.console.tasks import Area, Task
 from tools.console.workspace import Workspace, item_card
 from tools.guide import notes

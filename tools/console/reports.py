@@ -7,10 +7,11 @@ import msgspec
 from flask import Flask
 
 from reader.app.server import Json, request_body
+from reader.storage.place import Place
 from tools.console.tasks import Area, Task
 from tools.console.workspace import Workspace
 from tools.report.files import save_report
-from tools.report.sources import months_on_offer, read_month, read_sources
+from tools.report.sources import months_on_offer, open_sources
 
 
 class _Period(msgspec.Struct):
@@ -21,7 +22,7 @@ class _Period(msgspec.Struct):
 def add_routes(app: Flask, workspace: Workspace) -> None:
     @app.get("/api/months")
     def months() -> Json:
-        found = months_on_offer(workspace.folder, emulated=workspace.rehearsal)
+        found, _ = months_on_offer(Place(workspace.folder, workspace.rehearsal))
         return {"months": [{"id": month.id, "name": month.name} for month in reversed(found)]}
 
     @app.post("/api/report")
@@ -31,12 +32,8 @@ def add_routes(app: Flask, workspace: Workspace) -> None:
 
         def work(task: Task) -> None:
             task.show(month=month)
-            sources = (
-                read_month(folder, month, emulated=emulated)
-                if month
-                else read_sources(folder, emulated=emulated)
-            )
-            save_report(sources, page)
+            with open_sources(folder, month=month or None, rehearsal=emulated) as sources:
+                save_report(sources, page)
             archive = workspace.scratch_file(f"report-{month or 'so-far'}")
             task.file = Path(shutil.make_archive(str(archive), "zip", page.parent))
             task.show(url=workspace.previews.show("report", {"index.html": page.read_bytes()}))

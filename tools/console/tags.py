@@ -3,31 +3,38 @@
 from collections import Counter, deque
 from dataclasses import replace
 from enum import StrEnum, auto
-from pathlib import Path
 from threading import Event as Signal
 
 import msgspec
-from flask import Flask, Response, send_file
+from flask import Flask, Response
 
-from reader.app.server import BadRequestError, Json, request_body
-from reader.core.catalogue import Catalogue
-from reader.storage.backup import Backup
-from reader.storage.kept_backups import kept_backups
+from reader.app.server import Json, request_body
+from reader.storage.place import Place
 from reader.venue import Venue
 from tagformat.chips import chip_named
+from tagformat.messages import Message, Step
 from tools.console.tasks import Area, Task
 from tools.console.workspace import Workspace, item_card
 from tools.doctor import diagnose
-from tools.latest_counts import latest_known
-from tools.report.sources import last_round
-from tools.staff.backing_up import LIST_ADVICE, back_up, lists_of
+from tools.history.backups import encode_backup
+from tools.history.conditions import LIST_ADVICE, lists_of
+from tools.history.dates import as_datetime
+from tools.history.history import VenueHistory
+from tools.history.opening import reading
+from tools.staff.backing_up import BackupRequest, back_up
 from tools.staff.flashing import FlashRequest, flash, waiting_items
-from tools.staff.knowledge import read_register
 from tools.staff.progress import Control, Event, Outcome, Served, Summary, Waiting
 from tools.staff.rekeying import rekey
 from tools.staff.restoring import RestoreRequest, restore
-from tools.venues import active_number
 
+_REMEDIES = {
+    Step.FORCE: "force",
+    Step.OVERWRITE_LOAN_TAG: "loan-tag",
+    Step.USE_CHIP: "chip",
+    Step.GO_WITHOUT_PASSWORD: "open",
+    Step.NAME_ITEM: "name-item",
+    Step.REPLACE: "replace",
+}
 _MOST_LISTED = 200
 _MOST_LOGGED = 30
 _TOUCH_WAIT_S = 0.05
@@ -83,17 +90,18 @@ class _Round:
     def _do(self, task: Task, control: Control) -> Summary:
         folder, asked = self._folder, self._asked
         if asked.job is Job.CHECK:
-            return back_up(folder, control, restart=asked.restart).summary
+            return back_up(folder, BackupRequest(restart=asked.restart), control).summary
         if asked.job is Job.REKEY:
             return rekey(folder, control, again=asked.restart, finish=asked.finish).summary
         is_new_tag = asked.job is Job.REPLACE
         if asked.job in (Job.REPLACE, Job.MEND):
             venue = Venue.load(folder)
-            known = latest_known(folder, venue, emulated=control.emulated)
+            with reading(Place.of_reader(folder, control.reader), venue) as history:
+                known = history.counts_at(history.life(venue.catalogue.active_number(asked.item or "")).now)
             # A loan tag is only ever taken by `flash`. “Mend” can then give it the counts.
-            if known.best(active_number(venue, asked.item or "")) and not asked.loan_tag:
+            if known and not asked.loan_tag:
                 mending = RestoreRequest(
-                    known, asked.item, replace=is_new_tag, chip=self._chip, force=asked.force, open=asked.open
+                    None, asked.item, replace=is_new_tag, chip=self._chip, force=asked.force, open=asked.open
                 )
                 return restore(folder, mending, control).summary
         request = FlashRequest(
@@ -105,15 +113,15 @@ class _Round:
             loan_tag=asked.loan_tag,
             open=asked.open,
         )
-        if control.emulated and asked.job is Job.WRITE and not asked.item:
+        if control.is_rehearsal and asked.job is Job.WRITE and not asked.item:
             return self._rehearse_writing(task, request, control)
         return flash(folder, request, control)
 
     def _rehearse_writing(self, task: Task, request: FlashRequest, control: Control) -> Summary:
         """Emulated tags would all be done at once, which is no rehearsal. So each waits for a button."""
         venue = Venue.load(self._folder)
-        with read_register(self._folder, venue, emulated=True) as register:
-            numbers = waiting_items(venue, register)
+        with reading(place := Place(self._folder, is_rehearsal=True), venue) as history:
+            numbers = waiting_items(venue, history.register)
         total, items = len(venue.catalogue.active), venue.catalogue.items
         waiting = {items[number].id: number for number in numbers}
 
@@ -123,13 +131,13 @@ class _Round:
             del waiting[event.item.id]
             # An emulated tag is given its item as it is first fetched, so the round finds nothing to write.
             if event.outcome is Outcome.UNCHANGED:
-                event = event._replace(outcome=Outcome.FLASHED, note="")
+                event = event._replace(outcome=Outcome.FLASHED, note=Message(""))
             control.report(event._replace(done=total - len(waiting), total=total))
 
         all_at_once = False
         while waiting and not all_at_once:
             item = items[next(iter(waiting.values()))]
-            control.report(Waiting(item, "", total - len(waiting), total))
+            control.report(Waiting(item, Message(""), total - len(waiting), total))
             while not task.stop.is_set() and not self._touched.wait(_TOUCH_WAIT_S):
                 pass
             self._touched.clear()
@@ -140,7 +148,7 @@ class _Round:
                 task.show(next=None)
             which = None if all_at_once else item.id
             flash(self._folder, request._replace(item=which), replace(control, report=report))
-        return Summary(venue, True, [], [*waiting.values()], bool(waiting))
+        return Summary(venue, place, [], [*waiting.values()], bool(waiting))
 
     def _show(self, task: Task, event: Event) -> None:
         if isinstance(event, Waiting):
@@ -160,13 +168,15 @@ class _Round:
                 "outcome": event.outcome,
                 "note": event.note,
                 "failed": event.needs_attention,
-                "remedy": event.remedy,
+                "remedy": next(
+                    (_REMEDIES[each.step] for each in event.note.remedies if each.step in _REMEDIES), None
+                ),
             }
             self._log.appendleft(entry)
             tally = dict(self._outcomes)
             task.show(log=list(self._log), outcomes=tally, done=event.done, total=event.total, notice="")
         else:
-            task.show(notice=event.text)
+            task.show(notice=event)
 
 
 def add_routes(app: Flask, workspace: Workspace) -> None:
@@ -174,7 +184,8 @@ def add_routes(app: Flask, workspace: Workspace) -> None:
 
     @app.get("/api/tags")
     def tag_status() -> Json:
-        return _status(workspace.folder, workspace.venue, emulated=workspace.rehearsal)
+        with reading(Place(workspace.folder, workspace.rehearsal), workspace.venue) as history:
+            return _status(history)
 
     @app.post("/api/tags/start")
     def start_round() -> Json:
@@ -193,9 +204,8 @@ def add_routes(app: Flask, workspace: Workspace) -> None:
 
     @app.get("/api/tags/backup")
     def latest_backup() -> Response:
-        if not (kept := kept_backups(workspace.folder, emulated=workspace.rehearsal)):
-            raise BadRequestError("There is no backup yet. Checking the tags makes one.")
-        return send_file(kept[-1].path, "application/octet-stream")
+        with reading(place := Place(workspace.folder, workspace.rehearsal), workspace.venue) as history:
+            return Response(encode_backup(place, history), mimetype="application/octet-stream")
 
     @app.get("/api/reader")
     def check_reader() -> Json:
@@ -207,30 +217,22 @@ def add_routes(app: Flask, workspace: Workspace) -> None:
         }
 
 
-def _status(folder: Path, venue: Venue, *, emulated: bool) -> Json:
-    with read_register(folder, venue, emulated=emulated) as register:
-        waiting, rows = waiting_items(venue, register), register.tags()
-    untagged = sum(number not in rows for number in waiting)
-    backup = last_round(folder, emulated)
+def _status(history: VenueHistory) -> Json:
+    waiting, last_round = waiting_items(history.venue, history.register), history.round
+    untagged = sum(number not in history.register.tags for number in waiting)
+    items = history.venue.catalogue.items
     return {
         "untagged": untagged,
         "outdated": len(waiting) - untagged,
-        "checked": backup and backup.made.isoformat(),
-        "findings": _findings(venue.catalogue, backup, {n: row.uid for n, row in rows.items()})
-        if backup
-        else [],
+        "checked": last_round and last_round.ended and as_datetime(last_round.ended).isoformat(),
+        "findings": [
+            {
+                "kind": kind,
+                "count": len(numbers),
+                "items": [item_card(items[number]) for number in numbers[:_MOST_LISTED]],
+                "advice": LIST_ADVICE[kind],
+            }
+            for kind, numbers in lists_of(history).items()
+            if numbers
+        ],
     }
-
-
-def _findings(catalogue: Catalogue, backup: Backup, uids: dict[int, str]) -> list[Json]:
-    """A round's lists, less the items that had no tag at the time, or have been retired since."""
-    findings, active, then = [], set(catalogue.active), {**backup.earlier, **backup.records}
-    for kind, numbers in lists_of(backup).items():
-        if items := [number for number in numbers if number in active and number in then]:
-            cards = [
-                item_card(catalogue.items[n]) | {"replaced": uids.get(n, then[n].uid) != then[n].uid}
-                for n in items[:_MOST_LISTED]
-            ]
-            advice = LIST_ADVICE.get(kind, "")
-            findings.append({"kind": kind, "count": len(items), "items": cards, "advice": advice})
-    return findings

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from reader.app.server import BadRequestError, Json
 from reader.core.catalogue import Catalogue, Item
+from reader.storage.place import EMULATOR
 from reader.storage.visit_files import drop_ended_visits
 from reader.venue import VENUE_FILE, Venue
 from tools.console.previews import Previews
 from tools.console.recent import remember_venue
 from tools.console.tasks import Area, Tasks
-from tools.staff.progress import EMULATOR
 
 _MOST_FLOORS = 200
 

@@ -4,17 +4,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reader.public import record_publication
-from reader.storage.backup import Backup
 from reader.venue import Venue
 from tools.guide.folder import Changes, check_folder, write_site
 from tools.guide.site import GuideSite, site_files
-from tools.latest_counts import has_visits, latest_counts
+from tools.history.lists import Basis, basis_of_lists
 
 
 class Guide(NamedTuple):
     site: GuideSite
-    counts: Backup | None
-    """What its lists rest on. None if no tag has a visit yet."""
+    counts: Basis | None
+    """What its lists rest on, besides the catalogue."""
 
 
 def make_guide(folder: Path) -> Guide:
@@ -31,6 +30,5 @@ def build_guide(
 
 
 def _guide_of(venue: Venue, folder: Path, backup: Path | None, algorithm: str = "") -> Guide:
-    counts = latest_counts(folder, venue, backup)
-    site = site_files(venue, folder, counts.totals, algorithm=algorithm)
-    return Guide(site, counts.backup if has_visits(counts.backup) else None)
+    totals, evidence, basis = basis_of_lists(folder, venue, backup)
+    return Guide(site_files(venue, folder, totals, evidence=evidence, algorithm=algorithm), basis)

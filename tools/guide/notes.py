@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from reader.storage.backup import Backup
 from tagformat.messages import Message, Remedy, Step
 from tools.guide.download import MOST_UNASKED_BYTES, Kept
 from tools.guide.site import GuideSite
+from tools.history.lists import Basis
 
 _MOST_NAMED = 5
 
@@ -14,12 +14,13 @@ def a_few(names: Sequence[str]) -> str:
     return ", ".join(names[:_MOST_NAMED]) + (", …" if len(names) > _MOST_NAMED else "")
 
 
-def source_of_lists(counts: Backup | None) -> str:
-    if not counts:
-        return "No tag has counts yet, so the lists go by nearness and the route."
-    if counts.emulated:
-        return "The lists rest on the counts of the rehearsal's tags."
-    return "The lists rest on the counts of real tags."
+def source_of_lists(basis: Basis | None) -> str:
+    return {
+        None: "No tag has counts yet, so the lists go by what is near and what is alike.",
+        Basis.LEARNT: "No tag has counts yet, so the lists rest on the logs that were learnt.",
+        Basis.EMULATED: "The lists rest on the counts of the rehearsal's tags.",
+        Basis.REAL: "The lists rest on the counts of real tags.",
+    }[basis]
 
 
 def host_log(site: GuideSite) -> list[str]:

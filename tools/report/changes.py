@@ -1,4 +1,4 @@
-"""What changed between two backups: in the catalogue, on the tags, and in where visitors went."""
+"""What changed between two moments: in the catalogue, on the tags, and in where visitors went."""
 
 from collections.abc import Mapping
 from enum import StrEnum
@@ -7,11 +7,12 @@ from math import sqrt
 from typing import NamedTuple
 
 from reader.core.catalogue import Item
+from reader.core.ranking.evidence import Evidence
 from reader.core.ranking.recommendation import Recommendation
-from reader.storage.backup import Backup, Survey
 from tagformat.sampling import weight_at
-from tools.report.counts import Count, is_active, lifetime_counts, was_read
+from tools.history.periods import Count
 from tools.report.first_lists import first_lists
+from tools.report.moments import Moment, lifetime_counts
 from tools.report.usage import Usage
 
 # Standard errors. Among a few hundred items, chance alone takes about one this far.
@@ -43,7 +44,7 @@ class Change(NamedTuple):
     number: int
     item: Item
     was: Item | None
-    """The item as the earlier backup describes it."""
+    """The item as it was at the start."""
     events: list[Event]
     before: int | None = None
     now: int | None = None
@@ -54,7 +55,7 @@ class Change(NamedTuple):
 
 
 class Shift(NamedTuple):
-    """An item's share of all taps up to the earlier backup, and of those since."""
+    """An item's share of all taps up to the start, and of those since."""
 
     item: Item
     before: float
@@ -62,11 +63,17 @@ class Shift(NamedTuple):
 
 
 class Changes:
-    def __init__(self, usage: Usage, earlier: Backup, lists: Mapping[int, list[Recommendation]]) -> None:
+    def __init__(
+        self, usage: Usage, earlier: Moment, lists: Mapping[int, list[Recommendation]], evidence: Evidence
+    ) -> None:
         """`lists` are the first lists at the period's end."""
-        latest = self._latest = usage.latest
+        latest = self._latest = usage.end
         then, now = earlier.venue.catalogue, latest.venue.catalogue
-        before, after, old_lists = lifetime_counts(earlier), lifetime_counts(latest), first_lists(earlier)
+        before, after, old_lists = (
+            lifetime_counts(earlier),
+            lifetime_counts(latest),
+            first_lists(earlier, evidence),
+        )
         # An item that never reached a tag gives its number back when it is retired.
         kept = {number: item for number, item in enumerate(then.items) if now.is_same_item(number, item.id)}
         gone = ((number, then.items[number]) for number in then.active if number not in kept)
@@ -98,14 +105,17 @@ class Changes:
         steady = [
             (row, row.before, row.gained.taps)
             for row in self.rows
-            if row.gained and row.before is not None and _HARMLESS.issuperset(row.events)
+            if row.gained
+            and not row.gained.is_partial
+            and row.before is not None
+            and _HARMLESS.issuperset(row.events)
         ]
         all_before, all_since = sum(row[1] for row in steady), sum(row[2] for row in steady)
         if not all_before or not all_since:
             return []
         shifts = []
         for row, before, since in steady:
-            record = self._latest.best(row.number)
+            record = self._latest.counts(row.number)
             # A tag that samples counts in steps, which chance moves further.
             step = weight_at(record.visits, record.chip.endurance) if record else 1
             pooled = (before + since) / (all_before + all_since)
@@ -117,8 +127,8 @@ class Changes:
         return sorted(shifts, key=lambda shift: shift.before - shift.since)
 
 
-def _events(number: int, was: Item | None, earlier: Backup, latest: Backup) -> list[Event]:
-    was_active, is_still_active = bool(was) and is_active(earlier, number), is_active(latest, number)
+def _events(number: int, was: Item | None, earlier: Moment, latest: Moment) -> list[Event]:
+    was_active, is_still_active = bool(was) and earlier.is_active(number), latest.is_active(number)
     if not was or not was_active or not is_still_active:
         happened = {
             Event.ADDED: not was,
@@ -126,17 +136,22 @@ def _events(number: int, was: Item | None, earlier: Backup, latest: Backup) -> l
             Event.RETIRED: not is_still_active and (was_active or not was),
         }
         return [event for event, did in happened.items() if did]
-    item, old, new = latest.venue.catalogue.items[number], earlier.best(number), latest.best(number)
+    item, levels = (
+        latest.venue.catalogue.items[number],
+        (earlier.levels.get(number), latest.levels.get(number)),
+    )
+    old, new = (level and level.point.latest for level in levels)
     # Readers know only the tags that visitors tapped, so their silence means nothing.
-    are_rounds = Survey.READERS not in (earlier.survey, latest.survey)
+    are_rounds = not (earlier.is_from_readers or latest.is_from_readers)
+    was_read, is_read = (bool(level and level.is_exact) for level in levels)
     happened = {
         Event.RENAMED: was.name != item.name,
         Event.NEW_ID: was.id != item.id,
         Event.MOVED: _has_moved(was, item),
         Event.REPLACED: bool(old and new and old.uid != new.uid),
         Event.RESET: bool(old and new and new.visits < old.visits),
-        Event.LOST: are_rounds and was_read(earlier, number) and not was_read(latest, number),
-        Event.FOUND: are_rounds and was_read(latest, number) and not was_read(earlier, number),
+        Event.LOST: are_rounds and was_read and not is_read and bool(latest.history.life(number).finding),
+        Event.FOUND: are_rounds and is_read and not was_read,
     }
     return [event for event, did in happened.items() if did]
 

@@ -1,22 +1,27 @@
-"""What each tag recommends to a visitor whose first stop it is, on a reader that knows a whole backup."""
+"""What each tag recommends to a visitor whose first stop it is, on a reader that knows every tag's counts."""
 
+from reader.core.ranking.evidence import Evidence
 from reader.core.ranking.ranker import Ranker
 from reader.core.ranking.recommendation import Recommendation, in_words
 from reader.core.ranking.tap_batch import Walk
+from reader.core.ranking.totals import Row, Totals
 from reader.core.stop import Stop
-from reader.snapshot import totals_of
-from reader.storage.backup import Backup
-from reader.storage.snapshot import Summary
-from tools.report.counts import lifetime_counts
+from tools.report.moments import Moment
 
 _LIST_LENGTH = 3
 
 
-def first_lists(backup: Backup) -> dict[int, list[Recommendation]]:
-    venue, used = backup.venue, ((n, each) for n, each in backup.known.items() if each.visits or each.phones)
-    totals = totals_of(venue, {number: Summary.of(record) for number, record in used})
-    stops = [Stop(n, record.head) for n in lifetime_counts(backup) if (record := backup.best(n))]
+def first_lists(moment: Moment, evidence: Evidence) -> dict[int, list[Recommendation]]:
+    venue, rows, stops = moment.venue, [], []
+    for number, level in moment.levels.items():
+        if number < len(venue.catalogue) and (counts := moment.counts(number)):
+            head, ledger = counts.for_lists(venue.settings.half_life)
+            if head.visits or level.phones:
+                rows.append((number, Row(head, ledger, level.phones)))
+            if number not in venue.catalogue.retired:
+                stops.append(Stop(number, head))
+    totals = Totals(len(venue.catalogue), rows)
     walks = (Walk.at_end([stop], totals) for stop in stops)
-    lists = Ranker(venue.catalogue, venue.settings).rank(walks, _LIST_LENGTH)
-    rows = zip(stops, *(column.tolist() for column in lists), strict=True)
-    return {stop.item: in_words(venue.catalogue, *row) for stop, *row in rows}
+    lists = Ranker(venue.catalogue, venue.settings, evidence=evidence).rank(walks, _LIST_LENGTH)
+    found = zip(stops, *(column.tolist() for column in lists), strict=True)
+    return {stop.item: in_words(venue.catalogue, *row) for stop, *row in found}

@@ -12,11 +12,12 @@ from math import ceil
 from typing import NamedTuple
 
 from reader.core import ageing
-from reader.storage.backup import Backup
-from reader.storage.record import Record
 from tagformat.head import Head
-from tools.report.counts import Count
+from tools.history.item_counts import ItemCounts
+from tools.history.periods import Count
+from tools.report.moments import Moment
 
+FEWEST_WALKS = 3
 # Halving rounds counts, which would drown a difference of fewer taps than this.
 _FEWEST_TAPS_AFTER_HALVING = 8
 
@@ -28,38 +29,46 @@ class Flow(NamedTuple):
     share: float
     """Of the taps at `end`, those by visitors whose latest new item was `start`."""
     is_estimate: bool
+    counted: float
+    """The walks that tags hold of it, from which an estimate is scaled up."""
 
 
-def find_flows(counts: Mapping[int, Count], latest: Backup, earlier: Backup | None = None) -> list[Flow]:
+def find_flows(counts: Mapping[int, Count], end: Moment, start: Moment | None = None) -> list[Flow]:
     """Into the items of `counts`, in the time that those cover. Busiest first. Some have no walks."""
-    half_life = latest.venue.settings.half_life
+    half_life = end.venue.settings.half_life
     flows: list[Flow] = []
-    for end, count in counts.items():
-        if count.taps and (new := latest.best(end)):
-            old = earlier.best(end) if earlier else None
+    for to, count in counts.items():
+        if count.taps and (new := end.counts(to)):
+            old = start.counts(to) if start else None
             is_continuous = old and old.uid == new.uid and new.visits - old.visits == count.taps
-            start = old.head if old and is_continuous else None
-            is_plain = new.head.exact and bool(start or new.visits == count.taps) and not count.is_estimate
-            walks: dict[int, float] = defaultdict(float)
+            then = old.head if old and is_continuous else None
+            is_plain = new.head.exact and bool(then or new.visits == count.taps) and not count.is_estimate
+            walks, counted = defaultdict[int, float](float), defaultdict[int, float](float)
             for head, taps in taps_by_tag(new, count.taps):
-                for item, share in _shares(head, start, half_life):
+                for item, came, share in _shares(head, then if head is new.head else None, half_life):
                     walks[item] += share * taps
-            flows += (Flow(item, end, round(n), n / count.taps, not is_plain) for item, n in walks.items())
+                    counted[item] += came
+            flows += (
+                Flow(n, to, round(w), w / count.taps, not is_plain, counted[n]) for n, w in walks.items()
+            )
     return sorted(flows, key=lambda flow: (-flow.walks, flow.start, flow.end))
 
 
-def taps_by_tag(record: Record, taps: int) -> Iterator[tuple[Head, int]]:
+def taps_by_tag(counts: ItemCounts, taps: int) -> Iterator[tuple[Head, int]]:
     """An item's latest taps, shared out among its present tag and any earlier ones that were not restored."""
-    yield record.head, min(taps, record.visits)
-    taps -= record.visits
-    for part in reversed(record.lost):
+    yield counts.head, min(taps, counts.visits)
+    taps -= counts.visits
+    for counters, visits in reversed(counts.lost_counters) if taps > 0 else ():
         if taps > 0:
-            yield part.counters.head, min(taps, part.visits)
-            taps -= part.visits
+            yield counters.head, min(taps, visits)
+            taps -= visits
 
 
-def _shares(head: Head, start: Head | None, half_life: int | None) -> Iterator[tuple[int, float]]:
-    """Where the tag's visitors came from. With `start`, what is left of the counts from then is taken off."""
+def _shares(head: Head, start: Head | None, half_life: int | None) -> Iterator[tuple[int, float, float]]:
+    """Where the tag's visitors came from: the item, their count, and their share.
+
+    With `start`, what is left of the counts from then is taken off.
+    """
     half_life = None if head.exact else half_life
     for entry in head.entries():
         if not entry.just_before:
@@ -74,12 +83,11 @@ def _shares(head: Head, start: Head | None, half_life: int | None) -> Iterator[t
                 came, basis = came - left * (old.just_before if old else 0), basis - left * old_basis
         # Rounding can leave less than nothing, which stays in so that the sum of the shares is unbiased.
         if basis > 0:
-            yield entry.item, min(1.0, came / basis)
+            yield entry.item, came, min(1.0, came / basis)
 
 
-def is_first_stop_only(backup: Backup, number: int) -> bool:
+def is_first_stop_only(counts: ItemCounts | None) -> bool:
     """Whether none of an item's visitors had tapped another before, so that none had one to return to."""
-    record = backup.best(number)
-    if not record or record.lost or not record.head.exact:
+    if not counts or counts.lost or not counts.head.exact:
         return False
-    return not any(entry.before for entry in record.head.entries())
+    return not any(entry.before for entry in counts.head.entries())

@@ -1,25 +1,22 @@
-"""The months that a venue's dated backups can report on.
+"""The months that a history can report on."""
 
-Staff do their round near the turn of the month, on either side of it. A month runs from the backup that
-closed the month before to its own closing backup, so that every tap falls in exactly one month.
-"""
-
-from datetime import date, datetime, timedelta
-from itertools import groupby
-from pathlib import Path
+from datetime import date, timedelta
+from statistics import median_low
 from typing import NamedTuple
 
-from reader.storage.kept_backups import KeptBackup, kept_backups
-
-_CLOSING_DAYS = 3
-"""A backup on one of a month's first days can close the month before."""
+from tools.history.dates import as_datetime, in_words, local_day, midnight
+from tools.history.facts import DAY
+from tools.history.history import VenueHistory
+from tools.history.periods import NEAR_DAYS, level_at_turn
+from tools.history.store import now
 
 
 class Month(NamedTuple):
     first_day: date
-    start: KeptBackup | None
-    """None for the first month, which has all that the tags had counted by its end."""
-    end: KeptBackup
+    is_first: bool
+    """The first month has all that the tags had counted by its end."""
+    known_until: int
+    """Its last moment or, while no news has come from near its end, the latest news."""
 
     @property
     def id(self) -> str:
@@ -27,60 +24,76 @@ class Month(NamedTuple):
         return f"{self.first_day:%Y-%m}"
 
     @property
+    def start(self) -> int | None:
+        return None if self.is_first else midnight(self.first_day)
+
+    @property
+    def end(self) -> int:
+        return midnight(_next_month(self.first_day))
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.is_first and self.known_until == self.end - 1
+
+    @property
     def name(self) -> str:
-        """The month's own name if its backups lie near its two ends, or else the days that it covers."""
-        first = self.first_day
-        ends = ((self.start, first), (self.end, _next_month(first)))
-        if all(kept and abs(_distance(_local_day(kept.made), turn)) <= _CLOSING_DAYS for kept, turn in ends):
-            return f"{first:%B %Y}"
-        return span(self.start.made if self.start else None, self.end.made)
+        return f"{self.first_day:%B %Y}" if self.is_whole else span(self.start, self.known_until)
 
 
-def list_months(folder: Path, *, emulated: bool) -> list[Month]:
-    """Oldest first. A month with no backup is left out, and the next one covers it. It opens no backup."""
-    kept = kept_backups(folder, emulated=emulated)
-    # A day's last backup stands for it, since a round that was interrupted leaves a partial one.
-    by_day = {_local_day(each.made): each for each in kept}
-    months: list[Month] = []
-    for first, days in groupby(by_day, lambda day: _month_of(day, min(by_day), max(by_day))):
-        turn = _next_month(first)
-        closing = min(days, key=lambda day: abs(_distance(day, turn)))
-        months.append(Month(first, months[-1].end if months else None, by_day[closing]))
+def list_months(history: VenueHistory) -> list[Month]:
+    """Oldest first. Every visit that is known falls in one of them."""
+    lives = [life for life in history.lives.values() if life.points]
+    if not lives:
+        return []
+    opening, news = min((life.points[0] for life in lives), key=lambda point: point.at), history.last_news
+    first, last = local_day(opening.at).replace(day=1), _month_closed_at(news)
+    # Visits that a month's first days found on the tags are from the month before.
+    if last >= first and any(life.points[0].visits for life in lives if life.points[0].at < _settled(first)):
+        first = _month_closed_at(opening.at)
+    last = max(first, last)
+    ends = ((level_at_turn(life, midnight(_next_month(last))), life.points[-1]) for life in lives)
+    if any(level and level[:3] != (point.visits, point.phones, point.phones_most) for level, point in ends):
+        last = _next_month(last)
+    months, day = [], first
+    while day <= last:
+        end = midnight(_next_month(day))
+        is_closed = news >= end - NEAR_DAYS * DAY and day != first
+        months.append(Month(day, day == first, end - 1 if is_closed else min(news, end - 1)))
+        day = _next_month(day)
     return months
 
 
-def _month_of(day: date, earliest: date, latest: date) -> date:
-    """The first day of the month that a backup can close."""
-    first = day.replace(day=1)
-    # A venue's very first backups, in a month's first days, belong to that month until there is a later one.
-    if day.day <= _CLOSING_DAYS and (earliest < first or (latest - first).days >= _CLOSING_DAYS):
-        return (first - timedelta(days=1)).replace(day=1)
-    return first
+def latest_month(history: VenueHistory, months: list[Month]) -> Month:
+    """That of the last merge, or by which most tags were last read. Checking a few tags begins no month."""
+    lives = [life for number in history.tagged if (life := history.life(number)).points]
+    read = median_low(life.read_at for life in lives) if lives else 0
+    merged = max((life.points[-1].at for life in lives if not life.points[-1].is_exact), default=0)
+    newest = _month_closed_at(min(now(), max(read, merged) or history.last_news))
+    return next((month for month in reversed(months) if month.first_day <= newest), months[0])
 
 
-def _distance(day: date, turn: date) -> float:
-    """In days, from the midnight that begins `turn` to the noon of `day`."""
-    return (day - turn).days + 0.5
+def _settled(first_day: date) -> int:
+    return midnight(first_day) + NEAR_DAYS * DAY
+
+
+def _month_closed_at(at: int) -> date:
+    """News from a month's first days closes the month before."""
+    return local_day(at - NEAR_DAYS * DAY).replace(day=1)
 
 
 def _next_month(first: date) -> date:
     return (first + timedelta(days=31)).replace(day=1)
 
 
-def _local_day(moment: datetime) -> date:
-    return moment.astimezone().date()
+def day(at: int) -> str:
+    return in_words(local_day(at))
 
 
-def day(moment: datetime) -> str:
-    local = _local_day(moment)
-    return f"{local.day} {local:%B %Y}"
-
-
-def span(start: datetime | None, end: datetime) -> str:
-    if not start:
+def span(start: int | None, end: int) -> str:
+    if start is None:
         return f"Up to {day(end)}"
-    first, last = _local_day(start), _local_day(end)
-    if first == last:
-        return f"{day(end)}, {start.astimezone():%H:%M} to {end.astimezone():%H:%M}"
+    first, last = (as_datetime(at).astimezone() for at in (start, end))
+    if first.date() == last.date():
+        return f"{day(end)}, {first:%H:%M} to {last:%H:%M}"
     opening = day(start) if first.year != last.year else f"{first.day} {first:%B}"
     return f"{opening} to {day(end)}"

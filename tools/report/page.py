@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from reader.storage.backup import Survey
-from reader.storage.record import WORN
+from tools.history.conditions import WORN
+from tools.history.dates import as_datetime
 from tools.options import counted
 from tools.report import months, summary, wording
 from tools.report.changes import Event
 from tools.report.picture import draw_picture
 from tools.report.report import Report
+from tools.report.tables import in_seconds
 
 
 def render_page(report: Report, table_files: Sequence[str] = ()) -> bytes:
@@ -25,7 +26,9 @@ def render_page(report: Report, table_files: Sequence[str] = ()) -> bytes:
     environment.filters.update(
         counted=counted,
         day=months.day,
-        moment=lambda moment: f"{months.day(moment)}, {moment.astimezone():%H:%M %Z}",
+        moment=lambda at: f"{months.day(at)}, {as_datetime(at).astimezone():%H:%M %Z}",
+        in_seconds=in_seconds,
+        phone_figure=wording.phone_figure,
         percent=wording.percent,
         qualifier=wording.qualifier,
         rounded=wording.rounded,
@@ -39,15 +42,14 @@ def render_page(report: Report, table_files: Sequence[str] = ()) -> bytes:
     html = environment.get_template("page.html").render(
         report=report,
         usage=report.usage,
-        backup=report.backup,
+        end=report.end,
         items=report.catalogue.items,
         clustered=len({item.cluster for item in report.catalogue.items}) > 1,
         sentences=summary.summarise(report),
-        state_of_tags=summary.state_of_tags(report.upkeep),
+        state_of_tags=summary.state_of_tags(report),
         picture=draw_picture(report.usage),
         table_files=table_files,
         Event=Event,
-        Survey=Survey,
         worn_from=WORN,
     )
     # A title taken from a file's name may hold bytes that are not text.

@@ -1,12 +1,12 @@
 """The report in a few plain sentences."""
 
-from reader.storage.backup import Survey
+from tagformat.messages import Message, Remedy, Step
+from tools.history.conditions import Condition
 from tools.options import counted
 from tools.report import wording
 from tools.report.changes import Changes, Event
 from tools.report.months import day
 from tools.report.report import Report
-from tools.report.upkeep import Upkeep
 from tools.report.usage import Usage
 from tools.report.wording import joined, percent
 
@@ -27,25 +27,41 @@ def summarise(report: Report) -> list[str]:
         sentences = [_total(report), _against_month_before(report), _extremes(usage), _busiest_path(usage)]
     elif not usage.counts:
         sentences = ["No tag's count is known, so there are no taps to report."]
-    elif report.earlier:
+    elif report.start:
         known = " on the tags that can be compared" if usage.total.is_partial else ""
-        sentences = [f"Since {day(report.earlier.made)} there are no new taps{known}."]
+        sentences = [f"{_when(report)} there are no new taps{known}."]
     else:
         sentences = ["No tap has been counted yet. The figures will fill in as visitors tap the tags."]
-    sentences += [_changes(report.changes) if report.changes else "", state_of_tags(report.upkeep)]
+    sentences += [
+        _unclear_touches(usage),
+        _changes(report.changes) if report.changes else "",
+        state_of_tags(report),
+    ]
     return [sentence for sentence in sentences if sentence]
+
+
+def _when(report: Report) -> str:
+    if report.month and report.month.is_whole:
+        return f"In {report.month.name}"
+    return f"Since {day(report.start.at)}" if report.start else f"By {day(report.end.at)}"
+
+
+def _unclear_touches(usage: Usage) -> str:
+    if usage.total.phones or not usage.total.phones_most:
+        return ""
+    times = counted(usage.total.phones_most, "more time")
+    return f"The tags were touched {times}, which may all have been lent devices' failed taps."
 
 
 def _total(report: Report) -> str:
     usage = report.usage
     total, visitors, parts = usage.total, usage.visitors, []
-    when = f"Since {day(report.earlier.made)}" if report.earlier else f"By {day(report.backup.made)}"
     if total.taps:
         parts.append(f"{wording.people(visitors)} made {wording.taps(total)}")
     if total.phones:
-        times = counted(wording.rounded(total.phones, 3), "time")
+        times = f"{wording.phone_figure(total)} {'time' if total.phones_most == 1 else 'times'}"
         parts.append(f"visitors' own phones touched the tags about {times}")
-    sentence = f"{when}, {', and '.join(parts)}."
+    sentence = f"{_when(report)}, {', and '.join(parts)}."
     if usage.unknown:
         sentence += f" That leaves out {counted(usage.unknown, 'item')} with no count to go by."
     if not report.period and report.retired_taps:
@@ -116,21 +132,25 @@ def _changes(changes: Changes) -> str:
     return " ".join([*sentences, f"{joined(parts)}."] if parts else sentences)
 
 
-def state_of_tags(upkeep: Upkeep) -> str:
+def state_of_tags(report: Report) -> str:
     """It calls the tags sound only after a round that tested them all."""
-    sentences, total = [], len(upkeep.faulty)
+    upkeep, sentences = report.upkeep, list[str]()
+    total, last_round = len(upkeep.faulty), upkeep.round
     if total:
         parts = joined([f"{count:,} {kind}" for kind, count in upkeep.conditions.items() if kind.is_fault])
         sentences.append(f"{counted(total, 'tag')} {'needs' if total == 1 else 'need'} attention: {parts}.")
-    if upkeep.survey is Survey.TESTED:
-        return sentences[0] if total else "The round read and tested every tag, and found nothing wrong."
-    if upkeep.survey is Survey.READ:
-        read = "The tags were read" if total else "Every tag could be read"
-        sentences.append(f"{read}, but only a backup round tests whether they can be written.")
-    else:
+    if last_round and last_round.left:
+        unfinished = f"The round of {day(last_round.begun)} is unfinished, with {counted(len(last_round.left), 'tag')} left."
+        sentences.append(Message(unfinished, Remedy(Step.GO_ON, "go on")).worded(report.wording))
+    elif upkeep.are_all_tested:
+        return sentences[0] if total else "Staff have read and tested every tag, and found nothing wrong."
+    elif Condition.UNCHECKED in upkeep.conditions:
         sentences.append(
-            "Readers can't tell whether a tag is missing, damaged or locked: that takes a backup round."
+            "Readers can't tell whether a tag is missing, damaged or locked: that takes a round."
         )
-    if upkeep.last_round:
-        sentences.append(f"The last round was on {day(upkeep.last_round.made)}.")
+    elif upkeep.tags:
+        read = "The tags were read" if total else "Every tag could be read"
+        sentences.append(f"{read}, but only a round tests whether they can be written.")
+    if last_round and last_round.ended:
+        sentences.append(f"The last round was on {day(last_round.ended)}.")
     return " ".join(sentences)

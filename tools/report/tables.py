@@ -7,11 +7,12 @@ period, and are empty if it has none.
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from tools.history.dates import as_datetime
+from tools.history.periods import Count
 from tools.report.changes import Changes
-from tools.report.counts import Count
 from tools.report.flows import is_first_stop_only
 from tools.report.report import Report
-from tools.report.trend import Point
+from tools.report.trend import MonthsUse
 from tools.report.usage import Usage
 from tools.report.visitors import Visitors
 
@@ -45,26 +46,35 @@ def totals(use: Count, visitors: Visitors) -> dict[str, int | None]:
         "visitors": visitors.estimate,
         "visitors_least": visitors.least,
         "visitors_most": visitors.most,
+        "phones_most": use.phones_most,
     }
 
 
-def _figures(usage: Usage | None, number: int) -> tuple[int | None, int | None]:
+def in_seconds(at: int) -> str:
+    return as_datetime(at).isoformat(timespec="seconds")
+
+
+def _figures(usage: Usage | None, number: int) -> tuple[int | None, int | None, int | None]:
     count = usage.counts.get(number) if usage else None
-    return (count.taps, count.phones) if count else (None, None)
+    return count[:3] if count else (None, None, None)
 
 
 def _items(report: Report) -> Table:
     rows = []
     for number in dict.fromkeys([*report.usage.ranked, *report.catalogue.active]):
-        item, record = report.catalogue.items[number], report.backup.best(number)
-        visits, phones = _figures(report.lifetime, number)
+        item, count = report.catalogue.items[number], report.usage.counts.get(number)
+        visits, *phones = _figures(report.lifetime, number)
+        least, most = phones if report.end.history.life(number).counts_touches else (None, None)
+        period_visits, period_least, period_most = _figures(report.period, number)
         rows.append((
             item.id, item.name, item.cluster, visits, report.recommended_by[item.id], report.link(number),
-            phones if record and record.phones is not None else None, bool(record and record.is_estimate),
-            *_figures(report.period, number), number in report.catalogue.retired,
+            least, bool(count and count.is_estimate), period_visits, period_least,
+            number in report.catalogue.retired, most, period_most,
         ))  # fmt: skip
-    header = ["item", "name", "cluster", "visits", "recommended_by", "link", "phones", "estimate"]
-    return Table([*header, "period_visits", "period_phones", "retired"], rows)
+    header = (
+        "item name cluster visits recommended_by link phones estimate period_visits period_phones retired"
+    )
+    return Table([*header.split(), "phones_most", "period_phones_most"], rows)
 
 
 def _flows(report: Report) -> Table:
@@ -73,7 +83,7 @@ def _flows(report: Report) -> Table:
     period = {flow[:2]: flow.walks for flow in report.period.flows} if report.period else {}
     starts = {flow.start for flow in lifetime.values() if not flow.is_estimate}
     starts -= {flow.end for flow in lifetime.values()}
-    without_returns = {number for number in starts if is_first_stop_only(report.backup, number)}
+    without_returns = {number for number in starts if is_first_stop_only(report.end.counts(number))}
     for start, end in lifetime | period:
         figures: tuple[object, ...] = (None,) * 4
         if flow := lifetime.get((start, end)):
@@ -99,10 +109,10 @@ def _recommendations(report: Report) -> Table:
 def _tags(report: Report) -> Table:
     rows = []
     for number, tag in report.upkeep.tags.items():
-        item, record = report.catalogue.items[number], tag.record
-        facts = (record.uid, record.chip_name, record.state.value) if record else (None, None, None)
-        wear = round(record.wear, 5) if record and record.counts else None
-        rows.append((item.id, item.name, tag.condition.value, *facts, wear, tag.advice))
+        item, wear = report.catalogue.items[number], tag.life.wear
+        facts = (*tag.tag, tag.state.value) if tag.tag else (None, None, None)
+        wear = None if wear is None or tag.life.finding else round(wear, 5)
+        rows.append((item.id, item.name, tag.condition.value, *facts, wear, report.advice(tag)))
     return Table(["item", "name", "condition", "uid", "chip", "state", "estimated_wear", "advice"], rows)
 
 
@@ -119,12 +129,12 @@ def _changes(changes: Changes) -> Table:
     return Table(f"{header} item_before name_before cluster_before floor_before".split(), rows)
 
 
-def _trend(trend: list[Point]) -> Table:
+def _trend(trend: list[MonthsUse]) -> Table:
     rows = [
         {
             "month": month.id,
-            "from": month.start and month.start.made.isoformat(),
-            "to": month.end.made.isoformat(),
+            "from": month.start and in_seconds(month.start),
+            "to": in_seconds(month.known_until),
             "days": days and round(days, 2),
             **totals(use, visitors),
         }

@@ -1,13 +1,11 @@
 """A venue's use, month by month."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from reader.storage.backup import Backup
-from reader.storage.envelope import StaffFileError
-from reader.storage.kept_backups import KeptBackup
-from tools.report.counts import Count, period_counts
+from tools.history.history import VenueHistory
+from tools.history.periods import Count
+from tools.report.moments import Moment, period_counts
 from tools.report.months import Month
 from tools.report.usage import Usage
 from tools.report.visitors import Visitors
@@ -16,7 +14,7 @@ from tools.report.visitors import Visitors
 _MONTHS_SHOWN = 13
 
 
-class Point(NamedTuple):
+class MonthsUse(NamedTuple):
     month: Month
     use: Count
     visitors: Visitors
@@ -28,24 +26,19 @@ class Point(NamedTuple):
         return self.use.popularity / self.days if self.days else None
 
 
-def find_trend(months: Sequence[Month], current: Usage | None = None) -> list[Point]:
-    """Oldest first, without months whose backups are damaged. `current` is the last one's, if known."""
+def find_trend(
+    history: VenueHistory, months: Sequence[Month], current: Usage | None = None
+) -> list[MonthsUse]:
+    """Oldest first. `current` is the last month's usage, if that is known."""
     if len(months) < 2:
         return []
-    shown = months[-_MONTHS_SHOWN:]
-    points = list(_points(shown[:-1] if current else shown))
-    return [*points, _point(shown[-1], current)] if current else points
-
-
-def _points(months: Sequence[Month]) -> Iterator[Point]:
-    """Only two backups are in memory at a time."""
-    loaded: dict[KeptBackup | None, Backup] = {}
-    for month in months:
-        with suppress(StaffFileError):
-            loaded = {kept: loaded.get(kept) or kept.load() for kept in (month.start, month.end) if kept}
-            earlier, latest = loaded.get(month.start), loaded[month.end]
-            yield _point(month, Usage(period_counts(earlier, latest), latest, earlier))
-
-
-def _point(month: Month, usage: Usage) -> Point:
-    return Point(month, usage.total, usage.visitors, usage.days)
+    shown, trend = months[-_MONTHS_SHOWN:], []
+    start = None if shown[0].start is None else Moment.of_turn(history, shown[0].start)
+    for month in shown:
+        if current and month is shown[-1]:
+            usage = current
+        else:
+            end = Moment.of_turn(history, month.end, month.known_until)
+            usage, start = Usage(period_counts(start, end), end, start), end
+        trend.append(MonthsUse(month, usage.total, usage.visitors, usage.days))
+    return trend

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from reader.storage.backup import Backup
-from tools.report.counts import Count, is_active, period_counts
-from tools.report.flows import Flow, find_flows
+from tools.history.facts import DAY
+from tools.history.periods import Count
+from tools.report.flows import FEWEST_WALKS, Flow, find_flows
+from tools.report.moments import Moment, period_counts
 from tools.report.visitors import Visitors, estimate_visitors
 
 _RANKED = 10
@@ -21,21 +22,21 @@ class Cluster(NamedTuple):
 
 
 def add_up(counts: list[Count]) -> Count:
-    taps, phones, estimates, partial = zip(Count(0, 0), *counts, strict=True)
-    return Count(sum(taps), sum(phones), any(estimates), any(partial))
+    taps, phones, phones_most, estimates, partial = zip(Count(0), *counts, strict=True)
+    return Count(sum(taps), sum(phones), sum(phones_most), any(estimates), any(partial))
 
 
 class Usage:
-    def __init__(self, counts: Mapping[int, Count], latest: Backup, earlier: Backup | None = None) -> None:
-        """`counts` cover the time from `earlier`, or from the first tap, to `latest`."""
-        self.counts, self.latest, self.earlier = counts, latest, earlier
-        self.catalogue = latest.venue.catalogue
-        self.unknown = sum(number not in counts for number in self.catalogue.active)
-        """How many items in the catalogue have no count."""
+    def __init__(self, counts: Mapping[int, Count], end: Moment, start: Moment | None = None) -> None:
+        """`counts` cover the time from `start`, or from the first tap, to `end`."""
+        self.counts, self.end, self.start = counts, end, start
+        self.catalogue = end.venue.catalogue
+        self.unknown = sum(number not in counts and end.is_active(number) for number in end.history.tagged)
+        """How many items with a tag have no count."""
         total = add_up(list(counts.values()))
-        # A retired item whose tag was not read again has no count either, and may have had taps.
-        left = (n for n in self.catalogue.retired if earlier and is_active(earlier, n) and n not in counts)
-        has_gaps = bool(self.unknown) or (not latest.emulated and next(left, None) is not None)
+        # An item that was retired without a last reading may have had taps.
+        gone = (end.levels.get(n) for n in self.catalogue.retired if start and start.is_active(n))
+        has_gaps = bool(self.unknown) or any(level and not level.is_exact for level in gone)
         self.total = total._replace(is_partial=total.is_partial or has_gaps)
 
     @cached_property
@@ -51,8 +52,8 @@ class Usage:
     @cached_property
     def quietest_first(self) -> list[int]:
         """Of the items that were there throughout, since one that came or went had less time."""
-        ends = [backup for backup in (self.earlier, self.latest) if backup]
-        steady = (number for number in self.counts if all(is_active(backup, number) for backup in ends))
+        ends = [moment for moment in (self.start, self.end) if moment]
+        steady = (number for number in self.counts if all(moment.is_active(number) for moment in ends))
         return sorted(steady, key=lambda number: self.counts[number].popularity)
 
     @property
@@ -76,24 +77,28 @@ class Usage:
 
     @cached_property
     def _all_flows(self) -> list[Flow]:
-        return find_flows(self.counts, self.latest, self.earlier)
+        return find_flows(self.counts, self.end, self.start)
 
     @cached_property
     def flows(self) -> list[Flow]:
-        """Busiest first."""
+        """Busiest first. A rarer path could show one person's route, so no report has it."""
         shown = {*self.counts, *self.catalogue.active}
-        return [flow for flow in self._all_flows if flow.walks > 0 and flow.start in shown]
+        return [
+            flow
+            for flow in self._all_flows
+            if min(flow.walks, flow.counted) >= FEWEST_WALKS and flow.start in shown
+        ]
 
     @cached_property
     def visitors(self) -> Visitors:
         """Those who used the venue's readers. Someone who comes on two days is two visitors."""
         # Lifetime totals leave some items out, at which many visits may have begun.
-        every = self.counts if self.earlier else period_counts(None, self.latest)
+        every = self.counts if self.start else period_counts(None, self.end)
         left_out = {number: count for number, count in every.items() if number not in self.counts}
-        return estimate_visitors(every, self._all_flows + find_flows(left_out, self.latest), self.latest)
+        return estimate_visitors(every, self._all_flows + find_flows(left_out, self.end), self.end)
 
     @property
     def days(self) -> float | None:
         """The period's length, if it has a start and is long enough for a daily rate to mean anything."""
-        days = (self.latest.made - self.earlier.made).total_seconds() / 86_400 if self.earlier else 0
+        days = (self.end.at - self.start.at) / DAY if self.start else 0
         return days if days >= _LEAST_DAYS_FOR_A_RATE else None

@@ -10,10 +10,10 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from reader.core import ageing
-from reader.storage.backup import Backup
 from tagformat.head import Entry, Head
-from tools.report.counts import Count
+from tools.history.periods import Count
 from tools.report.flows import Flow, taps_by_tag
+from tools.report.moments import Moment
 
 _NARROW_RANGE = 1.15
 
@@ -28,14 +28,17 @@ class Visitors(NamedTuple):
         return self.most if self.most <= _NARROW_RANGE * self.least else None
 
 
-def estimate_visitors(counts: Mapping[int, Count], flows: Iterable[Flow], backup: Backup) -> Visitors:
+def estimate_visitors(counts: Mapping[int, Count], flows: Iterable[Flow], end: Moment) -> Visitors:
     explained: dict[int, float] = defaultdict(float)
     for flow in flows:
         explained[flow.end] += flow.share
-    items, half_life = len(backup.venue.catalogue), backup.venue.settings.half_life
+    items, half_life = len(end.venue.catalogue), end.venue.settings.half_life
     most = doubtful = 0.0
     for number, count in counts.items():
-        if count.taps and (record := backup.best(number)):
+        if count.taps and not end.counts(number):
+            # Its paths are not known, so any of its taps may have been a first one.
+            most, doubtful = most + count.taps, doubtful + count.taps
+        elif count.taps and (record := end.counts(number)):
             # Rounding can take one tag's share below zero. Cutting that off would bias the sum upwards.
             first_taps = 1 - explained[number]
             most += count.taps * first_taps

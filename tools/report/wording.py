@@ -1,9 +1,11 @@
 """Figures in words that claim no more than is known."""
 
+from tools.history.periods import Count
 from tools.options import counted
-from tools.report.counts import Count
 from tools.report.flows import Flow
 from tools.report.visitors import Visitors
+
+_NARROW_RANGE = 1.05
 
 
 def percent(share: float) -> str:
@@ -26,8 +28,14 @@ def taps(count: Count) -> str:
     return f"{qualifier(count)}{counted(count.taps, 'tap')}"
 
 
+def phone_figure(count: Count) -> str:
+    """A range where lent devices' failed taps may be among them."""
+    least, most = rounded(count.phones, 3), rounded(count.phones_most, 3)
+    return f"{least:,}" if most <= _NARROW_RANGE * least else f"{least:,} to {most:,}"
+
+
 def touches(count: Count) -> str:
-    return f"about {rounded(count.phones, 3):,} phone {'touch' if count.phones == 1 else 'touches'}"
+    return f"about {phone_figure(count)} phone {'touch' if count.phones_most == 1 else 'touches'}"
 
 
 def use(count: Count) -> str:

@@ -18,6 +18,7 @@ from reader.storage.folder import (
 from reader.venue import Venue, VenueError
 from tagformat.chips import Chip
 from tagformat.messages import Message, Remedy, Step
+from tools.history.lists import after_catalogue_change
 from tools.setup.attaching import Attacher, FileProblem
 from tools.setup.differences import Detail, Differences, Sweep, compare, kept_numbers, outdated_by, sweeps
 from tools.setup.edits import Edit, check_new_id, edited, with_earlier_edits
@@ -26,7 +27,7 @@ from tools.setup.own_language import hidden_texts_note, in_own_language
 from tools.setup.settings import checked_settings, with_welcome
 from tools.setup.sources import SourceFolders
 from tools.setup.undo import keep_for_undo, set_unused_media_aside, undone
-from tools.staff.knowledge import numbers_on_tags
+from tools.staff.numbers import numbers_on_tags
 from tools.tables.catalogue import CatalogueFile, read_catalogue_file
 from tools.tables.options import TableOptions
 
@@ -116,6 +117,7 @@ def preview_update(folder: Path, request: Request, progress: Progress = _no_prog
 
 def apply_new(folder: Path, preview: Preview) -> None:
     create_folder(folder, preview.venue, lambda draft: preview.media.store(draft, preview.venue))
+    after_catalogue_change(folder, preview.venue)
 
 
 def apply_update(folder: Path, preview: Preview) -> None:
@@ -134,11 +136,12 @@ def apply_update(folder: Path, preview: Preview) -> None:
             keep_for_undo(folder, current)
         return replace(preview.venue, reserved=current.reserved, public_names=current.public_names)
 
-    change_venue(
+    saved = change_venue(
         folder,
         change,
         tidy=lambda venue: set_unused_media_aside(folder, preview.old, venue) if is_change else None,
     )
+    after_catalogue_change(folder, saved)
 
 
 def _staffs_part(venue: Venue) -> dict[str, Any]:

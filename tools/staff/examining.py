@@ -12,12 +12,13 @@ from tagformat.framing import FRAME_PEEK, message_end
 from tagformat.image import Counters, decode_image, frame_end
 from tagformat.layout import Label, lay_out
 from tagformat.library_tags import BYTES_NEEDED, LoanTag, find_loan_tag
-from tools.staff.register import PendingWrite, Register, RegisteredTag
+from tools.history.facts import RegisteredTag
+from tools.history.register import PendingWrite, Register
 
 EMPTY = (State.BLANK, State.UNFORMATTED)
 
 
-class Reading(NamedTuple):
+class Examined(NamedTuple):
     item: int | None
     registered: RegisteredTag | None
     """The register's row for this UID."""
@@ -60,10 +61,10 @@ class Reading(NamedTuple):
         return f"This tag carries {item.id} ({item.name}), which is not in the catalogue now."
 
 
-def examine(tag: Tag, venue: Venue, register: Register) -> Reading:
+def examine(tag: Tag, venue: Venue, register: Register) -> Examined:
     registered, pending = register.tag_with(tag.uid), register.pending_on(tag.uid)
-    item = pending.item if pending and pending.sealing else registered and registered.item
-    found = Reading(item, registered, pending)
+    item = pending.item if pending and pending.sealing else registered.item if registered else None
+    found = Examined(item, registered, pending)
     try:
         contact = Contact(tag, venue.id)
         counters = contact.read_all()
@@ -79,7 +80,7 @@ def examine(tag: Tag, venue: Venue, register: Register) -> Reading:
     return found._replace(item=number, counters=counters, frame=frame, contact=contact, duplicates=duplicates)
 
 
-def _examine_unusable(tag: Tag, venue: Venue, found: Reading) -> Reading:
+def _examine_unusable(tag: Tag, venue: Venue, found: Examined) -> Examined:
     pending = found.pending
     if pending and pending.sealing and pending.counters:
         return found._replace(counters=_behind_torn_label(tag, pending.counters.label))
@@ -94,7 +95,7 @@ def _examine_unusable(tag: Tag, venue: Venue, found: Reading) -> Reading:
     return found
 
 
-def _salvage(tag: Tag, venue: Venue, found: Reading, registered: RegisteredTag) -> Reading:
+def _salvage(tag: Tag, venue: Venue, found: Examined, registered: RegisteredTag) -> Examined:
     """The register knows where the counts lay, even if the message that leads to them is gone."""
     area, frame = tag.read(0, tag.chip.user_bytes), registered.frame
     with suppress(UnusableTagError):

@@ -4,23 +4,26 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reader.app.staff_tag import staff_tag_frame
+from reader.fit import check_fit
 from reader.links.tag import Tag
 from reader.storage.folder import load_master
-from reader.venue import KEY_FILE, Venue
-from tagformat.chips import Chip
+from reader.storage.place import Place
+from reader.venue import Venue
+from tagformat.chips import Chip, chip_named
 from tagformat.errors import State, TagtrailError, UnusableTagError
 from tagformat.framing import empty_frame
 from tagformat.image import Counters, decode_image, frame_end
+from tagformat.messages import Message, Remedy, Step
 from tools.dumps import Dump, read_dump
+from tools.history.facts import UNKNOWN, RegisteredTag
+from tools.history.register import Register, lacks_password
 from tools.options import counted
 from tools.staff.assigning import AssigningJob, Choices, item_in_service, release, require_expendable
-from tools.staff.examining import Reading
+from tools.staff.examining import Examined
 from tools.staff.outdated import is_outdated
-from tools.staff.progress import Control, Outcome, Remedy, RequestError, Summary
-from tools.staff.register import UNKNOWN, Register, RegisteredTag
+from tools.staff.progress import Control, Outcome, RequestError, Summary
 from tools.staff.rounds import check_new_chip, open_venue_tags, run
 from tools.staff.venue_tags import Job, LeftAloneError, Result, VenueTags
-from tools.venues import active_number, check_fit
 
 
 class FlashRequest(NamedTuple):
@@ -42,7 +45,7 @@ class FlashRequest(NamedTuple):
 def flash(folder: Path, request: FlashRequest, control: Control) -> Summary:
     _check(request, control)
     venue, chip = load_master(folder, "flash tags"), request.chip
-    number = active_number(venue, request.item)
+    number = None if request.item is None else venue.catalogue.active_number(request.item)
     choices = Choices(
         number,
         chip,
@@ -52,7 +55,9 @@ def flash(folder: Path, request: FlashRequest, control: Control) -> Summary:
         request.multi_block_reads,
         request.loan_tag,
     )
-    with open_venue_tags(folder, venue, emulated=control.emulated) as tags:
+    with open_venue_tags(
+        Place.of_reader(folder, control.reader), venue, confirm_date=control.confirm_date
+    ) as tags:
         job: Job
         if request.image:
             dump = read_dump(request.image)
@@ -61,18 +66,26 @@ def flash(folder: Path, request: FlashRequest, control: Control) -> Summary:
         elif request.erase or request.staff_tag:
             job = (Erase if request.erase else MakeStaffTag)(tags, choices)
         else:
-            job = Flash(tags, choices, everything=request.everything or tags.emulated)
+            job = Flash(tags, choices, everything=request.everything or control.is_rehearsal)
             check_fit(venue, chip, job.todo if chip else ())
-        if tags.emulated and not job.todo and job.left:
+        if control.is_rehearsal and not job.todo and job.left:
             raise RequestError("Name the ITEM whose emulated tag to write, or a real reader with --reader.")
         if request.replace and job.todo:
             tags.bring_new_tag(next(iter(job.todo)), chip or venue.chip)
         if not job.left:
-            control.say("Every item has its tag. To flash one again, name its ITEM or give --all.")
+            control.say(
+                Message(
+                    "Every item has its tag.",
+                    Remedy(Step.NAME_ITEM, "write one again"),
+                    Remedy(Step.FLASH_ALL, "write them all"),
+                )
+            )
         elif not request.erase and not request.staff_tag:
             control.say(
-                f"Keep a copy of {folder / KEY_FILE} somewhere safe, away from this computer. "
-                "Without it, tags with a password can never be changed."
+                Message(
+                    "Without the venue's key, tags with a password can never be changed.",
+                    Remedy(Step.SAVE_KEY, "keep a copy away from this computer"),
+                )
             )
         return run(job, control, chip)
 
@@ -80,7 +93,7 @@ def flash(folder: Path, request: FlashRequest, control: Control) -> Summary:
 def _check(request: FlashRequest, control: Control) -> None:
     if request.erase and (request.image or request.replace):
         raise RequestError("--erase goes with neither --image nor --replace.")
-    if request.staff_tag and (control.emulated or request.item or request.image or request.erase):
+    if request.staff_tag and (control.is_rehearsal or request.item or request.image or request.erase):
         raise RequestError("--staff-tag takes a real reader with --reader, and no ITEM, --image or --erase.")
     if request.replace and request.item is None and not request.image:
         raise RequestError("Name the ITEM whose tag to --replace.")
@@ -89,40 +102,46 @@ def _check(request: FlashRequest, control: Control) -> None:
 
 def waiting_items(venue: Venue, register: Register) -> list[int]:
     """Items whose tags are missing, half written, without their password, or left behind by a change."""
-    rows, half_written = register.tags(), {write.item for write in register.pending()}
+    rows, half_written = register.tags, {write.item for write in register.pending()}
 
     def is_waiting(row: RegisteredTag) -> bool:
         locked_out = row.generation not in (None, UNKNOWN, *venue.generations)
         return (
             locked_out
-            or row.lacks_password(venue)
-            or is_outdated(venue, row.item, row.chip, row.frame, row.flashed_for)
+            or lacks_password(row, venue)
+            or is_outdated(venue, row.item, chip_named(row.chip), row.frame, row.flashed_for)
         )
 
-    return [n for n in venue.catalogue.active if n not in rows or n in half_written or is_waiting(rows[n])]
+    return [n for n in _to_tag(venue, register) if n not in rows or n in half_written or is_waiting(rows[n])]
+
+
+def _to_tag(venue: Venue, register: Register) -> list[int]:
+    """An item that was never on show gets a tag only when staff name it."""
+    catalogue = venue.catalogue
+    return [
+        number for number in catalogue.active if number not in catalogue.never_open or number in register.tags
+    ]
 
 
 class Flash(AssigningJob):
     def __init__(self, tags: VenueTags, choices: Choices, *, everything: bool = False) -> None:
-        active = tags.venue.catalogue.active
+        active = _to_tag(tags.venue, tags.register)
         if choices.item is not None:
             super().__init__(tags, choices, [choices.item])
         else:
             todo = active if everything else waiting_items(tags.venue, tags.register)
             super().__init__(tags, choices, todo, len(active))
 
-    def serve(self, tag: Tag, found: Reading) -> Result:
+    def serve(self, tag: Tag, found: Examined) -> Result:
         number = self.claim(tag, found)
-        counts, former = self.own_counts(found, number), self.tags.register.tag_of(number)
+        counts, former = self.own_counts(tag, found, number), self.tags.register.tags.get(number)
         frame, counters = self.lay_out(tag, found, number, counts)
         if not self.place(tag, found, frame, counters):
-            return Result(Outcome.UNCHANGED, number, "It was flashed already.")
+            return Result(Outcome.UNCHANGED, number, "It was written already.")
         if counters.head.visits:
             return Result(Outcome.FLASHED, number, f"It keeps its {counted(counters.head.visits, 'visit')}.")
-        lost = former and not counts
-        return Result(
-            Outcome.FLASHED, number, "It starts empty. `restore` brings back its counts." if lost else ""
-        )
+        empty = Message("It starts empty.", Remedy(Step.MEND, "bring back its counts"))
+        return Result(Outcome.FLASHED, number, empty if former and not counts else "")
 
 
 class _OneTag(AssigningJob):
@@ -136,29 +155,28 @@ class _OneTag(AssigningJob):
     def left(self) -> int:
         return int(not self._served)
 
-    def _give_up(self, tag: Tag, found: Reading, image: bytes) -> None:
+    def _give_up(self, tag: Tag, found: Examined, image: bytes) -> None:
         """A tag in service has to be named or forced, since it loses its counts."""
         tags, choices, own = self.tags, self.choices, item_in_service(self.tags, found)
         if found.loan or (own is None and found.error and not found.is_staff_tag):
             require_expendable(tags, tag, found, choices)
         elif own is not None and (not choices.force or choices.item not in (None, own)):
             raise LeftAloneError(
-                f"This tag carries {tags.name(own)}, and was left as it is. "
-                "To lose its counts, name that ITEM and give --force.",
-                Remedy.FORCE,
+                f"This tag carries {tags.name(own)}, and was left as it is.",
+                Remedy(Step.FORCE if choices.item in (None, own) else Step.NAME_ITEM, "lose its counts"),
             )
         release(tags, tag, found, image)
         self._served = True
 
 
 class Erase(_OneTag):
-    def serve(self, tag: Tag, found: Reading) -> Result:
+    def serve(self, tag: Tag, found: Examined) -> Result:
         self._give_up(tag, found, empty_frame(tag.chip))
         return Result(Outcome.ERASED, self.choices.item, "It is blank, and has no password.")
 
 
 class MakeStaffTag(_OneTag):
-    def serve(self, tag: Tag, found: Reading) -> Result:
+    def serve(self, tag: Tag, found: Examined) -> Result:
         self._give_up(tag, found, staff_tag_frame(tag.chip))
         return Result(Outcome.FLASHED, note="It is a staff tag: holding it to a lent device ends the visit.")
 
@@ -180,12 +198,12 @@ class FlashImage(_OneTag):
             choices = choices._replace(item=number)
         super().__init__(tags, choices)
 
-    def serve(self, tag: Tag, found: Reading) -> Result:
+    def serve(self, tag: Tag, found: Examined) -> Result:
         dump, counters = self._dump, self._counters
         if tag.chip not in dump.candidates:
             raise LeftAloneError(
-                f"The image was made for {dump.chip_name}, and this tag is a {tag.chip.name}. "
-                "`restore` moves counts to another chip."
+                f"The image was made for {dump.chip_name}, and this tag is a {tag.chip.name}.",
+                Remedy(Step.MEND, "move counts to another chip"),
             )
         self.choices = self.choices._replace(chip=tag.chip)
         if not counters:
@@ -194,12 +212,12 @@ class FlashImage(_OneTag):
                 Outcome.FLASHED, self.choices.item, "The image is not this venue's, so it has no password."
             )
         number = self.claim(tag, found)
-        own, visits = self.own_counts(found, number), counters.head.visits
+        own, visits = self.own_counts(tag, found, number), counters.head.visits
         if own and own.head.visits > visits and not self.choices.force:
             raise LeftAloneError(
                 f"This tag has {counted(own.head.visits, 'visit')}, and the image {visits:,}. "
-                "It was left as it is. --force rolls it back.",
-                Remedy.FORCE,
+                "It was left as it is.",
+                Remedy(Step.FORCE, "roll it back"),
             )
         self.place(tag, found, dump.user_area[: frame_end(tag.chip.tag_type, dump.user_area)], counters)
         self._served = True
@@ -211,6 +229,8 @@ def _our_counters(venue: Venue, chip: Chip, user_area: bytes, *, force: bool) ->
         counters = decode_image(chip, user_area)
     except UnusableTagError as error:
         if error.state is State.DAMAGED and not force:
-            raise TagtrailError(f"The image is damaged: {error.detail}. --force copies it anyway.") from None
+            raise TagtrailError(
+                f"The image is damaged: {error.detail}.", Remedy(Step.FORCE, "copy it anyway")
+            ) from None
         return None
     return counters if counters.label.venue_id == venue.id else None

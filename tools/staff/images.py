@@ -1,27 +1,41 @@
 """Tags as files: one emulated tag as it is, or every item's new tag for a supplier to encode."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
+from emulator.chips import new_tag
+from emulator.field import touch
+from emulator.store import open_tags
+from reader.fit import check_fit
 from reader.storage.folder import require_not_a_venues_file, reserve_numbers
 from reader.venue import Venue
 from tagformat.chips import Chip
 from tagformat.errors import TagtrailError
+from tagformat.image import encode_image
 from tools.dumps import encode_dump, write_dump
-from tools.staff.emulated import TagImage, emulated_image, fresh_images
 from tools.tables.writing import write_csv
-from tools.venues import check_fit
 
 LIST_FILE = "tags.csv"
 _LONGEST_ID_IN_A_NAME = 40
+
+
+class TagImage(NamedTuple):
+    chip: Chip
+    uid: str
+    memory: bytes
+    """From address 0."""
 
 
 def write_image(folder: Path, item: str, out: Path) -> TagImage:
     require_not_a_venues_file(out)
     venue = Venue.load(folder)
     number = venue.catalogue.number(item)
-    image = emulated_image(folder, venue, number)
+    with open_tags(folder, venue, write=False) as tags:
+        firmware = tags[number]
+    image = TagImage(firmware.chip, firmware.uid, firmware.image(with_password=True))
     write_dump(out, *image)
     if number >= venue.reserved:
         reserve_numbers(folder)
@@ -39,7 +53,7 @@ def write_all_images(
     check_fit(venue, chip)
     with TemporaryDirectory(dir=out.resolve().parent, prefix=".images.") as scratch:
         (draft := Path(scratch, "images")).mkdir()
-        for number, image in fresh_images(venue, chip):
+        for number, image in _fresh_images(venue, chip):
             item = venue.catalogue.items[number]
             name = f"{number:05}-{re.sub(r'[^A-Za-z0-9-]+', '_', item.id)[:_LONGEST_ID_IN_A_NAME]}{suffix}"
             (draft / name).write_bytes(encode_dump(suffix, *image))
@@ -49,3 +63,13 @@ def write_all_images(
             out.rmdir()
         draft.rename(out)
     return chip, len(rows)
+
+
+def _fresh_images(venue: Venue, chip: Chip) -> Iterator[tuple[int, TagImage]]:
+    """Each item's tag with no counts and no password, since a password depends on the real tag's UID."""
+    touch(firmware := new_tag(chip)).format()
+    for number in venue.catalogue.active:
+        if number not in venue.catalogue.never_open:
+            image = encode_image(chip, *venue.blank_tag(number, chip))
+            firmware.load_user_area(image.ljust(chip.user_bytes, b"\0"))
+            yield number, TagImage(chip, firmware.uid, firmware.image())

@@ -1,20 +1,23 @@
 """Counts that visitors cannot have made, and tags that visitors should have reached and did not."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import cache
 from statistics import median
 
 from reader.core.ageing import basis, busier_by
 from reader.core.stop import Stop
 from reader.core.update import forward_counts
-from reader.storage.backup import Backup
-from reader.storage.record import Problem, Record
 from tagformat.head import Entry, Head
 from tagformat.image import Counters
 from tagformat.scales import EXACT_COUNT, ratio_position
+from tools.history.facts import Problem
+from tools.history.history import VenueHistory
+from tools.history.item_counts import ItemCounts
+from tools.history.life import Life, Point
+from tools.history.periods import level_at
 
-# A tap takes a fifth of a second or more, so even a queue that never ends gives fewer.
-_MOST_VISITS_A_SECOND = 5
 # Room for a wrong clock, and for a worn tag, whose writes each stand for many visits.
 _SPARE_VISITS = 1000
 # An honest carried figure is an older and rounded copy of what the other tag holds. These leave it room.
@@ -25,19 +28,14 @@ _VISITS_DUE = 10
 _LEAST_SHARE_OF_NEIGHBOURS = 1 / 3
 
 
-def problems_of_growth(previous: Record, present: Record, elapsed_s: float | None) -> list[Problem]:
-    """Between two readings of one tag. `elapsed_s` is None for emulated tags, where a year takes seconds."""
-    gained, problems = present.visits - previous.visits, []
-    if elapsed_s is not None:
-        most = _MOST_VISITS_A_SECOND * abs(elapsed_s)
-        if present.touches is not None and previous.touches is not None:
-            most = min(most, 2 * (present.touches - previous.touches))
-        if present.own_visits - previous.own_visits > most + _SPARE_VISITS:
-            problems.append(Problem.INFLATED)
-    is_comparable = previous.counts != present.counts and previous.inherited == present.inherited
-    if is_comparable and _outgrown(previous.head, present.head, gained):
-        problems.append(Problem.MISLED)
-    return problems
+def problems_of_growth(old: Head, new: Head, most_visits: float) -> tuple[Problem, ...]:
+    """Between two readings of one tag, in which time it can't have gained more than `most_visits`."""
+    gained = new.visits - old.visits
+    problems = {
+        Problem.INFLATED: gained > most_visits + _SPARE_VISITS,
+        Problem.MISLED: old.body != new.body and _outgrown(old, new, gained),
+    }
+    return tuple(problem for problem, is_found in problems.items() if is_found)
 
 
 def _outgrown(old: Head, new: Head, gained: int) -> list[Entry]:
@@ -56,7 +54,7 @@ def _outgrown(old: Head, new: Head, gained: int) -> list[Entry]:
 class CrossCheck:
     """Holds the figures that visitors carried to a tag against the tags that they were carried from."""
 
-    def __init__(self, records: Mapping[int, Record], half_life: int | None) -> None:
+    def __init__(self, records: Mapping[int, ItemCounts], half_life: int | None) -> None:
         self._records, self._half_life = records, half_life
         self._suspects: set[int] = set()
         """Items about which some tag holds an impossible figure. A copy of their tag may have been about."""
@@ -67,7 +65,7 @@ class CrossCheck:
         records = self._records.items() if self._suspects else ()
         return [number for number, record in records if self._corrections(number, record.head)]
 
-    def mend(self, counters: Counters, then: Record | None) -> Counters:
+    def mend(self, counters: Counters, then: ItemCounts | None) -> Counters:
         """The counters may be newer than the records. `then` is an earlier reading of the same tag."""
         here, head = counters.label.item, counters.head.copy()
         if then and then.visits <= head.visits:
@@ -120,28 +118,55 @@ def _put(head: Head, entry: Entry) -> None:
     head.set_bucket(index, [entry if old.item == entry.item else old for old in head.bucket(index)])
 
 
-def silent_tags(backup: Backup, previous: Backup | None) -> list[int]:
-    """Open items whose tags gained nothing since the previous backup, while their neighbours were busy.
+def silent_tags(history: VenueHistory, checked: Mapping[int, ItemCounts]) -> list[int]:
+    """Open items whose tags have gained nothing for a time in which their neighbours were busy.
 
     Its neighbours are the items that its visitors came from or went to or, failing those, its cluster.
     """
-    catalogue = backup.venue.catalogue
-    before, gained, clusters = {}, {}, defaultdict(list)
-    for number, record in backup.records.items():
-        start = previous.lifetime_visits(number) if previous else None if number in catalogue.new else 0
-        if record.is_trusted and start is not None:
-            before[number], gained[number] = start, record.lifetime_visits - start
-            clusters[catalogue.items[number].cluster].append(gained[number])
-    usual = {cluster: median(gains) for cluster, gains in clusters.items()}
+    catalogue, lives = history.venue.catalogue, history.lives
+    run_ends = sorted(span.last for span in history.store.runs().values())
+    clusters = defaultdict(list)
+    for number in checked:
+        clusters[catalogue.items[number].cluster].append(number)
+
+    def use_until(number: int, moment: int) -> int:
+        level = level_at(lives[number], moment)
+        return level.visits + level.phones_most if level else 0
+
+    def gain_since(number: int, moment: int) -> int:
+        return _use(lives[number].points[-1]) - use_until(number, moment)
+
+    @cache
+    def usual_gain(cluster: str, moment: int) -> float:
+        return median(gain_since(number, moment) for number in clusters[cluster])
 
     def is_silent(number: int) -> bool:
-        last = previous.records.get(number) if previous else None
-        if last and last.uid == backup.records[number].uid and Problem.SILENT in last.problems:
-            return True
-        near = [entry.item for entry in backup.records[number].head.entries() if entry.item in gained]
-        if near_before := sum(before[item] for item in near):
-            return before[number] * sum(gained[item] for item in near) / near_before >= _VISITS_DUE
-        return usual[catalogue.items[number].cluster] * _LEAST_SHARE_OF_NEIGHBOURS >= _VISITS_DUE
+        life, shows = lives[number], list(history.listings.shows(number, 0))
+        quiet_since = max(_quiet_since(life), shows[-1][0])
+        # The other tags of that same round were read a little before or after it.
+        since = run_ends[min(bisect_left(run_ends, quiet_since), len(run_ends) - 1)]
+        if since >= life.points[-1].at:
+            return False
+        near = [entry.item for entry in checked[number].head.entries() if entry.item in checked]
+        if near_before := sum(use_until(item, since) for item in near):
+            due = _use(life.points[-1]) * sum(gain_since(item, since) for item in near) / near_before
+        else:
+            due = usual_gain(catalogue.items[number].cluster, since) * _LEAST_SHARE_OF_NEIGHBOURS
+        return due >= _VISITS_DUE
 
-    quiet = (n for n, gain in gained.items() if not gain and n not in catalogue.retired)
-    return [number for number in quiet if not catalogue.items[number].closed and is_silent(number)]
+    return [number for number in catalogue.on_show if number in checked and is_silent(number)]
+
+
+def _use(point: Point) -> int:
+    return point.visits + point.phones_most
+
+
+def _quiet_since(life: Life) -> int:
+    """The date of the first of the readings that found the item as it is now."""
+    last = life.points[-1]
+    same = (
+        point
+        for point in life.points
+        if point.is_exact and (_use(point), point.gaps) == (_use(last), last.gaps)
+    )
+    return next(same, last).at

@@ -7,11 +7,11 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from reader.core.catalogue import Item
+from reader.storage.place import EMULATOR, Place
 from reader.venue import Venue
 from tagformat.chips import Chip
 from tagformat.errors import TagtrailError
-
-EMULATOR = "emulator"
+from tagformat.messages import Message
 
 
 class RequestError(TagtrailError):
@@ -42,17 +42,6 @@ class Outcome(StrEnum):
     """The contact broke off, so it has to be presented again."""
 
 
-class Remedy(StrEnum):
-    """What staff could ask for, so that a tag that was left alone is served after all."""
-
-    FORCE = "force"
-    LOAN_TAG = "loan-tag"
-    CHIP = "chip"
-    OPEN = "open"
-    NAME_ITEM = "name-item"
-    REPLACE = "replace"
-
-
 class Served(NamedTuple):
     """A tag has had its turn."""
 
@@ -60,29 +49,24 @@ class Served(NamedTuple):
     chip: Chip
     outcome: Outcome
     item: Item | None
-    note: str
+    note: Message
+    """Its remedies say what staff could ask for, so that a tag that was left alone is served after all."""
     needs_attention: bool
     done: int
     total: int
-    remedy: Remedy | None = None
 
 
 class Waiting(NamedTuple):
     """A real reader waits for a tag."""
 
     item: Item | None
-    text: str
+    text: Message
     done: int
     total: int
 
 
-class Message(NamedTuple):
-    """Anything else that the person at the reader should know."""
-
-    text: str
-
-
 Event = Served | Waiting | Message
+"""A message is anything else that the person at the reader should know."""
 
 
 @dataclass(frozen=True)
@@ -94,9 +78,11 @@ class Control:
     """Set it from any thread. The round ends in good order after the tag at hand, and can be resumed."""
     count: int | None = None
     """End the round after this many items."""
+    confirm_date: bool = False
+    """Staff have confirmed today's date, which does not fit the history."""
 
     @property
-    def emulated(self) -> bool:
+    def is_rehearsal(self) -> bool:
         return self.reader == EMULATOR
 
     def say(self, text: str) -> None:
@@ -105,7 +91,7 @@ class Control:
 
 class Summary(NamedTuple):
     venue: Venue
-    emulated: bool
+    place: Place
     served: list[Served]
     left: list[int]
     """The numbers of the items whose tags the round still waits for."""

@@ -4,25 +4,31 @@ The backup may predate a rekey, a replaced tag or new items. Only the tags know.
 and gives out no numbers and no passwords, until a round has read them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
 from reader.core.catalogue import Catalogue, Item
 from reader.links.tag import Tag
-from reader.storage.backup import Backup
 from reader.storage.files import write_atomically
 from reader.storage.folder import RECOVERING_FILE, create_folder
-from reader.storage.record import Problem
+from reader.storage.place import Place
 from reader.venue import VENUE_FILE, Venue, VenueError, read_key
+from tagformat.chips import chip_named
 from tagformat.errors import TagtrailError
 from tagformat.framing import frame
+from tagformat.messages import Message, Remedy, Step
+from tools.history.backups import Backup, for_venue, take_in
+from tools.history.facts import UNKNOWN, Fact, Problem, RegisteredTag, Write
+from tools.history.history import VenueHistory
+from tools.history.opening import open_store
 from tools.staff.assigning import Choices
-from tools.staff.examining import Reading
+from tools.staff.examining import Examined
 from tools.staff.outdated import is_same_message
 from tools.staff.progress import Outcome, Waiting, name_of
-from tools.staff.register import UNKNOWN, RegisteredTag, open_register
 from tools.staff.restore_job import Restore
 from tools.staff.venue_tags import LeftAloneError, Result, VenueTags
 
@@ -36,22 +42,30 @@ def recover_folder(folder: Path, backup: Backup, key_path: Path) -> bool:
         return False
 
     def add_files(draft: Path) -> None:
-        write_atomically(draft / RECOVERING_FILE, b"tagtrail-recovering-1\n")
-        with open_register(draft) as register, register.at_once():
-            for number, record in {**backup.earlier, **backup.records}.items():
-                framed = b""
-                with suppress(TagtrailError):
-                    framed = venue.blank_tag(number, record.chip)[0]
-                # Lost counts may have been restored since the backup, and then this figure is out of date.
-                inherited = None if record.lost else record.inherited
-                row = RegisteredTag(number, record.uid, record.chip, framed, inherited=inherited)
-                left_open = Problem.UNPROTECTED not in record.problems
-                register.enter(row._replace(other_touches=record.other_touches, left_open=left_open))
-            for number, record in backup.known.items():
-                register.set_last_sound(number, record, backup.made.timestamp())
+        with open_store(Place(draft, backup.is_rehearsal), venue, saves=True) as store, store.at_once():
+            take_in(store, for_venue(backup, venue), as_of_its_day=True)
+            if not backup.is_rehearsal:
+                write_atomically(draft / RECOVERING_FILE, b"tagtrail-recovering-1\n")
+                at = store.last_date + 1
+                store.take((at, at, fact) for fact in list(_doubts(VenueHistory(venue, store))))
 
-    create_folder(folder, venue, (lambda draft: None) if backup.emulated else add_files)
+    create_folder(folder, venue, add_files)
     return True
+
+
+def _doubts(history: VenueHistory) -> Iterator[Fact]:
+    """Since the backup, any tag may have been given another password, or its lost visits."""
+    registered = history.register.tags
+    yield from (msgspec.structs.replace(tag, generation=UNKNOWN) for tag in registered.values())
+    for number, life in history.lives.items():
+        if life.now and (latest := life.now.latest):
+            if life.lost_visits:
+                yield Write(number, latest.uid, life.visits)
+            if number not in registered:
+                framed, left_open = b"", Problem.UNPROTECTED not in life.problems
+                with suppress(TagtrailError):
+                    framed = history.venue.blank_tag(number, chip_named(latest.chip))[0]
+                yield RegisteredTag(number, latest.uid, latest.chip, framed, left_open=left_open)
 
 
 def is_recovering(folder: Path) -> bool:
@@ -75,18 +89,20 @@ class Recover(Restore):
     def __init__(
         self,
         tags: VenueTags,
-        backup: Backup,
         choices: Choices,
         listed: Sequence[Item],
+        saved: VenueHistory | None = None,
         *,
         forward: bool = False,
     ) -> None:
-        super().__init__(tags, backup, choices, forward=forward)
-        catalogue, rows = tags.venue.catalogue, tags.register.tags()
+        super().__init__(tags, choices, saved, forward=forward)
+        catalogue, rows = tags.venue.catalogue, tags.register.tags
         ids = {item.id for item in listed} or catalogue.numbers
         wanted = [number for number in catalogue.active if catalogue.items[number].id in ids]
+        wanted = [number for number in wanted if number in rows or number not in catalogue.never_open]
         self.todo = {n: None for n in wanted if n not in rows or rows[n].generation == UNKNOWN}
-        self.unnumbered = [item for item in listed if item.id not in catalogue.numbers]
+        self.unnumbered = [item for item in listed if item.id not in catalogue.numbers and not item.closed]
+        self._unlisted = [item for item in listed if item.id not in catalogue.numbers]
         self.total = len(wanted) + len(self.unnumbered)
         self._open_ended = not listed
 
@@ -97,12 +113,14 @@ class Recover(Restore):
 
     def prompt(self) -> Waiting:
         if not self.todo and not self.unnumbered:
-            text = "Next: the tags of any items added after the backup. Then Ctrl-C, and give --finish."
-            return self.waiting(None, text)
+            finishing = Remedy(Step.FINISH_RECOVERY, "finish when there are no more, stop")
+            return self.waiting(
+                None, Message("Next: the tags of any items added after the backup.", finishing)
+            )
         item = self.tags.venue.catalogue.items[next(iter(self.todo))] if self.todo else self.unnumbered[0]
         return self.waiting(None, f"Next: the tag of {name_of(item)}.")._replace(item=item)
 
-    def serve(self, tag: Tag, found: Reading) -> Result:
+    def serve(self, tag: Tag, found: Examined) -> Result:
         tags = self.tags
         if found.item is None:
             raise LeftAloneError(
@@ -111,27 +129,32 @@ class Recover(Restore):
         generation = tags.unlock(tag)
         if found.counters:
             self._learn_numbers(tag, found, found.item)
-        row = tags.register.tag_of(found.item)
+        row = tags.register.tags.get(found.item)
         if not found.registered and not found.pending and (not row or row.generation == UNKNOWN):
-            tags.register.enter(tags.adopted(tag, found, found.item)._replace(generation=generation))
+            tags.register.enter(RegisteredTag(found.item, tag.uid, tag.chip.name, found.frame, generation))
         if tags.venue.catalogue.items[found.item] == _placeholder(found.item):
-            return Result(Outcome.RESERVED, found.item, "Its number is safe. --items gives it back its item.")
+            return Result(
+                Outcome.RESERVED,
+                found.item,
+                Message("Its number is safe.", Remedy(Step.RECOVER_ITEMS, "give it back its item")),
+            )
         if found.item in tags.venue.catalogue.retired:
             return Result(Outcome.UNCHANGED, found.item, "Its item is retired.")
         # The tag's link may be newer than the backup's, so a sound tag keeps it.
         return self._restore(tag, tags.examine(tag)._replace(touches=found.touches), keep_frame=True)
 
-    def _learn_numbers(self, tag: Tag, found: Reading, own: int) -> None:
+    def _learn_numbers(self, tag: Tag, found: Examined, own: int) -> None:
         assert found.counters
         old = self.tags.venue.catalogue
         heard = {own, *found.counters.before, *(entry.item for entry in found.counters.head.entries())}
         items = old.items + [_placeholder(number) for number in range(len(old), max(heard) + 1)]
         retired = old.retired | set(range(len(old), len(items)))
         if items[own] == _placeholder(own):
-            rows = [item for item in self.unnumbered if self._is_tag_of(tag, found, item)]
+            rows = [item for item in self._unlisted if self._is_tag_of(tag, found, item)]
             if len(rows) == 1:
                 items[own], retired = rows[0], retired - {own}
-                self.unnumbered.remove(rows[0])
+                self._unlisted.remove(rows[0])
+                self.unnumbered = [item for item in self.unnumbered if item != rows[0]]
 
         def with_numbers(venue: Venue) -> Venue:
             if (venue.catalogue.items, venue.catalogue.retired) != (old.items, old.retired):
@@ -141,7 +164,7 @@ class Recover(Restore):
         if items != old.items:
             self.tags.change_venue(with_numbers)
 
-    def _is_tag_of(self, tag: Tag, found: Reading, item: Item) -> bool:
+    def _is_tag_of(self, tag: Tag, found: Examined, item: Item) -> bool:
         link = replace(self.tags.venue, catalogue=Catalogue([item])).link(0)
         with suppress(TagtrailError):
             return is_same_message(tag.chip, found.frame, frame(tag.chip, url=link, text=item.id))

@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 from reader.links.tag import CannotProtectError, Tag
 from reader.storage.folder import change_venue, load_master
+from reader.storage.place import Place
 from reader.venue import Venue
 from tagformat.errors import TagtrailError
-from tools.staff.emulated import EmulatedTags
-from tools.staff.examining import Reading
+from tagformat.messages import Message, Remedy, Step
+from tools.history.opening import open_store
+from tools.history.register import Register
+from tools.staff.examining import Examined
+from tools.staff.pretend import PretendTags
 from tools.staff.progress import Control, Outcome, RequestError, Summary, Waiting
-from tools.staff.register import Register, open_register
 from tools.staff.rounds import open_venue_tags, run, skip
 from tools.staff.venue_tags import Job, Result
 
@@ -27,26 +30,26 @@ def rekey(folder: Path, control: Control, *, again: bool = False, finish: bool =
     venue = load_master(folder, "change passwords")
     if finish and (again or len(venue.generations) == 1):
         raise RequestError("--finish ends a rekey that is under way, and goes without --again.")
-    if control.emulated and not finish:
-        with open_register(folder) as register:
-            if any(row.generation is not None for row in register.tags().values()):
-                raise TagtrailError(
-                    "This venue has real tags, which share the emulated tags' passwords. Give --reader."
-                )
-    if not finish:
-        venue = begin_rekey(folder, again=again)
-    with open_venue_tags(folder, venue, emulated=control.emulated) as tags:
+    place = Place.of_reader(folder, control.reader)
+    if place.is_rehearsal and not finish:
+        with open_store(Place(folder), venue, saves=False) as store:
+            if any(row.generation is not None for row in Register(store).tags.values()):
+                found = "This venue has real tags, which share the rehearsal's passwords."
+                raise TagtrailError(found, Remedy(Step.USE_REAL_TAGS, "change them"))
+    with open_venue_tags(place, venue, confirm_date=control.confirm_date) as tags:
+        if not finish:
+            tags.venue = venue = begin_rekey(folder, again=again)
         job = Rekey(tags, _to_present(venue, tags.register), len(venue.catalogue.active))
         summary = skip(job) if finish else run(job, control)
     venue = summary.venue
-    # Real and emulated tags share the venue's passwords, so the old one goes only when neither needs it.
-    with open_register(folder) as register:
-        real = _left_behind(venue, register)
+    # Both places share the venue's passwords, so the old one goes only when neither needs it.
+    with open_store(Place(folder), venue, saves=False) as store:
+        real = _left_behind(venue, Register(store))
     finished = finish or not (job.left or real)
     if finished:
-        with open_venue_tags(folder, venue, emulated=True) as tags:
-            assert isinstance(tags, EmulatedTags)
-            done = {n for n, row in tags.register.tags().items() if row.generation == venue.generations[0]}
+        with open_venue_tags(Place(folder, is_rehearsal=True), venue, confirm_date=True) as tags:
+            assert isinstance(tags, PretendTags)
+            done = {n for n, row in tags.register.tags.items() if row.generation == venue.generations[0]}
             run(Rekey(tags, (number for number in sorted(tags.in_use) if number not in done)), Control())
         end_rekey(folder, venue.generations[0])
     return RekeyResult(summary._replace(left=real if finish else sorted({*job.todo, *real})), finished)
@@ -73,7 +76,7 @@ def end_rekey(folder: Path, generation: int) -> Venue:
 
 def _left_behind(venue: Venue, register: Register) -> list[int]:
     """Items whose tags have an older password, or may have."""
-    rows, newest = register.tags(), venue.generations[0]
+    rows, newest = register.tags, venue.generations[0]
     cut = {write.item for write in register.pending() if write.chip.has_password}
     return [
         number
@@ -84,8 +87,10 @@ def _left_behind(venue: Venue, register: Register) -> list[int]:
 
 def _to_present(venue: Venue, register: Register) -> list[int]:
     """Those left behind, and then items with no tag on record: a register can be lost and begun again."""
-    rows = register.tags()
-    unregistered = (number for number in venue.catalogue.active if number not in rows)
+    rows = register.tags
+    unregistered = (
+        n for n in venue.catalogue.active if n not in rows and n not in venue.catalogue.never_open
+    )
     return list(dict.fromkeys([*_left_behind(venue, register), *unregistered]))
 
 
@@ -94,10 +99,10 @@ class Rekey(Job):
         number, prompt = next(iter(self.todo), None), super().prompt()
         if number is None or self.tags.register.owner(number):
             return prompt
-        advice = "If the items that are left have no tags, press Ctrl-C and give --finish."
-        return prompt._replace(text=f"{prompt.text} {advice}")
+        finishing = Remedy(Step.FINISH_REKEY, "finish without the items that have no tags, stop")
+        return prompt._replace(text=Message(prompt.text, finishing))
 
-    def serve(self, tag: Tag, found: Reading) -> Result:
+    def serve(self, tag: Tag, found: Examined) -> Result:
         tags, register = self.tags, self.tags.register
         number, had = tags.identify(tag, found), tags.unlock(tag)
         newest, row = tags.venue.generations[0], register.tag_with(tag.uid)
@@ -105,7 +110,7 @@ class Rekey(Job):
         if had is None and not (row and row.has_password):
             return Result(Outcome.OPEN, number, "It has no password.")
         if had is not None and found.counters:
-            tags.remember(number, tags.record(tag, found, found.counters))
+            tags.note_reading(tag, found, found.counters)
         if had == newest and found.registered and found.registered.generation == newest:
             return Result(Outcome.UNCHANGED, number, "It has the new password already.")
         try:
@@ -114,6 +119,6 @@ class Rekey(Job):
             if tag.is_protected():
                 raise
             register.amend(tag.uid, generation=None, left_open=True)
-            return Result(Outcome.UNPROTECTED, number, str(error))
+            return Result(Outcome.UNPROTECTED, number, error.message)
         register.amend(tag.uid, generation=newest)
         return Result(Outcome.REKEYED, number)

@@ -1,53 +1,53 @@
 """What `restore` does with each tag: it gives back lost counts, and mends impossible ones."""
 
 from reader.links.tag import Tag
-from reader.storage.backup import Backup, for_venue
-from reader.storage.record import Record, follow
 from tagformat.errors import TagtrailError
 from tagformat.image import Counters
+from tagformat.messages import Message, Remedy, Step
+from tools.history.fitting import fit_counters
+from tools.history.history import VenueHistory
 from tools.options import counted
 from tools.staff.assigning import AssigningJob, Choices
-from tools.staff.examining import Reading
-from tools.staff.fitting import ForwardCounts, fit_counters, with_lost_counts
+from tools.staff.examining import Examined
+from tools.staff.forward_counts import ForwardCounts
 from tools.staff.plausibility import CrossCheck
-from tools.staff.progress import Outcome, Remedy
+from tools.staff.progress import Outcome
 from tools.staff.venue_tags import Result, VenueTags
 
 
 class Restore(AssigningJob):
-    def __init__(self, tags: VenueTags, backup: Backup, choices: Choices, *, forward: bool = False) -> None:
-        self._saved, self._half_life = for_venue(backup, tags.venue).known, tags.venue.settings.half_life
-        if choices.item is None:
-            todo = [number for number in tags.venue.catalogue.active if number in self._saved]
-        elif choices.item in self._saved:
-            todo = [choices.item]
-        else:
+    def __init__(
+        self, tags: VenueTags, choices: Choices, saved: VenueHistory | None = None, *, forward: bool = False
+    ) -> None:
+        """`saved` is a backup's history. A tag gets that only by force, or where the place's own knows nothing."""
+        tags.catch_up()
+        self._history, self._half_life = VenueHistory(tags.venue, tags.store), tags.venue.settings.half_life
+        self._saved = saved = saved or self._history
+        known = {number for number, life in saved.lives.items() if saved.counts_at(life.now)}
+        if choices.item is not None and choices.item not in known:
             raise TagtrailError(
-                f"The backup has no counts for {tags.name(choices.item)}. Use an older one, or `flash`."
+                f"No counts are saved for {tags.name(choices.item)}.",
+                Remedy(Step.FLASH, "give it an empty tag"),
             )
+        todo = (
+            [n for n in tags.venue.catalogue.active if n in known] if choices.item is None else [choices.item]
+        )
         # Naming the item is all that it takes to move it to a new tag.
         super().__init__(tags, choices._replace(replace=choices.item is not None), todo)
-        self._is_warm_up = backup.emulated != tags.emulated
-        self._check = CrossCheck({} if self._is_warm_up else self._latest_readings(), self._half_life)
-        all_counts = (with_lost_counts(record, self._half_life) for record in self._saved.values())
+        # Visitors' ways change, so carried figures are judged by the newest that is known of each tag.
+        latest = ((number, self._history.counts_at(life.now)) for number, life in self._history.lives.items())
+        self._check = CrossCheck({number: counts for number, counts in latest if counts}, self._half_life)
+        all_counts = filter(None, map(saved.whole_counters, saved.lives.values()))
         self._forward = ForwardCounts(all_counts, self._half_life) if forward else None
 
-    def _latest_readings(self) -> dict[int, Record]:
-        """Visitors' ways change, so carried figures are judged by the newest that is known of each tag."""
-        readings = dict(self._saved)
-        for number, record in self.tags.latest_records().items():
-            if number not in readings or record.visits > readings[number].visits:
-                readings[number] = record
-        return readings
-
-    def serve(self, tag: Tag, found: Reading) -> Result:
+    def serve(self, tag: Tag, found: Examined) -> Result:
         return self._restore(tag, found)
 
-    def _restore(self, tag: Tag, found: Reading, *, keep_frame: bool = False) -> Result:
+    def _restore(self, tag: Tag, found: Examined, *, keep_frame: bool = False) -> Result:
         number = self.claim(tag, found)
-        own, saved = self.own_counts(found, number), self._saved.get(number)
-        counts = self._choose(tag, found, own, saved) if saved else own
-        mended = counts and self._check.mend(counts, saved if saved and saved.uid == tag.uid else None)
+        own, saved = self.own_counts(tag, found, number), self._saved.life(number)
+        counts, then = self._choose(number, own), self._saved.counts_at(saved.now)
+        mended = counts and self._check.mend(counts, then if then and then.uid == tag.uid else None)
         frame, counters = self.lay_out(tag, found, number, mended)
         if keep_frame and found.contact and mended:
             frame, counters = found.frame, fit_counters(mended, found.contact.layout.label, self._half_life)
@@ -63,24 +63,27 @@ class Restore(AssigningJob):
         )
         if counts is not own or not found.contact:
             return Result(Outcome.RESTORED, number, f"It has {visits}.{mending}")
-        if saved and saved.lifetime_visits > counters.head.visits:
-            offer = f"--force gives it the backup's {saved.lifetime_visits:,} in their place."
-            return Result(Outcome.KEPT, number, f"It keeps its own {visits}. {offer}", remedy=Remedy.FORCE)
+        if self.tags.life(number).visits <= counters.head.visits < saved.visits and not self._is_own_history:
+            offer = Remedy(Step.FORCE, f"give it the backup's {saved.visits:,} in their place")
+            return Result(Outcome.KEPT, number, Message(f"It keeps its own {visits}.", offer))
         outcome = Outcome.UPDATED if wrote else Outcome.UNCHANGED
         return Result(outcome, number, f"It keeps its {visits}.{mending}", needs_attention=bool(mending))
 
-    def _choose(self, tag: Tag, found: Reading, own: Counters | None, saved: Record) -> Counters:
+    @property
+    def _is_own_history(self) -> bool:
+        return self._saved is self._history
+
+    def _choose(self, number: int, own: Counters | None) -> Counters | None:
         """Without `force`, no visit that the tag has counted is given up, and none is added twice."""
-        if own and not self.choices.force:
-            present = follow(saved, self.tags.record(tag, found, own))
-            # Without the register's word, another tag's visits may or may not be among this one's.
-            is_unrelated = found.contact and present.uid != saved.uid and present.inherited is None
-            if not present.lost or (own.head.visits and (self._is_warm_up or is_unrelated)):
-                return own
-            if present.lifetime_visits > saved.lifetime_visits:
-                saved = present
-        whole = with_lost_counts(saved, self._half_life)
-        return own if own and _is_same(own, whole) else whole
+        life = self.tags.life(number)
+        has_visits = life.visits or (own and own.head.visits)
+        if not self._is_own_history and (self.choices.force or not has_visits):
+            whole = self._saved.whole_counters(self._saved.life(number))
+        elif own and own.head.visits >= life.visits and not self.choices.force:
+            return own
+        else:
+            whole = self._history.whole_counters(life)
+        return own if not whole or (own and _is_same(own, whole)) else whole
 
 
 def _is_same(one: Counters, other: Counters) -> bool:

@@ -10,7 +10,6 @@ import click
 from tagformat.text import printable
 from tools import options
 from tools.staff.progress import (
-    EMULATOR,
     Control,
     Event,
     Outcome,
@@ -27,16 +26,15 @@ _LISTED = 12
 class Terminal:
     def __init__(self, as_json: bool) -> None:
         """With `as_json` the running lines go to standard error."""
-        self._as_json, self._emulated, self._has_waited = as_json, False, False
+        self._as_json, self._has_waited = as_json, False
 
     def say(self, text: str) -> None:
         click.echo(printable(text), err=self._as_json)
 
     @contextmanager
-    def control(self, reader: str, count: int | None) -> Iterator[Control]:
-        self._emulated = reader == EMULATOR
+    def control(self, reader: str, count: int | None, confirm_date: bool) -> Iterator[Control]:
         try:
-            yield Control(reader, self._show, count=count)
+            yield Control(reader, self._show, count=count, confirm_date=confirm_date)
         except RequestError as error:
             raise click.UsageError(str(error)) from error
 
@@ -45,9 +43,9 @@ class Terminal:
             self._has_waited = True
             self.say("Ctrl-C stops.")
         if not isinstance(event, Served):
-            self.say(event.text)
-        # The emulator goes through every tag at once, so only what needs attention gets a line.
-        elif not self._emulated or event.total == 1 or event.needs_attention:
+            self.say(event.text if isinstance(event, Waiting) else event)
+        # A rehearsal waits for no tag and goes through all at once, so only what needs attention gets a line.
+        elif self._has_waited or event.total == 1 or event.needs_attention:
             item = f"{name_of(event.item)}, " if event.item else ""
             tag = f"{item}{event.chip.name} {event.uid}"
             self.say(f"[{event.done:,}/{event.total:,}] {tag}: {event.outcome}. {event.note}".strip())
@@ -68,10 +66,10 @@ class Terminal:
                 for uid, chip, outcome, item, note, *_ in summary.served
             ]
             return options.echo_json(
-                {"emulated": summary.emulated, "outcomes": tally, **named, **more, "tags": tags}
+                {"emulated": summary.place.is_rehearsal, "outcomes": tally, **named, **more, "tags": tags}
             )
         if tally:
-            kind = "Emulated tags" if summary.emulated else "Tags"
+            kind = "Emulated tags" if summary.place.is_rehearsal else "Tags"
             self.say(f"{kind}: {', '.join(f'{count:,} {outcome}' for outcome, count in tally.items())}.")
         for name, ids in named.items():
             if ids:
@@ -81,13 +79,13 @@ class Terminal:
 
     def advise_new_packs(self, summary: Summary) -> None:
         """Readers go by their pack's list of the venue's tags."""
-        if not summary.emulated and {Outcome.FLASHED, Outcome.RESTORED} & {
+        if self._has_waited and {Outcome.FLASHED, Outcome.RESTORED} & {
             each.outcome for each in summary.served
         }:
             self.say("If you lend readers, refresh them with `tagtrail pack` and `tagtrail join`.")
 
     def exit_if_unfinished(self, summary: Summary) -> None:
         if summary.unfinished:
-            if not summary.emulated:
+            if self._has_waited:
                 self.say("Repeat the command to go on.")
             raise click.exceptions.Exit(1)

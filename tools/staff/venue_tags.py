@@ -1,27 +1,33 @@
-"""A venue's tags, real or emulated, with their register, and what every round does with each tag."""
+"""A venue's tags, with their history, and what every round does with each tag."""
 
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path
+from math import inf
 from typing import NamedTuple
 
 from reader import keys
 from reader.contact import WriteFailedError
 from reader.links.devices import open_device
 from reader.links.tag import CannotProtectError, ReaderError, RefusedError, Tag, TagLostError
+from reader.storage.counts import encode_counts, head_of
 from reader.storage.folder import change_venue
-from reader.storage.record import Problem, Record, follow, with_extra_wear
+from reader.storage.place import Place
 from reader.venue import Venue
 from tagformat.chips import Chip
 from tagformat.errors import TagtrailError
 from tagformat.image import Counters
 from tagformat.layout import NoRoomError
-from tools.staff.examining import Reading, examine
+from tagformat.messages import Message, Remedy, Step
+from tools.history.backups import Backup, take_in
+from tools.history.facts import UNKNOWN, Occasion, Problem, Reading, RegisteredTag, StaffTouch, Topic
+from tools.history.life import Life
+from tools.history.opening import note_own_reader
+from tools.history.register import Register
+from tools.history.store import FactStore, now
+from tools.staff.examining import Examined, examine
 from tools.staff.plausibility import problems_of_growth
-from tools.staff.progress import Control, Outcome, Remedy, Served, Waiting, name_of
-from tools.staff.register import UNKNOWN, Register, RegisteredTag, with_register_facts
+from tools.staff.progress import Control, Outcome, Served, Waiting, name_of
 
 LATER_GENERATIONS = 16
 """How many rekeys a folder can have missed, by coming from a backup, and still open a tag."""
@@ -31,10 +37,6 @@ _PROBLEMS = (Outcome.KEPT, Outcome.DAMAGED, Outcome.UNPROTECTED, Outcome.REFUSED
 class LeftAloneError(TagtrailError):
     """This tag is not one that the job may change. The round goes on."""
 
-    def __init__(self, message: str, remedy: Remedy | None = None) -> None:
-        super().__init__(message)
-        self.remedy = remedy
-
 
 class Result(NamedTuple):
     outcome: Outcome
@@ -42,11 +44,12 @@ class Result(NamedTuple):
     note: str = ""
     needs_attention: bool = False
     """For an outcome that is otherwise good news."""
-    remedy: Remedy | None = None
 
 
 class Job(ABC):
     """One kind of round. `todo` holds the items whose tags it still waits for, in order."""
+
+    only_reads = False
 
     def __init__(self, tags: "VenueTags", todo: Iterable[int], total: int | None = None) -> None:
         self.tags = tags
@@ -58,12 +61,8 @@ class Job(ABC):
         return len(self.todo)
 
     @abstractmethod
-    def serve(self, tag: Tag, found: Reading) -> Result:
+    def serve(self, tag: Tag, found: Examined) -> Result:
         """Do the work on one tag. Its item leaves `todo` unless this raises."""
-
-    def serve_unused(self, number: int, record: Callable[[], Record]) -> Result | None:
-        """An emulated tag is made when it is first used. A job that only reads takes its record instead."""
-        return None
 
     def prompt(self) -> Waiting:
         number = next(iter(self.todo), None)
@@ -72,18 +71,33 @@ class Job(ABC):
 
     def waiting(self, number: int | None, text: str) -> Waiting:
         item = None if number is None else self.tags.venue.catalogue.item(number)
-        return Waiting(item, text, self.total - self.left, self.total)
+        return Waiting(item, Message(text), self.total - self.left, self.total)
 
 
 class VenueTags(ABC):
-    emulated: bool
+    # A tap takes a fifth of a second or more, so even a queue that never ends gives fewer.
+    most_visits_a_second = 5.0
 
-    def __init__(self, folder: Path, venue: Venue, register: Register) -> None:
-        self.folder, self.venue, self.register = folder, venue, register
-        self.learnt: dict[int, Record] = {}
-        """The latest record of each item whose tag has been read or written, for the venue's snapshot."""
-        self.inflated: set[int] = set()
-        """The items whose tags had impossible visits when this round came to write them."""
+    def __init__(self, place: Place, venue: Venue, store: FactStore) -> None:
+        self.place, self.venue, self.store, self.register = place, venue, store, Register(store)
+        self.changed: set[int] = set()
+        """The items whose tags have been read or written."""
+        self._counter: int | None = None
+        """The touch counter of the tag at hand, when it was last read."""
+        self._unrecorded_touches = 0
+        """Of the tag at hand, by this round."""
+
+    def catch_up(self) -> None:
+        """Record what the folder knows with no round and no merge."""
+        note_own_reader(self.store, self.place, self.venue)
+
+    def take_in(self, backup: Backup) -> None:
+        take_in(self.store, backup)
+        self.register = Register(self.store)
+
+    def life(self, number: int) -> Life:
+        """As it is now. It has no estimate of phones."""
+        return Life(self.store.facts(Topic.COUNTS, number))
 
     @abstractmethod
     def go_round(self, job: Job, control: Control, chip: Chip | None = None) -> Iterator[Served]:
@@ -93,107 +107,114 @@ class VenueTags(ABC):
         """Put a blank tag in place of the item's emulated one. With real tags, staff do that by hand."""
         return None
 
-    def latest_records(self) -> dict[int, Record]:
-        """The last sound reading of each item."""
-        return self.register.all_last_sound()
-
-    def retired_records(self) -> dict[int, Record]:
-        """Fresh readings of retired items' tags, where those are still at hand."""
-        return {}
-
     def serve(self, job: Job, tag: Tag) -> Served:
         try:
             result = self._serve_and_count_touches(job, tag)
         except (TagLostError, ReaderError):
             note = "The contact broke off before the tag was done. Present this tag again."
             result = Result(Outcome.CUT, note=note)
-        except LeftAloneError as error:
-            result = Result(Outcome.REFUSED, note=str(error), remedy=error.remedy)
         except CannotProtectError as error:
-            result = Result(Outcome.REFUSED, note=str(error), remedy=Remedy.OPEN)
-        except (RefusedError, WriteFailedError, NoRoomError) as error:
-            result = Result(Outcome.REFUSED, note=str(error))
+            result = Result(Outcome.REFUSED, note=Message(error.message, Step.GO_WITHOUT_PASSWORD))
+        except (LeftAloneError, RefusedError, WriteFailedError, NoRoomError) as error:
+            result = Result(Outcome.REFUSED, note=error.message)
         return self._served(job, tag.uid, tag.chip, result)
 
     def _served(self, job: Job, uid: str, chip: Chip, result: Result) -> Served:
-        outcome, number, note, attention, remedy = result
+        outcome, number, note, attention = result
         if number is not None:
             job.todo.pop(number, None)
         item, done = None if number is None else self.venue.catalogue.item(number), job.total - job.left
-        needs_attention = attention or outcome in _PROBLEMS
-        return Served(uid, chip, outcome, item, note, needs_attention, done, job.total, remedy)
+        return Served(
+            uid, chip, outcome, item, Message(note), attention or outcome in _PROBLEMS, done, job.total
+        )
 
     def _serve_and_count_touches(self, job: Job, tag: Tag) -> Result:
-        found = self.examine(tag)
-        if found.item is None:
-            return job.serve(tag, found)
-        with self.register.noting_touches(tag) as touches:
-            return job.serve(tag, found._replace(touches=touches, registered=self.register.tag_with(tag.uid)))
+        """Staff touch a tag once, and again with each wrong password. None of that may pass for a phone."""
+        self._counter, self._unrecorded_touches = None, 1
+        try:
+            found = self.examine(tag)
+            # The chip counts a touch at its first read.
+            self._counter = None if found.item is None else tag.read_touch_counter()
+            return job.serve(tag, found._replace(touches=self._counter))
+        finally:
+            if tag.chip.has_touch_counter and (registered := self.register.tag_with(tag.uid)):
+                with suppress(TagLostError, ReaderError):
+                    if self._counter is not None:
+                        self._unrecorded_touches += (
+                            tag.read_touch_counter() or self._counter
+                        ) - self._counter
+                if self._unrecorded_touches > 0:
+                    self.store.add(StaffTouch(registered.item, tag.uid, self._unrecorded_touches))
 
-    def examine(self, tag: Tag) -> Reading:
-        found = examine(tag, self.venue, self.register)
-        registered = found.registered
-        if registered and found.contact and not found.pending and registered.own_visits_at_change is not None:
-            # A change of its visits was cut. Whether it took effect or not, the tag's own visits are known.
-            inherited = found.contact.head.visits - registered.own_visits_at_change
-            self.register.amend(tag.uid, inherited=inherited, own_visits_at_change=None)
-            return found._replace(registered=self.register.tag_with(tag.uid))
-        return found
+    def examine(self, tag: Tag) -> Examined:
+        return examine(tag, self.venue, self.register)
 
     def change_venue(self, change: Callable[[Venue], Venue]) -> None:
-        self.venue = change_venue(self.folder, change)
+        self.venue = change_venue(self.place.venue_folder, change)
 
     def name(self, number: int) -> str:
         return name_of(self.venue.catalogue.item(number))
 
-    def identify(self, tag: Tag, found: Reading) -> int:
+    def identify(self, tag: Tag, found: Examined) -> int:
         """The item of a tag that is in service. A sound one that the register lacks is entered."""
         if found.item is None or found.duplicates:
             is_plain = found.error and not found.loan and not found.is_staff_tag
-            raise LeftAloneError(str(found.error) if is_plain else found.description(self.venue))
+            raise LeftAloneError(
+                found.error.message if found.error and is_plain else found.description(self.venue)
+            )
         if found.item >= len(self.venue.catalogue):
-            cure = "`tagtrail restore --items`" if self.venue.key else "a new pack"
-            raise LeftAloneError(f"This tag carries an item that is newer than this folder. It needs {cure}.")
+            cure = Remedy(Step.RECOVER_ITEMS if self.venue.key else Step.REFRESH_DEVICES, "take it in")
+            raise LeftAloneError("This tag carries an item that is newer than this folder.", cure)
         if not found.registered and not found.pending:
-            self.register.enter(self.adopted(tag, found, found.item))
+            self.register.enter(RegisteredTag(found.item, tag.uid, tag.chip.name, found.frame))
         return found.item
 
-    def adopted(self, tag: Tag, found: Reading, number: int) -> RegisteredTag:
-        """The row for a sound tag that was flashed elsewhere."""
-        return RegisteredTag(
-            number, tag.uid, tag.chip, found.frame, other_touches=int(found.touches is not None)
-        )
+    def note_reading(
+        self,
+        tag: Tag,
+        found: Examined,
+        counters: Counters,
+        occasion: Occasion = Occasion.IN_PASSING,
+        problems: tuple[Problem, ...] = (),
+    ) -> None:
+        """Record that the tag at hand holds these counters."""
+        number = counters.label.item
+        if counters is found.counters:
+            problems += self._problems_of_growth(tag, found, counters)
+        staff_touches = 0 if self._counter is None else self._unrecorded_touches
+        self._unrecorded_touches -= staff_touches
+        with self.store.at_once():
+            counts = self.store.keep(encode_counts(tag.chip, counters))
+            held = tag.chip.name, counters.head.visits, counts, self._counter, staff_touches
+            self.store.add(Reading(number, tag.uid, *held, occasion, problems))
+        self.changed.add(number)
 
-    def record(self, tag: Tag, found: Reading, counters: Counters) -> Record:
-        """The record of a tag that holds these counters, with what the register knows of it."""
-        record = Record.of(tag.uid, tag.chip, counters, touches=found.touches)
-        return self.with_facts(counters.label.item, record, self.register.tag_with(tag.uid))
+    def _problems_of_growth(self, tag: Tag, found: Examined, counters: Counters) -> tuple[Problem, ...]:
+        """Since staff last read this very tag, unless they have written to it in between."""
+        life = self.life(counters.label.item)
+        last, data = life.reading, life.reading and self.store.content(life.reading.counts)
+        if (
+            not last
+            or not data
+            or last.uid != tag.uid
+            or life.has_unread_write
+            or last.visits > counters.head.visits
+        ):
+            return ()
+        most = self.most_visits_a_second * max(1, now() - life.read_at) / 1e6
+        if found.touches is not None and last.touches is not None and most < inf:
+            most = min(most, 2 * (found.touches - last.touches) + life.lost_visits)
+        return problems_of_growth(head_of(tag.chip, data), counters.head, most)
 
-    def with_facts(self, number: int, record: Record, row: RegisteredTag | None) -> Record:
-        return with_register_facts(record, row)
-
-    def remember(self, number: int, record: Record, *, just_written: bool = False) -> Record:
-        """Make this the item's last sound reading. Gives it with what the one before tells about it."""
-        previous, previous_s = self.register.last_sound(number)
-        if previous and previous.uid == record.uid and record.visits >= previous.visits:
-            if Problem.INFLATED in previous.problems:
-                record = record.with_problems(Problem.INFLATED)
-            record = with_extra_wear(record, previous)
-            if not just_written:
-                elapsed_s = None if self.emulated or previous_s is None else time.time() - previous_s
-                record = record.with_problems(*problems_of_growth(previous, record, elapsed_s))
-        record = self.learnt[number] = follow(previous, record)
-        self.register.set_last_sound(number, record, time.time())
-        return record
-
-    def start_touch_counter(self, tag: Tag, found: Reading, own_visits: int) -> None:
-        """Have an unlocked, registered tag count touches. Its estimate of phones starts at nothing."""
+    def start_touch_counter(self, tag: Tag, found: Examined, counters: Counters) -> None:
+        """Have an unlocked tag that holds these counters count touches, and record where it begins."""
         if tag.chip.has_touch_counter and found.touches is None:
-            self.register.amend(tag.uid, other_touches=-own_visits)
             # A tag whose settings are locked goes on counting visits.
             with suppress(RefusedError):
                 tag.enable_touch_counter()
-            self.register.add_other_touches(tag.uid, tag.read_touch_counter() or 0)
+            self._counter = tag.read_touch_counter()
+            if self._counter is not None:
+                self.note_reading(tag, found._replace(counters=None), counters)
 
     def secret(self, uid: str, generation: int) -> bytes:
         venue = self.venue
@@ -241,18 +262,18 @@ class VenueTags(ABC):
 
 
 class RealTags(VenueTags):
-    emulated = False
-
     def go_round(self, job: Job, control: Control, chip: Chip | None = None) -> Iterator[Served]:
-        """Waits for ever, also for an unplugged reader."""
+        """Waits for ever, also for an unplugged reader. Ctrl-C ends it as a broken contact would."""
         if not job.left:
             return
-        with open_device(control.reader) as device:
+        with suppress(KeyboardInterrupt), open_device(control.reader) as device:
             control.say(f"Hold one tag at a time near {device.name}, away from the others.")
             control.report(job.prompt())
             hint = chip or self.venue.chip
             for tag in device.arrivals(
-                hint=hint, notify=lambda what: control.say(str(what)), stop=control.stop
+                hint=hint,
+                notify=lambda notice: control.say(notice.message),
+                stop=control.stop,
             ):
                 yield self.serve(job, tag)
                 if not job.left:

@@ -21,7 +21,7 @@ import msgspec
 
 from reader.storage.files import drafting, write_atomically
 from tagformat.errors import TagtrailError, message_of
-from tools.merging import export_snapshot
+from tools.history.merging import export_snapshot
 from tools.staff.packs import join
 from tools.sticks.layout import Stick
 from tools.sticks.names import device_name

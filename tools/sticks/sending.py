@@ -12,7 +12,7 @@ from reader.storage.files import write_atomically
 from reader.storage.folder import load_master
 from tagformat.errors import TagtrailError, message_of
 from tagformat.messages import Message
-from tools.merging import merge_snapshots
+from tools.history.merging import merge_snapshots
 from tools.staff.packs import Packed, make_pack
 from tools.sticks.layout import Stick, sender_of
 from tools.sticks.signature import Signature, public_key, read_signature

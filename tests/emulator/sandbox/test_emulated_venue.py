@@ -6,10 +6,11 @@ from emulator.sandbox.emulated_venue import EmulatedVenue
 from emulator.sandbox.routes import sandbox_app
 from emulator.sandbox.unusable_tags import UNUSABLE_TAGS
 from emulator.store import Tags, open_tags
+from reader import Snapshot
 from reader.app.context import AppContext
 from reader.core.catalogue import Item
-from reader.snapshot import VISITS_BETWEEN_SAVES
 from reader.storage.database import DatabaseError
+from reader.storage.place import Place
 from reader.storage.snapshot import SavedSnapshot
 from reader.tap import Reader
 from tagformat.chips import CHIPS
@@ -81,16 +82,17 @@ def test_the_map_draws_no_route_until_three_visitors_have_walked_it(make_venue):
     assert emulated.overview()["steps"] == [(0, 7, 3)]
 
 
-def test_the_saved_snapshot_takes_in_several_visits_at_once_and_no_crowd(make_venue):
+def test_the_saved_snapshot_takes_in_taps_and_no_crowd(make_venue):
     folder, venue = make_venue()
-    emulated, saved = emulate(folder, venue), SavedSnapshot(folder, venue, emulated=True)
-    for browser in range(VISITS_BETWEEN_SAVES):
-        assert saved.summaries() == {}
-        emulated.tap(emulated.visitor(str(browser)), "001")
+    emulated = emulate(folder, venue)
+    snapshot = Snapshot(venue, folder, emulated=True)
+    emulated.context.reader = Reader(venue, snapshot=snapshot)
+    for browser in "abc":
+        emulated.tap(emulated.visitor(browser), "001")
     emulated.send_crowd(20)
-    for browser in range(VISITS_BETWEEN_SAVES):
-        emulated.tap(emulated.visitor(f"later {browser}"), "002")
-    assert {number: row.head.visits for number, row in saved.summaries().items()} == {0: VISITS_BETWEEN_SAVES}
+    emulated.tap(emulated.visitor("later"), "002")
+    snapshot.close()
+    assert {number: row.visits for number, row in SavedSnapshot(Place(folder, True)).rows().items()} == {0: 3}
 
 
 def test_newer_visitors_never_push_out_an_active_one(make_venue):

@@ -16,6 +16,7 @@ from reader.core.catalogue import Catalogue, Content, Item
 from reader.public import record_publication
 from reader.screens.content import ScreenContent
 from reader.storage.folder import create_folder
+from reader.storage.place import Place
 from reader.storage.snapshot import SavedSnapshot
 from reader.tap import Reader
 from reader.venue import Venue
@@ -105,7 +106,7 @@ def test_the_device_keeps_a_snapshot_of_the_tags(start, make_venue, pn532):
         pn532.place(tags[number])
         wait_until(lambda number=number: counters(tags[number]).head.visits)
         urlopen(Request(f"{url}api/new-visit", method="POST")).close()
-    wait_until(lambda: len(SavedSnapshot(folder, venue, emulated=False).backup().counters) >= 5)
+    wait_until(lambda: len(SavedSnapshot(Place(folder)).rows()) >= 5)
 
 
 def test_a_new_device_waits_for_a_stick_and_a_visit_outlasts_the_next(

@@ -39,7 +39,7 @@ def test_the_main_job(cli):
     assert summary["hit"] == pytest.approx(sum(hits) / len(hits)) and summary["modelled"]
     tap = cli("tap", "v", FIRST, "--visitor", "me", "--top", 4, "--json")
     assert tap.keys() == taps[0].keys() >= {"visitor", "item", "counted", "first_ms", "commands", "writes"}
-    fields = ["item", "name", "score", "reason", "why"]
+    fields = ["item", "name", "score", "reason", "why", "keyword"]
     assert [list(found) for found in tap["recommendations"]] == [fields] * 4
     found = cli("inspect", "v", FIRST, "--json")
     assert (found["state"], found["links"]) == ("ours", [f"https://example.org/{FIRST}"])

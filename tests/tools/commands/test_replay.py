@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from emulator.store import Tags
-from reader.storage.backup import load_backup
 from reader.storage.snapshot import SavedSnapshot
+from tests.support.staff import Known
 
 INIT = ("init", "v", "--items", "items.csv", "--chip", "ntag216")
 
@@ -59,7 +59,7 @@ def test_returns_in_a_log_do_not_pass_for_phones(cli):
     Path("returns.csv").write_text("\n".join(["visitor,item", *rows]))
     cli("replay", "v", "returns.csv")
     cli("backup", "v", "--out", "b")
-    assert load_backup(Path("b")).phones(0) == 0
+    assert Known("b").phones(0) == (0, 0)
 
 
 def test_an_emptied_store_is_not_a_venue_with_no_visits(cli):
@@ -85,8 +85,7 @@ def test_a_snapshot_that_cannot_be_saved_does_not_fail_what_the_tags_kept(cli, m
     with monkeypatch.context() as patch:
         patch.setattr(SavedSnapshot, "add", refuse)
         cli("replay", "v", "visits.csv")
-    cli("tap", "v", "001")
-    assert cli("snapshot", "v", "--out", "s", "--json")["visits"] == total(cli) > 60
+    assert cli("report", "v", "--json")["visits"] == total(cli) > 60
 
 
 @pytest.mark.parametrize("share", [0, 30, 100])

@@ -9,12 +9,11 @@ import pytest
 from emulator.chips import load_state
 from emulator.field import touch
 from reader import History, Reader, Snapshot, Venue
-from reader.storage.backup import load_backup
+from reader.storage.place import Place
 from reader.storage.snapshot import SavedSnapshot
 from tagformat.image import decode_image, encode_image, find_layout
 from tests.support.cli import run
-from tests.support.staff import back_up, counts, equipped, make_venue, restore
-from tools.latest_counts import latest_known
+from tests.support.staff import Known, back_up, counts, equipped, make_venue, restore
 
 
 @pytest.fixture
@@ -39,30 +38,29 @@ def lend(device, tags, visitors):
 
 
 def test_devices_teach_the_master_and_its_next_pack(tags):
-    lend("one", tags[:2], 11)
-    lend("two", tags[1:], 6)
+    lend("one", tags[:2], 21)
+    lend("two", tags[1:], 20)
     merged = run("merge", "master", "two.backup", "one.backup", "--json")
     assert (merged["emulated"], merged["newer"]) == (False, ["000", "001", "002"])
-    kept = load_backup(Path(merged["backup"]))
-    assert [kept.lifetime_visits(number) for number in range(3)] == [10, 16, 5]
+    assert Known(merged["backup"]).visits == {0: 21, 1: 41, 2: 20}
     assert run("merge", "master", "one.backup", "two.backup", "--json")["newer"] == []
     run("pack", "master", "--out", "pack")
     run("join", "pack", "three")
-    assert Snapshot(Venue.load("three"), "three").totals.rows[1].head.visits == 16
+    assert Snapshot(Venue.load("three"), "three").totals.rows[1].head.visits == 41
 
 
 def test_a_damaged_tag_is_restored_from_what_a_reader_saw(tags, pn532):
-    lend("one", tags, 11)
+    lend("one", tags, 20)
     kept = run("merge", "master", "one.backup", "--json")["backup"]
     for offset in find_layout(tags[1].chip, tags[1].user_area()).heads:
         tags[1].memory[offset : offset + 12] = bytes(12)
     pn532.place(tags[1])
     run("restore", "master", kept, "001", "--reader", pn532.path)
-    assert decode_image(tags[1].chip, tags[1].user_area()).before == {0: 10}
+    assert decode_image(tags[1].chip, tags[1].user_area()).before == {0: 20}
 
 
 def test_a_file_that_does_not_belong_stops_the_whole_merge(tags):
-    lend("one", tags, 6)
+    lend("one", tags, 20)
     make_venue(Path("other"))
     run("backup", "other", "--out", "other.backup")
     run("tap", "master", "000")
@@ -77,32 +75,42 @@ def test_a_file_that_does_not_belong_stops_the_whole_merge(tags):
 
 
 def test_a_snapshot_never_replaces_a_file_that_knows_more(tags):
-    lend("one", tags, 6)
+    lend("one", tags, 20)
     assert "lacks" in run("snapshot", "two", "--out", "one.backup", fails=True)
     assert "not a tagtrail backup" in run("snapshot", "one", "--out", "pack", fails=True)
 
 
 def test_single_emulated_taps_reach_the_snapshot_after_several_visits(tags):
     saved = []
-    for visitor in range(11):
+    for visitor in range(21):
         run("tap", "one", "002", "--visitor", visitor)
         saved.append(run("snapshot", "one", "--out", "s", "--emulated", "--json")["visits"])
-    assert saved == [0] * 4 + [5] * 5 + [10] * 2
-    assert run("merge", "master", "s", "--json")["newer"] == ["002"]
+    assert saved == [0] * 19 + [20] * 2
 
 
 def test_visits_that_no_tag_counted_do_not_hide_a_single_one(tags):
-    for visitor in range(4):
+    for visitor in range(19):
         run("tap", "one", "001", "--visitor", visitor, "--pull-after", 0)
     run("tap", "one", "002")
     assert run("snapshot", "one", "--out", "s", "--emulated", "--json")["visits"] == 0
 
 
-def test_returns_that_are_not_in_the_snapshot_yet_do_not_pass_for_phones(tags):
+def test_returns_do_not_pass_for_phones(tags):
     for _ in range(3):
         run("tap", "master", "001")
-    assert latest_known(Path("master"), Venue.load("master")).phones(1) == 0
-    assert load_backup(Path(run("backup", "master", "--json")["kept"])).phones(1) == 0
+    assert Known(run("backup", "master", "--json")["kept"]).phones(1) == (0, 0)
+
+
+def test_two_devices_rehearse_on_the_same_tags_and_their_snapshots_add_up(tags):
+    Path("log.csv").write_text("visitor,item\n" + "".join(f"{n},000\n{n},001\n" for n in range(20)))
+    for device in ("one", "two"):
+        run("replay", device, "log.csv", "--again")
+        run("snapshot", device, "--out", f"{device}.backup")
+    run("merge", "master", "one.backup", "two.backup")
+    assert [
+        run("report", source, "--json")["visits"] for source in ("one.backup", "two.backup", "master")
+    ] == [40, 80, 80]
+    assert run("inspect", "master", "001", "--json")["before"] == {"000": 40}
 
 
 def test_a_rehearsed_merge_reads_like_one_of_real_tags(tags):
@@ -112,7 +120,7 @@ def test_a_rehearsed_merge_reads_like_one_of_real_tags(tags):
     run("merge", "master", "s")
     merged, seen = (run("report", source, "--json") for source in ("master", "s"))
     assert merged["flows"] and merged["flows"] == seen["flows"]
-    assert not latest_known(Path("master"), Venue.load("master")).unrestored
+    assert not Known("master", rehearsal=True).listed
     run("restore", "master")
     assert run("inspect", "master", "001", "--json")["before"] == {"000": 20}
 
@@ -127,13 +135,13 @@ def test_a_copy_of_an_open_tag_is_never_restored_onto_the_real_one(reads_the_rea
     forged.head.visits = 150
     (copy := load_state(real.dump_state())).load_user_area(encode_image(real.chip, frame, forged))
     for tag in [copy, real][: 1 + reads_the_real_tag]:
-        lend("one", [tag], 6)
+        lend("one", [tag], 20)
         run("merge", master, "one.backup")
         Path("one.backup").unlink()
     visits = counts(real)[1]
     for _ in range(2):
-        restore(master, latest_known(master, Venue.load(master)), real)
-        assert counts(real)[1] == back_up(master, real).lifetime_visits(0) == visits
+        restore(master, None, real)
+        assert counts(real)[1] == Known(back_up(master, real)).visits[0] == visits
 
 
 @pytest.mark.parametrize("command", [("backup", "v"), ("snapshot", "v"), ("replay", "v", "log.csv")])
@@ -163,6 +171,6 @@ def test_readings_are_added_once_when_the_snapshot_cannot_be_rebuilt(tags, monke
         history = History()
         assert [reader.tap(touch(tags[0]), history).counted for _ in range(2)] == [True, False]
         reader.snapshot.wait_until_saved()
-    record = SavedSnapshot("one", venue, emulated=False).backup().records[0]
-    assert (record.visits, sum(record.returns.values())) == (10, 10)
+    [seen] = SavedSnapshot(Place(Path("one"))).latest().seen
+    assert (seen.row.visits, seen.taps, seen.other_touches) == (11, 11, 0)
     assert "disk is full" in caplog.text

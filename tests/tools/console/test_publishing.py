@@ -1,18 +1,15 @@
 """Snapshots, the guide, labels and reports, in Chromium."""
 
+import shutil
 import zipfile
-from datetime import UTC, datetime
 
 from playwright.sync_api import expect
 
-from reader import Venue
-from reader.storage.backup import save_backup
-from reader.storage.kept_backups import Source, keep_backup
 from tests.support.cli import run
+from tests.support.clock import set_clock
 from tests.support.console import drop, go, press, saved_by, see
 from tests.support.guide import Host, hosting
-from tests.support.staff import back_up, equipped, walk
-from tools.latest_counts import latest_known
+from tests.support.staff import Known, back_up, equipped, walk
 from tools.staff.packs import join, make_pack
 
 
@@ -22,14 +19,14 @@ def test_snapshots_are_taken_in_and_other_files_are_named(open_console, tmp_path
     join(tmp_path / "device", tmp_path / "pack")
     for _ in range(4):
         walk(tmp_path / "device", tags)
-    save_backup(snapshot := tmp_path / "desk.backup", back_up(tmp_path / "device", *tags))
+    shutil.copy(back_up(tmp_path / "device", *tags), snapshot := tmp_path / "desk.backup")
     (tmp_path / "letter.docx").write_text("Dear")
     page = open_console(folder, pn532.path, "Devices")
     drop(page, snapshot, tmp_path / "letter.docx")
     expect(page.locator(".notice.bad")).to_have_text("letter.docx is not a tagtrail backup.")
     drop(page, snapshot)
     see(page, "Took in newer counts for 3 tags")
-    assert latest_known(folder, Venue.load(folder)).lifetime_visits(0) == 4
+    assert Known(folder).visits[0] == 4
     drop(page, snapshot)
     see(page, "Nothing was newer")
 
@@ -98,11 +95,12 @@ def test_the_published_guide_is_checked_only_when_staff_ask(open_console, folder
 
 
 def test_any_months_report_opens(open_console, tmp_path, pn532):
-    tags = equipped(folder := tmp_path / "venue", visitors=0)
-    for month in (3, 4, 5):
-        walk(folder, tags)
-        made = datetime(2025, month, 30, 12, tzinfo=UTC)
-        keep_backup(folder, back_up(folder, *tags)._replace(made=made), Source.ROUND)
+    with set_clock("2025-03-01") as clock:
+        tags = equipped(folder := tmp_path / "venue", visitors=0)
+        for month in (3, 4, 5):
+            walk(folder, tags)
+            clock.set(f"2025-{month:02}-30 12:00")
+            back_up(folder, *tags)
     page = open_console(folder, pn532.path, "Report")
     page.get_by_label("Month").select_option(label="April 2025")
     expect(page.frame_locator("iframe").locator("header")).to_contain_text("April 2025")

@@ -6,11 +6,10 @@ from emulator.chips import new_tag
 from emulator.field import touch
 from reader import Venue
 from reader.app.staff_tag import staff_tag_frame
-from reader.storage.backup import load_backup
 from tagformat.chips import CHIPS
 from tagformat.framing import frame
 from tests.support.console import go, press, saved_by, see
-from tests.support.staff import counts, equipped, walk
+from tests.support.staff import Known, counts, equipped, walk
 from tools.staff.flashing import flash
 from tools.staff.packs import join
 
@@ -90,7 +89,7 @@ def test_a_check_finds_a_missing_tag_and_its_replacement_has_its_counts(open_con
     see(page, "1 item to go")
     go(page, "Tags")
     see(page, "Missing: 1. Damaged: 1.")
-    assert load_backup(saved_by(page, "Save a copy of the backup", tmp_path)).missed == [1]
+    assert Known(saved_by(page, "Save a copy of the backup", tmp_path)).round.left == [1]
 
     press(page, "Mend: Thing 2")
     see(page, "Finished")

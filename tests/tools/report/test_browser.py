@@ -53,7 +53,7 @@ def test_text_stays_text_and_nothing_is_requested(chromium, report, site, width,
 def test_on_paper_the_picture_stays_with_its_key(chromium, require, report, site):
     require(shutil.which("pdftotext"), "poppler-utils")
     items = [Item(str(at), f"Exhibit {at} " + "with a long name " * 3, f"Room {at // 2}") for at in range(26)]
-    report(site(items=items).crowd(range(26)).save(Path("backup")))
+    report(site(items=items).crowd(range(26), times=3).save(Path("backup")))
     with chromium.new_context() as context:
         page = context.new_page()
         page.goto(Path("report.html").resolve().as_uri())

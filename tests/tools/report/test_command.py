@@ -6,7 +6,6 @@ import pytest
 
 from emulator.store import open_tags
 from reader.core.catalogue import Item
-from reader.storage.backup import save_backup
 from reader.storage.folder import create_folder
 
 
@@ -21,31 +20,31 @@ def page():
 
 def test_a_backup_gives_a_page_and_tables_beside_it(report, site):
     items = [Item("007", "=1+1", "Hall", "https://example.org/7"), Item("b", "@Bowl", "Hall")]
-    backup = site(items=items).crowd((0, 1), (1,), times=2).save(Path("march.backup"))
+    backup = site(items=items).crowd((0, 1), (1,), times=3).save(Path("march.backup"))
     assert "Wrote out/spring.html" in report(backup, "--out", "out/spring.html").replace("\\", "/")
     assert [row[:6] for row in rows("out/spring-items.csv")] == [
         ["item", "name", "cluster", "visits", "recommended_by", "link"],
-        ["b", "'@Bowl", "Hall", "4", "1", ""],
-        ["007", "'=1+1", "Hall", "2", "1", "https://example.org/7"],
+        ["b", "'@Bowl", "Hall", "6", "1", ""],
+        ["007", "'=1+1", "Hall", "3", "1", "https://example.org/7"],
     ]
     assert rows("out/spring-flows.csv")[1:] == [
-        ["007", "'=1+1", "b", "'@Bowl", "2", "0.5", "True", "False", ""]
+        ["007", "'=1+1", "b", "'@Bowl", "3", "0.5", "True", "False", ""]
     ]
     assert rows("out/spring-recommendations.csv")[1][:5] == ["007", "'=1+1", "1", "b", "'@Bowl"]
     assert [row[2] for row in rows("out/spring-tags.csv")] == ["condition", "sound", "sound"]
     found = report(backup, "--csv", "tables", "--title", "Town Museum", "--json")
-    assert (found["visits"], found["emulated"], found["since"]) == (6, False, None)
+    assert (found["visits"], found["emulated"], found["since"]) == (9, False, None)
     assert found["items"][1]["name"] == "=1+1"
     assert rows("tables/report-items.csv") == rows("out/spring-items.csv")
     assert "<h1>Town Museum</h1>" in page()
-    assert "Emulated" not in page()
+    assert "rehearsal" not in page()
 
 
 def test_a_venue_folder_says_that_its_tags_are_emulated(report, site):
     world = site(items=3)
     create_folder(Path("museum"), world.venue)
     assert "No tap has been counted yet" in report("museum")
-    assert "Emulated tags." in page()
+    assert "A rehearsal." in page()
     assert "<svg" not in page()
     with open_tags("museum", world.venue) as world.tags:
         world.crowd((0, 1), times=2)
@@ -83,9 +82,9 @@ def test_the_order_of_two_backups_does_not_matter(report, site, later_day):
 
 
 def test_a_round_that_reached_no_tag(report, site):
-    save_backup(Path("empty"), site(items=90).backup()._replace(records={}))
-    assert "90 tags need attention: 90 missing." in report("empty")
-    assert page().count("did not reach this tag") == 90
+    (world := site(items=90)).round(only=[])
+    assert "is unfinished, with 90 tags left" in report(world.export(Path("empty")))
+    assert "missing" not in {row[2] for row in rows("report-tags.csv")}
 
 
 def test_inputs_that_do_not_belong_together_are_refused(report, site):
@@ -96,7 +95,7 @@ def test_inputs_that_do_not_belong_together_are_refused(report, site):
     assert "another venue" in report(ours, "--since", theirs, fails=True)
     assert "another venue" in report("museum", theirs, fails=True)
     assert "do not compare" in report("museum", "--since", ours, fails=True)
-    assert "use --since" in report(ours, ours, fails=True)
+    assert "give --since" in report(ours, ours, fails=True)
     assert "damaged or cut short" in report("cut", fails=True)
     assert "not a tagtrail backup" in report("museum/key", fails=True)
     assert "not a venue" in report(".", fails=True)

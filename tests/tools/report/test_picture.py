@@ -8,10 +8,10 @@ from tools.report.picture import draw_picture
 
 
 @pytest.fixture(scope="module", params=["map", "rooms", "one spot"])
-def museum(request, site, report_on):
+def museum(request, site):
     places = {"map": {}, "rooms": {"lat": None, "lon": None}, "one spot": {"lat": 1.0, "lon": 1.0}}
     items = [item._replace(**places[request.param]) for item in demo_venue.items()]
-    usage = report_on(site(items=items).crowd(*demo_venue.visits(40, 1)).backup()).usage
+    usage = site(items=items).crowd(*demo_venue.visits(40, 1)).round_report().usage
     return request.param, usage, draw_picture(usage)
 
 
@@ -46,9 +46,9 @@ def test_the_key_has_each_cluster_once(museum):
     assert sum(map(len, clusters)) == len(clusters) == len(set().union(*clusters))
 
 
-def test_north_is_up_and_an_arrow_goes_round_an_item_in_its_way(site, report_on):
+def test_north_is_up_and_an_arrow_goes_round_an_item_in_its_way(site):
     items = [Item(str(at), f"Stop {at}", lat=50 + at / 100, lon=3.0) for at in range(3)]
-    drawing = draw_picture(report_on(site(items=items).crowd((1, 0, 2)).backup()).usage).wide
+    drawing = draw_picture(site(items=items).crowd((1, 0, 2), times=3).round_report().usage).wide
     south, middle, north = (drawing.circles[number] for number in range(3))
     assert north.at.imag < middle.at.imag < south.at.imag
     [long] = [arrow for arrow in drawing.arrows if arrow.flow[:2] == (0, 2)]
@@ -57,9 +57,9 @@ def test_north_is_up_and_an_arrow_goes_round_an_item_in_its_way(site, report_on)
     assert sorted(" ".join(name.lines) for name in drawing.names) == ["Stop 0", "Stop 1", "Stop 2"]
 
 
-def test_a_long_name_is_cut_to_fit(site, report_on):
+def test_a_long_name_is_cut_to_fit(site):
     items = [Item("a", "Amphora " * 40), Item("b", "Bowl")]
-    drawing = draw_picture(report_on(site(items=items).crowd((0, 1)).backup()).usage).wide
+    drawing = draw_picture(site(items=items).crowd((0, 1), times=3).round_report().usage).wide
     long, short = drawing.names
     assert (long.lines[0][:7], long.lines[-1][-1], short.lines) == ("Amphora", "…", ["Bowl"])
     assert long.middle.real + long.size.real / 2 < drawing.sheet.width

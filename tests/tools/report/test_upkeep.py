@@ -1,50 +1,70 @@
-from msgspec.structs import replace
-
-from reader.storage.backup import Survey
-from reader.storage.record import Problem
 from tagformat.errors import State
+from tools.history.facts import Finding, Problem, RoundBegun, RoundEnded
 from tools.report.page import render_page
 from tools.report.summary import summarise
+
+_OF_READINGS = (
+    Problem.LOCKED,
+    Problem.FAILING,
+    Problem.INFLATED,
+    Problem.MISLED,
+    Problem.SILENT,
+    Problem.ALTERED,
+    Problem.UNPROTECTED,
+)
 
 
 def conditions(report):
     return [tag.condition for tag in report.upkeep.tags.values()]
 
 
-def test_every_fault_is_listed_and_incredible_counts_are_left_out(site, report_on):
-    backup = site(items=12).crowd(range(12)).backup()
-    records = backup.records
-    records.update({n: records[n].with_problems(problem) for n, problem in enumerate(Problem)})
-    del records[8]
-    records[9] = replace(records[9], wear=0.9)
-    records[10] = replace(records[10], state=State.BLANK, counts=b"")
-    report = report_on(backup)
+def test_every_fault_is_listed_and_incredible_counts_are_left_out(site):
+    world = site(items=12).crowd(range(12))
+    worn = world.counters(10)
+    worn.head.visits = 1_170_000
+    world.load(10, worn)
+    readings = [world.reading(number, (problem,)) for number, problem in enumerate(_OF_READINGS)]
+    findings = [
+        Finding(7, "07", "ntag216", (Problem.UNPROVEN,)),
+        Finding(8, "08", "ntag216", (Problem.MISSING,)),
+    ]
+    findings.append(Finding(9, "09", "ntag216", state=State.BLANK))
+    world.record(RoundBegun(), *readings, *findings, world.reading(10), world.reading(11), RoundEnded())
+    report = world.report()
     assert conditions(report) == [
-        "locked", "failing", "unproven", "inflated", "inflated", "silent", "altered", "unprotected",
-        "missing", "worn", "damaged", "sound",
+        "locked", "failing", "inflated", "inflated", "silent", "altered", "unprotected", "unproven",
+        "missing", "damaged", "worn", "sound",
     ]  # fmt: skip
-    assert all(tag.advice for tag in report.upkeep.faulty)
-    assert sorted(set(range(12)).difference(report.usage.counts)) == [2, 3, 8, 10]
+    assert all(map(report.advice, report.upkeep.faulty))
+    assert sorted(set(range(12)).difference(report.usage.counts)) == [7, 8, 9]
+    assert report.usage.counts[2].taps == 0 and report.usage.counts[2].is_partial
     sentences = summarise(report)
-    assert "at least 8 taps. That leaves out 4 items" in sentences[0]
+    assert "That leaves out 3 items" in sentences[0]
     assert sentences[-1].startswith("11 tags need attention: 1 damaged, 1 unproven, 1 locked, 1 failing,")
 
 
-def test_readers_counts_call_no_tag_sound_or_missing(site, report_on):
-    backup = site(items=2).crowd((0,)).backup()._replace(survey=Survey.READERS)
-    del backup.records[1]
-    report = report_on(backup)
+def test_readers_counts_call_no_tag_sound_or_missing(site):
+    (world := site(items=2).crowd((0,))).merge(0)
+    report = world.report()
     assert conditions(report) == ["unchecked", "unchecked"]
     assert summarise(report)[-1].startswith("Readers can't tell whether a tag is missing, damaged or locked")
     assert b"not checked" in render_page(report)
 
 
-def test_the_last_rounds_findings_stand_until_a_tag_counts_again(site, report_on):
+def test_the_last_rounds_findings_stand_until_a_tag_counts_again(site):
     world = site(items=5).crowd(range(5))
-    last_round = world.backup()
-    for number, problem in enumerate((Problem.LOCKED, Problem.SILENT, Problem.ALTERED)):
-        last_round.records[number] = last_round.records[number].with_problems(problem)
-    merged = world.crowd((1, 2, 3)).backup(9)._replace(survey=Survey.READERS)
-    report = report_on(merged, last_round=last_round)
+    found = [(Problem.LOCKED,), (Problem.SILENT,), (Problem.ALTERED,), (), ()]
+    world.record(RoundBegun(), *map(world.reading, range(5), found), RoundEnded())
+    world.crowd((1, 2, 3)).merge(*range(5), day=9)
+    report = world.report()
     assert conditions(report) == ["locked", "unchecked", "altered", "unchecked", "sound"]
     assert summarise(report)[-1].endswith("The last round was on 1 March 2026.")
+
+
+def test_a_stopped_round_is_unfinished_and_its_other_tags_are_not_missing(site):
+    world = site(items=3).crowd(range(3))
+    world.round()
+    world.round(day=20, only=[0])
+    report = world.report()
+    assert conditions(report) == ["sound"] * 3
+    assert "The round of 20 March 2026 is unfinished, with 2 tags left. To go on," in summarise(report)[-1]

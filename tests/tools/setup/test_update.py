@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from reader.core.catalogue import Catalogue, Item
 from reader.fit import check_fit
+from reader.storage.place import Place
 from reader.venue import Venue, read_key
 from tagformat.chips import CHIPS
 from tagformat.layout import MAX_ITEMS, NoRoomError
@@ -118,7 +119,7 @@ def test_a_number_in_use_is_kept(sheet, init, use):
 
 def test_no_number_is_given_back_while_tags_are_being_flashed(sheet, init):
     init(*sheet("item", *TEN))
-    with open_venue_tags(Path("v"), Venue.load("v"), emulated=False):
+    with open_venue_tags(Place(Path("v")), Venue.load("v")):
         update(*sheet("item", *TEN[:9], "k"))
     assert catalogue().number("k") == 10
 

@@ -12,15 +12,13 @@ from emulator.chips import new_tag
 from emulator.field import Tear, touch, touch_nfcpy
 from reader import Venue
 from reader.links.tag import RefusedError
-from reader.storage.backup import load_backup
 from tagformat.chips import CHIPS
 from tagformat.errors import UnusableTagError
 from tests.support.cli import run
 from tests.support.rigs import PATIENCE_S
-from tests.support.staff import Process, counters, counts, equipped, go_round, make_venue
+from tests.support.staff import Known, Process, counters, counts, equipped, go_round, make_venue
 from tools.staff.flashing import FlashRequest, flash
 from tools.staff.progress import Control, Outcome, Served, Waiting
-from tools.staff.register import open_register
 
 
 @pytest.mark.parametrize(
@@ -36,7 +34,7 @@ def test_flash_tap_backup_restore_inspect(rig_name, chip, spare_chip, request, t
     rig, venue, backup = request.getfixturevalue(rig_name), tmp_path / "venue", tmp_path / "backup"
     make_venue(venue, chip, 2)
     tags = [new_tag(CHIPS[chip], serial=serial) for serial in (1, 2)]
-    assert "Keep a copy" in go_round(rig, tags, "flash", venue)
+    assert "keep a copy" in go_round(rig, tags, "flash", venue)
     taps = go_round(rig, tags, "tap", venue, "--count", 2, "--json", done='"counted": true')
     assert [json.loads(line)["item"] for line in taps.splitlines() if line.startswith("{")] == ["000", "001"]
     go_round(rig, tags, "backup", venue, "--out", backup)
@@ -88,8 +86,7 @@ def test_a_batch_of_200_survives_pulls_an_unplugged_reader_and_kills(pn532, tmp_
             carried.append((counters(tag).label.item, tag.uid))
         except UnusableTagError:
             continue
-    with open_register(venue) as register:
-        assert sorted(carried) == sorted(holder[:2] for holder in register.tags().values())
+    assert sorted(carried) == sorted((tag.item, tag.uid) for tag in Known(venue).register.values())
     assert len(carried) == 200 < len(tags) and cuts > 10
 
 
@@ -117,9 +114,9 @@ def test_an_interrupted_backup_resumes(ending, pn532, tmp_path):
         command.process.send_signal(ending)
         command.end()
     if ending == signal.SIGINT:
-        assert load_backup(out).missed == [1, 2]
+        assert Known(out).round.left == [1, 2]
     assert "Resuming" in go_round(pn532, tags[1:], "backup", venue, "--out", out)
-    assert sorted(load_backup(out).counters) == [0, 1, 2]
+    assert sorted(Known(out).counters) == [0, 1, 2]
 
 
 def test_a_lost_laptop_is_recovered_after_a_rekey_and_new_items(pn532, tmp_path):
@@ -129,7 +126,7 @@ def test_a_lost_laptop_is_recovered_after_a_rekey_and_new_items(pn532, tmp_path)
     sheet.write_text("item,name\n000,A\n001,B\nfirst,C\nsecond,D\n")
     run("update", lost, "--items", sheet)
     go_round(pn532, late := [new_tag(CHIPS["ntag216"], serial=n) for n in (8, 9)], "flash", lost)
-    assert "Give --reader" in run("rekey", lost, code=1)
+    assert "real reader with --reader" in run("rekey", lost, code=1)
     go_round(pn532, tags + late, "rekey", lost)
     sheet.write_text("item,name\nsecond,D\nnewest,E\nfirst,C\n000,A\n001,B\n")
     run("restore", found, backup, "--key", lost / "key")
@@ -142,15 +139,6 @@ def test_a_lost_laptop_is_recovered_after_a_rekey_and_new_items(pn532, tmp_path)
     assert [item[0] for item in described["items"]] == ["000", "001", "first", "second", "newest"]
     go_round(pn532, tags, "tap", found, "--count", 2, done="Counted.")
     assert counts(tags[1]) == (1, 3, {0: 3})
-
-
-def test_real_tags_are_warmed_up_from_a_replayed_log(pn532, tmp_path):
-    tags = equipped(venue := tmp_path / "venue", count=2, visitors=0)
-    (tmp_path / "log.csv").write_text("visitor,item\na,000\na,001\nb,000\nb,001\n")
-    run("replay", venue, tmp_path / "log.csv")
-    go_round(pn532, tags, "restore", venue, "--warm-up", "--forward")
-    assert counts(tags[1]) == (1, 2, {0: 2})
-    assert counters(tags[0]).head.get(1).after == 2
 
 
 def test_without_the_spreadsheet_recovery_reserves_newer_numbers(pn532, tmp_path):

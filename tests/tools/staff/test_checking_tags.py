@@ -9,18 +9,20 @@ from emulator.chips import load_state, new_tag
 from emulator.field import Tear, touch
 from emulator.ordinary_phone import read_as_phone
 from reader import Venue
-from reader.storage.record import Problem, Record
+from reader.storage.counts import encode_counts
+from reader.storage.place import Place
 from tagformat.chips import CHIPS
 from tagformat.head import Entry
 from tagformat.image import encode_image, find_layout
 from tests.support.cli import run
-from tests.support.staff import back_up, counters, counts, equipped, flash, restore, serve, walk
-from tools.staff.backing_up import BackupRound, lists_of
-from tools.staff.register import open_register
+from tests.support.staff import Known, back_up, counters, counts, equipped, flash, restore, serve, walk
+from tools.history.facts import OldReading
+from tools.history.opening import recording
+from tools.staff.backing_up import Check
 
 
 def listed(backup):
-    return {name: numbers for name, numbers in lists_of(backup).items() if numbers}
+    return Known(backup).listed
 
 
 def rewrite(folder, tag, change):
@@ -36,7 +38,7 @@ def test_the_test_write_changes_nothing_and_a_cut_in_it_loses_nothing(chip, tmp_
     assert not listed(back_up(folder, first, tag)) and tag.user_area() == at_rest
     for cut, tear in itertools.product(range(4), Tear):
         tag = load_state(state)
-        serve(folder, BackupRound, touch(tag, pull_after=cut, tear=tear, seed=cut))
+        serve(folder, Check, touch(tag, pull_after=cut, tear=tear, seed=cut))
         assert walk(folder, [first, tag]) == [True, True] and counts(tag) == (1, 3, {0: 3})
 
 
@@ -51,7 +53,7 @@ def test_locked_worn_copied_and_open_tags_are_listed(tmp_path):
     flash(folder, opened, open=True)
     backup = back_up(folder, locked, worn, copy, opened, sound)
     assert listed(backup) == {"locked": [0], "worn": [1], "unproven": [2]}
-    assert backup.lifetime_visits(2) == 2 and 2 not in backup.counters
+    assert Known(backup).visits[2] == 2
     assert "may be a copy" in flash(folder, copy)[0].note and not copy.writes
     restore(folder, backup, copy, force=True)
     assert counts(copy)[1] == 2 and touch(copy).is_protected()
@@ -101,30 +103,32 @@ def test_impossible_visits_are_listed_and_rolling_them_back_loses_nothing(tmp_pa
     good = back_up(folder, tag)
     rewrite(folder, tag, lambda head: setattr(head, "visits", 40_000))
     for _ in range(2):
-        assert back_up(folder, tag).having(Problem.INFLATED) == [0]
+        assert listed(back_up(folder, tag)) == {"inflated": [0]} and Known(folder).visits == {0: 2}
     restore(folder, good, tag, force=True)
     backup = back_up(folder, tag)
-    assert not listed(backup) and backup.lifetime_visits(0) == 2
+    assert not listed(backup) and Known(backup).visits[0] == 2
 
 
 def test_phones_are_counted_apart_from_readers_staff_and_restored_visits(tmp_path):
     [tag] = equipped(folder := tmp_path / "v", count=1, visitors=4)
-    assert back_up(folder, tag).phones(0) == 0
+    assert Known(back_up(folder, tag)).phones(0) == (0, 0)
     for _ in range(7):
         read_as_phone(tag)
     flash(folder, tag, item=0)
     walk(folder, [tag])
-    assert [back_up(folder, tag).phones(0) for _ in range(2)] == [7, 7]
+    assert [Known(back_up(folder, tag)).phones(0) for _ in range(2)] == [(2, 7), (2, 7)], (
+        "five visits may each hide a failed tap"
+    )
     restore(folder, back_up(folder, tag), new := new_tag(tag.chip, serial=9), item=0)
     read_as_phone(new)
     walk(folder, [new])
     backup = back_up(folder, new)
-    assert (backup.phones(0), backup.lifetime_visits(0)) == (8, 6)
+    assert (Known(backup).phones(0), Known(backup).visits[0]) == ((2, 8), 6)
 
 
 def test_a_chip_with_no_touch_counter_gives_no_estimate(tmp_path):
     tags = equipped(folder := tmp_path / "v", CHIPS["st25dv64k"].name, 1)
-    assert back_up(folder, *tags).phones(0) is None
+    assert Known(back_up(folder, *tags)).phones(0) is None
 
 
 def test_an_old_backup_does_not_undo_the_ways_that_visitors_have_taken_since(tmp_path):
@@ -142,18 +146,19 @@ def test_an_old_backup_does_not_undo_the_ways_that_visitors_have_taken_since(tmp
 
 
 def test_inspecting_a_tag_does_not_pass_for_a_phone(tmp_path, pn532):
-    [tag] = equipped(folder := tmp_path / "v", count=1)
+    [tag] = equipped(folder := tmp_path / "v", count=1, visitors=0)
     read_as_phone(tag)
     pn532.place(tag)
     run("inspect", folder, "--reader", pn532.path)
     pn532.remove()
-    assert back_up(folder, tag).phones(0) == 1
+    assert Known(back_up(folder, tag)).phones(0) == (1, 1)
 
 
 def test_a_tag_that_never_sampled_stays_as_worn_as_it_was_found(tmp_path):
     [tag] = equipped(folder := tmp_path / "v", count=1)
     rewrite(folder, tag, lambda head: setattr(head, "visits", 85_000))
-    with open_register(folder) as register:
-        register.set_last_sound(0, Record.of(tag.uid, tag.chip, counters(tag), inherited=0, wear=0.85), None)
+    with recording(Place(folder), Venue.load(folder)) as store:
+        held = store.keep(encode_counts(tag.chip, counters(tag)))
+        store.add(OldReading(0, tag.uid, tag.chip.name, 85_000, held, inherited=0, wear=0.85))
     for _ in range(2):
-        assert back_up(folder, tag).records[0].wear == pytest.approx(0.85)
+        assert Known(back_up(folder, tag)).lives[0].wear == pytest.approx(0.85)

@@ -13,12 +13,13 @@ from reader.storage.database import DatabaseError
 from tagformat.chips import CHIPS
 from tagformat.errors import UnusableTagError
 from tagformat.framing import frame, read_frame
+from tagformat.messages import Step
 from tests.support.cli import run
 from tests.support.staff import counters, counts, equipped, flash, make_venue, serve, walk
+from tools.history.register import Register
 from tools.staff.assigning import Choices
-from tools.staff.backing_up import BackupRound
+from tools.staff.backing_up import Check
 from tools.staff.flashing import Erase, Flash, MakeStaffTag
-from tools.staff.register import Register
 
 NTAG = CHIPS["ntag216"]
 TEARS = [Tear.OLD, Tear.NEW, Tear.ERASED, Tear.MIXED, Tear.UNSTABLE]
@@ -38,12 +39,12 @@ def test_a_cut_at_any_write_leaves_a_tag_that_flashes_again(chip, live, tmp_path
         make_venue(venue := tmp_path / "v", chip, 2)
         tag = new_tag(CHIPS[chip])
         flash(venue)
-    saved = (venue / "register.sqlite").read_bytes()
+    saved = (venue / "history.sqlite").read_bytes()
     number, state = int(live), tag.dump_state()
     expected = (1, 2, {0: 2}) if live else (0, 0, {})
     new_link = f"https://example.org/{'moved/elsewhere/001' if live else '000'}"
     for cut in itertools.count():
-        (venue / "register.sqlite").write_bytes(saved)
+        (venue / "history.sqlite").write_bytes(saved)
         tag = load_state(state)
         [first] = flash(venue, touch(tag, pull_after=cut, tear=TEARS[cut % 5], seed=cut))
         if first.outcome == "flashed":
@@ -86,14 +87,14 @@ def test_another_chip_is_named_with_both_sizes_and_a_dud_gives_its_item_back(tmp
     dud.ignores_writes = True
     wrong, unverified = flash(venue, small, dud, open=True)
     assert "144 bytes" in wrong.note and "888 bytes" in wrong.note and "does not keep" in unverified.note
-    assert (wrong.remedy, unverified.remedy) == ("chip", None)
+    assert ([each.step for each in wrong.note.remedies], unverified.note.remedies) == ([Step.USE_CHIP], ())
     assert flash(venue, small, chip=small.chip)[0].item.id == "000"
 
 
 def test_a_look_alike_is_flashed_only_without_a_password(tmp_path):
     make_venue(venue := tmp_path / "v")
     (tag := new_tag(NTAG)).version = b""
-    assert flash(venue, tag)[0].remedy == "open"
+    assert flash(venue, tag)[0].note.remedies[-1].step is Step.GO_WITHOUT_PASSWORD
     assert flash(venue, tag, open=True)[0].outcome == "flashed"
 
 
@@ -170,4 +171,4 @@ def test_a_staff_tag_is_made_from_a_blank_and_rounds_know_it(tmp_path):
     in_service, tag = equipped(venue := tmp_path / "v")[0], new_tag(NTAG, serial=9)
     refused, made = serve(venue, lambda real: MakeStaffTag(real, Choices()), in_service, tag)
     assert (refused.outcome, made.outcome) == ("refused", "flashed") and is_staff_tag(touch(tag))
-    assert "staff tag" in flash(venue, tag)[0].note and "staff tag" in serve(venue, BackupRound, tag)[0].note
+    assert "staff tag" in flash(venue, tag)[0].note and "staff tag" in serve(venue, Check, tag)[0].note

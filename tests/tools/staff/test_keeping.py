@@ -9,17 +9,28 @@ from emulator.chips import load_state, new_tag
 from emulator.field import Tear, touch
 from emulator.store import open_tags
 from reader import Venue
-from reader.core.ageing import weight
+from reader.core.ageing import basis
 from reader.core.settings import Settings
-from reader.storage.backup import load_backup, new_backup
-from reader.storage.record import Record, estimate_wear
 from tagformat.chips import CHIPS
+from tagformat.head import Head
 from tagformat.image import decode_image, encode_image
+from tagformat.layout import Shape
 from tests.support.cli import run
-from tests.support.staff import counters, counts, equipped, flash, make_venue, serve, walk
+from tests.support.staff import (
+    Known,
+    back_up,
+    counters,
+    counts,
+    equipped,
+    flash,
+    make_venue,
+    restore,
+    serve,
+    walk,
+)
 from tests.support.world import World
+from tools.history.fitting import fit_counters
 from tools.staff.assigning import Choices
-from tools.staff.fitting import fit_counters
 from tools.staff.flashing import Erase, Flash
 from tools.staff.rekeying import Rekey, begin_rekey, end_rekey
 from tools.staff.restore_job import Restore
@@ -66,13 +77,12 @@ def test_a_newer_tag_is_rolled_back_only_by_force(venue, tmp_path):
     assert visits(venue) == 2
 
 
-def test_real_visits_are_not_given_up_for_another_tags(tmp_path):
-    busy = equipped(folder := tmp_path / "v", visitors=5)[1]
-    backup = new_backup(Venue.load(folder), {1: Record.of("04", busy.chip, counters(busy))}, emulated=True)
-    flash(folder, tag := new_tag(busy.chip, serial=9), item=1, replace=True)
-    walk(folder, [tag])
-    assert serve(folder, lambda real: Restore(real, backup, Choices()), tag)[0].outcome == "kept"
-    assert counts(tag)[1] == 1
+def test_a_rehearsals_counts_never_replace_real_visits_or_pass_for_them(venue, tmp_path):
+    tags = [new_tag(CHIPS["ntag216"], serial=serial) for serial in range(2)]
+    flash(venue, *tags)
+    walk(venue, tags[1:])
+    assert [each.outcome for each in restore(venue, tmp_path / "backup", *tags)] == ["restored", "kept"]
+    assert [counts(tag)[1] for tag in tags] == [2, 1] and Known(venue).visits == {0: 0, 1: 1}
 
 
 def test_a_backup_over_the_last_one_keeps_a_damaged_tags_counts(venue, tmp_path):
@@ -91,7 +101,6 @@ def test_a_tag_near_its_rated_writes_is_listed(venue, tmp_path):
     assert run("backup", venue, "--out", tmp_path / "backup", "--json")["worn"] == ["002"]
     run("restore", venue, tmp_path / "backup", "002", "--replace")
     assert not run("backup", venue, "--out", tmp_path / "backup", "--json")["worn"]
-    assert estimate_wear(CHIPS["ntag216"], 1_170_000) == 0.9
 
 
 def test_an_image_fits_its_own_chip_and_rolls_nothing_back(venue, tmp_path):
@@ -129,7 +138,7 @@ def test_secrets_stay_where_they_belong(venue, tmp_path):
 
 def test_any_damage_to_a_backup_is_reported(venue, tmp_path):
     whole, copy = (tmp_path / "backup").read_bytes(), tmp_path / "copy"
-    assert load_backup(tmp_path / "backup").counters[1].before == {0: 2}
+    assert Known(tmp_path / "backup").counters[1].before == {0: 2}
     for at in range(0, len(whole), 97):
         for data in (whole[:at], whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1 :]):
             copy.write_bytes(data)
@@ -143,9 +152,9 @@ def test_a_rekey_cut_at_any_write_resumes_and_shuts_out_the_old_pack(chip, tear,
     run("pack", folder, "--out", tmp_path / "pack")
     run("join", tmp_path / "pack", stolen := tmp_path / "stolen")
     begin_rekey(folder)
-    state, register = tag.dump_state(), (folder / "register.sqlite").read_bytes()
+    state, register = tag.dump_state(), (folder / "history.sqlite").read_bytes()
     for cut in range(5):
-        (folder / "register.sqlite").write_bytes(register)
+        (folder / "history.sqlite").write_bytes(register)
         tag = load_state(state)
         serve(folder, lambda real: Rekey(real, [0]), touch(tag, pull_after=cut, tear=tear))
         [outcome] = serve(folder, lambda real: Rekey(real, [0]), tag)
@@ -159,12 +168,11 @@ def test_a_rekey_cut_at_any_write_resumes_and_shuts_out_the_old_pack(chip, tear,
     "chip", [chip for chip in CHIPS.values() if chip.tag_type == 2], ids=lambda chip: chip.name
 )
 def test_no_staff_round_writes_a_lock_page(chip, tmp_path):
-    used = equipped(folder := tmp_path / "v", chip.name)[1]
-    backup = new_backup(Venue.load(folder), {1: Record.of("04", chip, counters(used))}, emulated=False)
+    back_up(folder := tmp_path / "v", *equipped(folder, chip.name))
     tag, trace = new_tag(chip, serial=9), []
     begin_rekey(folder)
     jobs = {
-        "restored": lambda real: Restore(real, backup, Choices(item=1)),
+        "restored": lambda real: Restore(real, Choices(item=1)),
         "rekeyed": lambda real: Rekey(real, [1]),
         "flashed": lambda real: Flash(real, Choices(item=1, open=True)),
         "erased": lambda real: Erase(real, Choices(force=True)),
@@ -187,4 +195,6 @@ def test_aged_counts_keep_their_shares_on_another_chip():
     label = world.venue.blank_tag(0, CHIPS["ntag213"])[1].label
     moved = fit_counters(world.counters(0), label, 100)
     assert max(world.counters(0).before.values()) > 1.3 * min(world.counters(0).before.values())
-    assert moved.before == pytest.approx(dict.fromkeys((2, 13, 27), weight(350, 0, 1, 100)), abs=3)
+    assert moved.before == pytest.approx(
+        dict.fromkeys((2, 13, 27), basis(Head(Shape(1, 2), 350), 0, 100)), abs=3
+    )

@@ -21,7 +21,7 @@ def test_an_interrupted_rekey_with_a_lost_register_still_reaches_every_tag(pn532
     tags = equipped(venue := tmp_path / "v")
     run("pack", venue, "--out", tmp_path / "pack")
     run("join", tmp_path / "pack", stolen := tmp_path / "stolen")
-    (venue / "register.sqlite").unlink()
+    (venue / "history.sqlite").unlink()
     go_round(pn532, tags[:1], "rekey", venue, "--count", 1)
     pn532.place(tags[1])
     with Process(pn532, "rekey", venue) as command:

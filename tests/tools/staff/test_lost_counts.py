@@ -1,6 +1,7 @@
 """An item's counts outlive its tags: no backup drops them, and no restore adds them twice."""
 
 import itertools
+import shutil
 from pathlib import Path
 
 import pytest
@@ -9,13 +10,10 @@ from emulator.chips import load_state, new_tag
 from emulator.field import Tear, touch
 from emulator.store import open_tags
 from reader import Venue
-from reader.storage.backup import load_backup
-from reader.storage.kept_backups import kept_backups
 from tests.support.cli import run
-from tests.support.staff import back_up, counts, equipped, flash, make_venue, restore, walk
-from tools.latest_counts import latest_counts
-from tools.staff.emulated import emulated_backup
-from tools.staff.knowledge import numbers_on_tags
+from tests.support.staff import Known, back_up, counts, equipped, flash, make_venue, restore, walk
+from tools.history.lists import basis_of_lists
+from tools.staff.numbers import numbers_on_tags
 
 
 @pytest.fixture(params=[200, None], ids=["ageing", "ledger"])
@@ -45,12 +43,12 @@ def test_a_replaced_tags_counts_survive_later_backups_and_are_added_once(venue, 
         run("flash", venue, "001", "--replace")
         visit(name)
         assert run("backup", venue, "--out", "b", "--json")["unrestored"] == ["001"]
-    assert load_backup(Path("b")).lifetime_visits(1) == 45
+    assert Known(Path("b")).visits[1] == 45
     for _ in range(2):
         run("restore", venue, *options)
         assert on_tag() == (45, {"000": 43, "002": 2})
     assert not run("backup", venue, "--out", "b", "--json")["unrestored"]
-    assert load_backup(Path("b")).lifetime_visits(1) == 45
+    assert Known(Path("b")).visits[1] == 45
 
 
 def test_a_rolled_back_tag_is_listed_and_keeps_its_lifetime_visits(venue):
@@ -63,20 +61,26 @@ def test_a_rolled_back_tag_is_listed_and_keeps_its_lifetime_visits(venue):
         tags[1] = load_state(old)
     assert run("backup", venue, "--out", "b", "--json")["unrestored"] == ["001"]
     visit("later")
-    assert emulated_backup(venue, Venue.load(venue)).lifetime_visits(1) == 47
+    assert Known(venue, rehearsal=True).visits[1] == 47
     run("restore", venue, "b")
     assert on_tag()[0] == 47
 
 
-def test_every_backup_stays_in_the_venue_and_so_does_one_that_is_overwritten(venue):
-    first = kept_backups(venue, emulated=True)[0].path
-    assert first.read_bytes() == Path("b").read_bytes()
-    first.unlink()
-    visit("x")
+def test_a_backup_that_is_overwritten_is_taken_in_first(venue):
+    shutil.rmtree(venue / "backups")
+    (venue / "rehearsal/history.sqlite").unlink()
+    run("flash", venue, "001", "--erase", "--force")
+    (venue / "rehearsal/history.sqlite").unlink()
     run("backup", venue, "--out", "b")
+    assert Known("b").visits[1] == 43
+
+
+def test_a_lost_history_is_made_again_from_the_dated_backups(venue):
+    run("flash", venue, "001", "--replace")
+    visit("x")
     run("backup", venue)
-    assert [kept.load().lifetime_visits(1) for kept in kept_backups(venue, emulated=True)] == [43, 44, 44]
-    assert not kept_backups(venue, emulated=False)
+    (venue / "rehearsal/history.sqlite").unlink()
+    assert Known(venue, rehearsal=True).visits[1] == 44 and not (venue / "backups/real").exists()
 
 
 def test_a_retired_item_keeps_the_visits_of_its_last_days(venue):
@@ -84,8 +88,7 @@ def test_a_retired_item_keeps_the_visits_of_its_last_days(venue):
     Path("items.csv").write_text("item,name\n000,Thing 0\n002,Thing 2\n")
     run("update", venue, "--items", "items.csv", "--yes")
     run("backup", venue, "--out", "later")
-    later = load_backup(Path("later"))
-    assert (later.lifetime_visits(1), sorted(later.records)) == (44, [0, 2])
+    assert Known("later").visits[1] == 44
 
 
 def test_a_backup_uses_up_no_number(venue):
@@ -97,7 +100,7 @@ def test_a_cut_restore_adds_the_earlier_visits_once(tmp_path):
     back_up(folder, first, old)
     flash(folder, new := new_tag(old.chip, serial=9), item=1, replace=True)
     walk(folder, [new])
-    backup, state, register = back_up(folder, first, new), new.dump_state(), folder / "register.sqlite"
+    backup, state, register = back_up(folder, first, new), new.dump_state(), folder / "history.sqlite"
     saved = register.read_bytes()
     for cut in itertools.count():
         register.write_bytes(saved)
@@ -106,29 +109,26 @@ def test_a_cut_restore_adds_the_earlier_visits_once(tmp_path):
         assert counts(new) == (1, 6, {0: 5})
         if served.outcome != "cut":
             break
-    assert cut > 2 and back_up(folder, first, new).lifetime_visits(1) == 6
+    assert cut > 2 and Known(back_up(folder, first, new)).visits[1] == 6
 
 
-def test_a_lost_register_does_not_double_restored_visits(tmp_path):
+def test_a_lost_history_does_not_double_restored_visits(tmp_path):
     [old] = equipped(folder := tmp_path / "v", count=1, visitors=5)
     back_up(folder, old)
     flash(folder, new := new_tag(old.chip, serial=9), item=0, replace=True)
     restore(folder, backup := back_up(folder, new), new)
-    (folder / "register.sqlite").unlink()
-    assert back_up(folder, new).lifetime_visits(0) == 5
+    (folder / "history.sqlite").unlink()
+    assert Known(back_up(folder, new)).visits[0] == 5
     restore(folder, backup, new)
     assert counts(new)[1] == 5
 
 
 @pytest.mark.parametrize("chip", ["ntag216", "st25ta64k", "slix2"])
 def test_an_unused_emulated_tag_is_backed_up_as_it_will_be_when_it_is_made(chip, tmp_path):
-    venue = make_venue(folder := tmp_path / "v", chip)
-    unused = emulated_backup(folder, venue).records
+    make_venue(folder := tmp_path / "v", chip)
+    unused = run("backup", folder, "--json")["tags"]
     run("flash", folder)
-    made = emulated_backup(folder, venue).records
-    assert [(each.uid, each.counts) for each in unused.values()] == [
-        (each.uid, each.counts) for each in made.values()
-    ]
+    assert run("backup", folder, "--json")["tags"] == unused
 
 
 def test_a_forced_restore_keeps_the_visits_that_no_backup_had_seen(venue):
@@ -137,12 +137,13 @@ def test_a_forced_restore_keeps_the_visits_that_no_backup_had_seen(venue):
     run("restore", venue, "b", "--force")
     visit("later")
     assert on_tag()[0] == 44 and "001" in run("backup", venue, "--out", "c", "--json")["unrestored"]
-    assert load_backup(Path("c")).lifetime_visits(1) == 47
+    assert Known(Path("c")).visits[1] == 47
 
 
 def test_the_guide_goes_by_the_counts_that_a_replaced_tag_lacks(venue):
     run("flash", venue, "001", "--replace")
-    head = latest_counts(venue, Venue.load(venue)).totals.rows[1].head
+    run("backup", venue, "--out", "b")
+    head = basis_of_lists(venue, Venue.load(venue), Path("b"))[0].rows[1].head
     assert (head.visits, head.get(0).before) == (43, 43)
 
 

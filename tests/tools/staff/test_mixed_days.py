@@ -1,7 +1,5 @@
 """Visitors and staff take turns at one tag, and any of them may be cut short."""
 
-import sqlite3
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -11,13 +9,12 @@ import pytest
 from emulator.field import Tear, touch
 from reader import UnusableTagError
 from reader.core.settings import Settings
-from reader.storage.backup import new_backup
-from reader.storage.record import Record
+from reader.storage.place import Place
 from tagformat.chips import CHIPS
 from tests.support.world import World
+from tools.history.store import store_in_memory
 from tools.staff.assigning import Choices
 from tools.staff.flashing import Flash
-from tools.staff.register import Register
 from tools.staff.restore_job import Restore
 from tools.staff.venue_tags import RealTags
 
@@ -31,21 +28,18 @@ def play_day(chip, half_life, seed):
     world = World(chip, VISITORS + 1, Settings(window=None, half_life=half_life, open=True))
     histories = {who: world.walk(who) for who in range(1, VISITORS + 1)}
     tag, told = world.tags[HERE], []
-    backup = new_backup(
-        world.venue, {HERE: Record.of(tag.uid, tag.chip, world.counters(HERE))}, emulated=False
-    )
 
     def cut(writes):
         after = chance.randrange(writes)
         return {"pull_after": after, "tear": chance.choice(list(Tear)), "seed": chance.randrange(999)}
 
     def staff(restoring, **cut):
-        real = RealTags(Path(), world.venue, register)
-        job = Restore(real, backup, Choices()) if restoring else Flash(real, Choices(item=HERE))
+        real = RealTags(Place(Path()), world.venue, store)
+        job = Restore(real, Choices()) if restoring else Flash(real, Choices(item=HERE))
         return real.serve(job, touch(tag, **cut))
 
-    with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
-        register, flashing = Register(database), False
+    with store_in_memory() as store:
+        flashing = False
         staff(False)
         for _ in range(25):
             if chance.random() < 0.2:
@@ -57,13 +51,14 @@ def play_day(chip, half_life, seed):
                 flashing = outcome.outcome == "cut"
                 continue
             who = chance.randint(1, VISITORS)
+            is_return = tag.uid in histories[who].finished
             try:
                 tap = world.tap(HERE, histories[who], **cut(4 if tag.chip.tag_type == 4 else 10))
             except UnusableTagError:
                 assert flashing
                 continue
             told += [who] * tap.counted
-            if not tap.pulled_away and not flashing:
+            if not tap.pulled_away and not flashing and not is_return:
                 assert world.is_at_rest(HERE)
         assert staff(False).outcome in ("flashed", "unchanged")
     told += [who for who, history in histories.items() if world.tap(HERE, history).counted]

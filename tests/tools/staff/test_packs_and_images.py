@@ -11,6 +11,7 @@ from emulator.field import touch
 from reader import Venue
 from reader.core.catalogue import Content
 from reader.storage.folder import change_venue
+from reader.storage.place import Place
 from reader.storage.snapshot import SavedSnapshot
 from tests.support.cli import invoke, run
 from tests.support.staff import back_up, counts, equipped, flash, make_venue, walk
@@ -72,7 +73,7 @@ def test_a_pack_carries_the_recorded_tags_and_the_masters_snapshot():
     run("join", "pack", "lent")
     lent = Venue.load("lent")
     assert lent.recorded_tags[1] == ((tags[1].uid, False, False),)
-    assert SavedSnapshot("lent", lent, emulated=False).backup().counters[1].before == {0: 2}
+    assert SavedSnapshot(Place(Path("lent"))).rows()[1].head.get(0).before == 2
     assert run("tap", "lent", "000", "--json")["counted"]
 
 

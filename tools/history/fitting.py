@@ -1,17 +1,15 @@
-"""Counters moved to another shape, added to an earlier tag's, and completed from other tags."""
+"""Counters moved to another shape, or added to an earlier tag's."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-from reader.core.ageing import basis, busier_by
-from reader.core.stop import Stop
-from reader.core.update import forward_counts, heaviness
-from reader.storage.readings import filled_ledger
-from reader.storage.record import Record
+from reader.core.ageing import basis
+from reader.core.update import heaviness, shrink_to_fit
 from tagformat.head import MAX_VISITS, Entry, Head
 from tagformat.image import Counters
-from tagformat.layout import Label
-from tagformat.scales import CARRIED, COUNTS, count_code, ratio_position
+from tagformat.layout import Label, Shape
+from tagformat.ledger import Segment
+from tagformat.scales import CARRIED, COUNTS, count_code
 
 
 def fit_counters(counters: Counters, label: Label, half_life: int | None, endurance: int = 0) -> Counters:
@@ -30,20 +28,27 @@ def fit_counters(counters: Counters, label: Label, half_life: int | None, endura
     empty.recent_writers = old.recent_writers
     moved = [_rescaled(entry, counters, empty, half_life) for entry in entries.values()]
     exact = counters.exact and moved == list(entries.values())
-    head = _filled_head(empty, moved, exact=exact)
+    head = filled_head(empty, moved, exact=exact)
     return Counters(label, head, filled_ledger(label.shape, before, exact=counters.exact))
 
 
-def with_lost_counts(record: Record, half_life: int | None) -> Counters:
-    """A sound record's counters, with all the visits that the item's earlier tags had and its tag lacks."""
-    total = record.counters
-    assert total
-    for part in record.lost:
-        earlier = part.counters
-        label = max(total.label, earlier.label, key=lambda each: (each.shape.segments, each.shape.slots))
-        fitted = (fit_counters(each, label, half_life) for each in (total, earlier))
-        total = _added(next(fitted), next(fitted), part.visits, half_life)
-    return total
+def with_earlier_counts(own: Counters, earlier: Counters, visits: int, half_life: int | None) -> Counters:
+    """`own`, and so many visits of an earlier tag's, in the larger of their two shapes."""
+    shape = max(own.label.shape, earlier.label.shape, key=lambda each: (each.segments, each.slots))
+    label = own.label._replace(shape=shape)
+    return _added(
+        fit_counters(own, label, half_life), fit_counters(earlier, label, half_life), visits, half_life
+    )
+
+
+def filled_ledger(shape: Shape, before: Mapping[int, int], *, exact: bool) -> list[Segment]:
+    """As many of these counts as fit. Empty for a shape that has no ledger."""
+    segments = [Segment(exact=exact) for _ in range(shape.segments)]
+    for item, count in before.items() if segments else ():
+        segments[item % len(segments)].counts[item] = count
+    for segment in segments:
+        shrink_to_fit(shape, segment)
+    return segments
 
 
 def _added(own: Counters, earlier: Counters, visits: int, half_life: int | None) -> Counters:
@@ -70,7 +75,7 @@ def _added(own: Counters, earlier: Counters, visits: int, half_life: int | None)
         exact &= scale == 1
     lifetime = Counter(own.before) + Counter({item: round(share * n) for item, n in earlier.before.items()})
     ledger = filled_ledger(shape, lifetime, exact=share == 1 and own.exact and earlier.exact)
-    return Counters(own.label, _filled_head(total, entries, exact=exact), ledger)
+    return Counters(own.label, filled_head(total, entries, exact=exact), ledger)
 
 
 def _rescaled(entry: Entry, old: Counters, new: Head, half_life: int | None) -> Entry:
@@ -82,7 +87,7 @@ def _rescaled(entry: Entry, old: Counters, new: Head, half_life: int | None) -> 
     return entry._replace(before=before, just_before=just_before, after=after)
 
 
-def _filled_head(old: Head, entries: Iterable[Entry], *, exact: bool) -> Head:
+def filled_head(old: Head, entries: Iterable[Entry], *, exact: bool) -> Head:
     """A head like `old`, with the heaviest of these entries in place of its own."""
     shape = old.shape
     head = Head(shape, old.visits, exact, old.epoch, old.pace_base, endurance=old.endurance)
@@ -99,38 +104,3 @@ def _filled_head(old: Head, entries: Iterable[Entry], *, exact: bool) -> Head:
     for index, bucket in buckets.items():
         head.set_bucket(index, bucket)
     return head
-
-
-class ForwardCounts:
-    """Where visitors went next from each item, as the other tags of a round counted it.
-
-    Visitors carry these figures themselves, but only against the flow: where everybody walks one way,
-    nobody does.
-    """
-
-    def __init__(self, round_: Iterable[Counters], half_life: int | None) -> None:
-        self._half_life = half_life
-        self._visits: dict[int, int] = {}
-        self._later: dict[int, list[tuple[Stop, int]]] = defaultdict(list)
-        for counters in round_:
-            stop = Stop(counters.label.item, counters.head)
-            self._visits[stop.item] = stop.head.visits
-            for earlier, count in counters.before.items():
-                self._later[earlier].append((stop, count))
-
-    def fill(self, counters: Counters) -> Counters:
-        """A tag that has been tapped since the round keeps the figures that it has."""
-        here, head = counters.label.item, counters.head
-        if not head.visits:
-            return counters
-        newer = head.visits > self._visits.get(here, 0)
-        entries = {entry.item: entry for entry in head.entries()}
-        for stop, count in self._later[here]:
-            ratio = busier_by(stop.head, head, self._half_life)
-            after, next_parts = forward_counts(stop, here, head, ratio, self._half_life)
-            if not after and not self._half_life:
-                after = count  # From the ledger, which does not tell who came straight.
-            entry = entries.get(stop.item) or Entry(stop.item, ratio_code=round(ratio_position(ratio)))
-            if after and not (newer and entry.after):
-                entries[stop.item] = entry._replace(after=after, next_parts=next_parts)
-        return counters._replace(head=_filled_head(head, entries.values(), exact=head.exact))

@@ -1,0 +1,75 @@
+"""Opens a place's history, to read it or to record in it."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from emulator.store import open_tags
+from reader.storage.database import open_database
+from reader.storage.folder import HISTORY_FILE
+from reader.storage.place import Place
+from reader.storage.snapshot import SavedSnapshot
+from reader.venue import Venue
+from tools.history import pretend_tags
+from tools.history.dates import check_today
+from tools.history.history import VenueHistory
+from tools.history.listings import Listings
+from tools.history.released_folders import has_past, take_in_past
+from tools.history.sightings import sightings_of
+from tools.history.store import FactStore, create_tables, store_in_memory
+
+_WAIT_S = 60.0
+_BUSY = "Another command is at work on this venue's history. Let it finish."
+
+
+@contextmanager
+def open_store(place: Place, venue: Venue, *, saves: bool) -> Iterator[FactStore]:
+    """A history that is missing is made from whatever else the folder has."""
+    path = place.folder / HISTORY_FILE
+    if not (saves or path.exists() or has_past(place)):
+        with store_in_memory() as store:
+            yield store
+        return
+
+    def create(database: sqlite3.Connection) -> None:
+        create_tables(database)
+        take_in_past(FactStore(database), place, venue)
+
+    with open_database(path, [create], wait_s=_WAIT_S, busy=_BUSY) as database:
+        yield FactStore(database, saves=saves)
+
+
+@contextmanager
+def recording(place: Place, venue: Venue, *, confirm_date: bool = False) -> Iterator[FactStore]:
+    """Raises DateError if today's date can't be right, unless staff have confirmed it."""
+    with open_store(place, venue, saves=True) as store:
+        check_today(store, confirmed=confirm_date)
+        note_catalogue(store, venue)
+        yield store
+
+
+@contextmanager
+def reading(place: Place, venue: Venue) -> Iterator[VenueHistory]:
+    """All that is known now. Nothing is recorded."""
+    with open_store(place, venue, saves=False) as store:
+        note_catalogue(store, venue)
+        catch_up(store, place, venue)
+        yield VenueHistory(venue, store)
+
+
+def note_catalogue(store: FactStore, venue: Venue) -> None:
+    store.add(*Listings(store).changes(venue.catalogue))
+
+
+def catch_up(store: FactStore, place: Place, venue: Venue) -> None:
+    """Add what the folder knows with no round and no merge: what its own reader saw, and any pretend tags."""
+    with store.at_once():
+        if place.is_rehearsal:
+            with open_tags(place.venue_folder, venue, write=False) as tags:
+                pretend_tags.read_all(store, venue, tags)
+        note_own_reader(store, place, venue)
+
+
+def note_own_reader(store: FactStore, place: Place, venue: Venue) -> None:
+    with store.at_once():
+        store.add_unless_known(sightings_of(SavedSnapshot(place).latest(), venue.id, store.keep))
