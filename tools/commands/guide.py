@@ -17,7 +17,7 @@ from tools import options
 def command(folder: Path, backup: Path | None, out: Path, algorithm: str, as_json: bool) -> None:
     """Write the web site that gives recommendations on visitors' own phones.
 
-    Its lists rest on BACKUP's counts, or else on the latest that the venue's folder knows.
+    Its lists rest on BACKUP's counts, or else on the venue's history.
     """
     from tools.guide import notes
     from tools.guide.build import build_guide

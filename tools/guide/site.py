@@ -121,8 +121,6 @@ def site_files(
     venue: Venue,
     folder: Path | None,
     totals: Totals | None,
-    title: str = "",
-    *,
     evidence: Evidence = NO_EVIDENCE,
     algorithm: str = "",
 ) -> GuideSite:

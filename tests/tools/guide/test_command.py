@@ -27,9 +27,12 @@ def write_table(path, rows):
     return path
 
 
-def replay(museum, visitors, route=("i0", "i9", "i5")):
+def rehearsed(museum, visitors, route=("i0", "i9", "i5")):
+    """A backup of the rehearsal's tags, after these visitors."""
     rows = [(f"v{visitor}", item) for visitor in visitors for item in route]
     run("replay", museum, write_table(museum.with_name("visits.csv"), [("visitor", "item"), *rows]))
+    run("backup", museum, "--out", backup := museum.with_name(f"{len(rows)}.backup"))
+    return backup
 
 
 def rename(museum, name):
@@ -74,9 +77,8 @@ def test_building_again_changes_only_what_changed(museum, out):
     assert "is up to date" in run("guide", museum, "--out", out)
     assert stamps(out) == before
     assert not differing_files(make_guide(museum).site, out)
-    replay(museum, range(20))
+    built = run("guide", museum, rehearsed(museum, range(20)), "--out", out, "--json")
     assert differing_files(make_guide(museum).site, out)
-    built = run("guide", museum, "--out", out, "--json")
     # The rows and what each language keeps, and then the page and the edition.
     renamed = 1 + len(built["languages"])
     assert (built["counts"], built["written"], built["removed"]) == ("emulated", renamed + 2, renamed)
@@ -84,19 +86,20 @@ def test_building_again_changes_only_what_changed(museum, out):
     assert (out / "CNAME").exists()
 
 
-def test_a_backup_gives_the_counts_of_its_day(museum, out, tmp_path):
-    replay(museum, range(20))
-    run("backup", museum, "--out", tmp_path / "then")
-    edition = run("guide", museum, "--out", out, "--json")["edition"]
-    replay(museum, range(20, 60), ("i0", "i3"))
-    assert run("guide", museum, tmp_path / "then", "--out", out, "--json")["edition"] == edition
-    assert run("guide", museum, "--out", out, "--json")["edition"] != edition
+def test_a_backup_gives_the_counts_of_its_day_and_a_rehearsal_counts_only_if_named(museum, out):
+    def edition(*backup):
+        return run("guide", museum, *backup, "--out", out, "--json")["edition"]
+
+    first_day = edition()
+    then = edition(backup := rehearsed(museum, range(20)))
+    later = edition(rehearsed(museum, range(20, 60), ("i0", "i3")))
+    assert (edition(), edition(backup)) == (first_day, then)
+    assert len({first_day, then, later}) == 3
 
 
 def test_two_visitors_leave_no_trace_in_the_site(museum, out):
     run("guide", museum, "--out", out)
-    replay(museum, range(2))
-    assert not differing_files(make_guide(museum).site, out)
+    assert "is up to date" in run("guide", museum, rehearsed(museum, range(2)), "--out", out)
 
 
 def test_the_site_holds_no_key_and_anyone_can_read_it(museum, out):
