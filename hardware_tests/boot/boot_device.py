@@ -21,11 +21,12 @@ from emulator.field import Step, touch
 from emulator.serve.pn532 import Pn532Server
 from emulator.store import Tags
 from reader.app.staff_tag import staff_tag_frame
-from reader.snapshot import VISITS_BETWEEN_SAVES
 from reader.storage.folder import create_folder
+from reader.storage.place import Place
+from reader.storage.snapshot import VISITS_BETWEEN_EXPORTS
 from reader.venue import Venue
 from tagformat.chips import CHIPS
-from tools.latest_counts import latest_known
+from tools.history.opening import reading
 from tools.sticks.layout import Stick
 from tools.sticks.sending import put_pack, take_snapshots
 
@@ -100,17 +101,18 @@ def main(folder: Path) -> None:
 
         machine = switch_on()
         machine.see("went off meanwhile")
-        for _ in range(VISITS_BETWEEN_SAVES + 1):
+        # A device gives out its counts only once they hold enough visits.
+        for _ in range(VISITS_BETWEEN_EXPORTS - 1):
             hold(reader, tags[LATER_STOP])
             hold(reader, staff_tag)
         try_stick("its counts are on the stick", "Far Harbour")
 
     stick.reach_laptop()
     assert take_snapshots(master, Stick(stick.folder)).devices == [name]
-    known = latest_known(master, Venue.load(master))
-    visits = [known.lifetime_visits(number) for number in (*FIRST_VISIT, LATER_STOP)]
+    with reading(Place(master), Venue.load(master)) as history:
+        visits = [history.lives[number].visits for number in (*FIRST_VISIT, LATER_STOP)]
     print(f"The laptop took in {visits} visits from {name}.")
-    assert visits[:-1] == [1, 1, 1], "the taps before the power cut were lost"
+    assert visits == [1, 1, 1, VISITS_BETWEEN_EXPORTS - 1]
 
 
 if __name__ == "__main__":

@@ -49,7 +49,12 @@ class LentDevice:
         """Go on with a new pack's venue. The visit under way goes on too."""
         assert self.context and self._visitor
         with self.context.lock:
+            old = self.context.reader.snapshot
+            if old:
+                old.wait_until_saved()
             self._visitor.change_reader(open_reader())
+            if old:
+                old.close()
         self._show_venue()
 
     def tell_staff(self, note: StaffNote | None) -> None:

@@ -10,14 +10,19 @@ from reader.app.server import BadRequestError, Json, request_body
 from tools.console.tasks import Area, Task
 from tools.console.uploads import Upload
 from tools.console.workspace import Workspace
+from tools.history.dates import DateError
 from tools.history.merging import merge_snapshots
 from tools.staff.packs import Packed, make_pack
 from tools.sticks.drives import plugged_in_sticks
 from tools.sticks.layout import Stick
-from tools.sticks.sending import erase_pack, put_pack, take_snapshots
+from tools.sticks.sending import erase_pack, latest_reports, put_pack, take_snapshots
 
 
-class _StickChoice(msgspec.Struct):
+class _Merging(msgspec.Struct, kw_only=True):
+    confirm_date: bool = False
+
+
+class _StickChoice(_Merging):
     stick: str
 
 
@@ -27,6 +32,15 @@ def add_routes(app: Flask, workspace: Workspace) -> None:
 
 
 def _add_stick_routes(app: Flask, workspace: Workspace) -> None:
+    @app.get("/api/devices")
+    def list_devices() -> Json:
+        return {
+            "devices": [
+                {"name": report.name, "pack_made": report.pack_made.isoformat(), "at": at.isoformat()}
+                for report, at in latest_reports(workspace.folder, workspace.venue)
+            ]
+        }
+
     @app.get("/api/sticks")
     def list_sticks() -> Json:
         """`other` is a place that staff typed, for a stick that is not found by itself."""
@@ -48,10 +62,14 @@ def _add_stick_routes(app: Flask, workspace: Workspace) -> None:
 
     @app.post("/api/stick/take")
     def take_from_stick() -> Json:
-        folder, stick = workspace.folder, _stick_at(request_body(_StickChoice).stick)
+        asked = request_body(_StickChoice)
+        folder, stick = workspace.folder, _stick_at(asked.stick)
 
         def work(task: Task) -> None:
-            taken = take_snapshots(folder, stick)
+            try:
+                taken = take_snapshots(folder, stick, confirm_date=asked.confirm_date)
+            except DateError as error:
+                return task.show(doubted_date=error.message.found, stick=asked.stick)
             workspace.tasks.forget_made_files()
             task.show(**taken._asdict())
 
@@ -105,15 +123,20 @@ def _add_file_routes(app: Flask, workspace: Workspace) -> None:
 
     @app.post("/api/snapshots/merge")
     def merge() -> Json:
-        folder, upload = workspace.folder, take_upload()
+        folder, asked, upload = workspace.folder, request_body(_Merging), take_upload()
         if not (files := upload.paths()):
             raise BadRequestError("No file has arrived. Choose the snapshots again.")
 
         def work(task: Task) -> None:
+            nonlocal snapshots
             try:
-                merged = merge_snapshots(folder, files)
+                merged = merge_snapshots(folder, files, confirm_date=asked.confirm_date)
+            except DateError as error:
+                snapshots = upload  # They wait for the answer.
+                return task.show(doubted_date=error.message.found)
             finally:
-                upload.discard()
+                if snapshots is not upload:
+                    upload.discard()
             workspace.tasks.forget_made_files()
             task.show(files=len(files), newer=len(merged.newer), emulated=merged.place.is_rehearsal)
 

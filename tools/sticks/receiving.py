@@ -20,6 +20,7 @@ from typing import NamedTuple
 import msgspec
 
 from reader.storage.files import drafting, write_atomically
+from reader.venue import VenueError
 from tagformat.errors import TagtrailError, message_of
 from tools.history.merging import export_snapshot
 from tools.staff.packs import join
@@ -54,8 +55,8 @@ class Receipt(NamedTuple):
 
 
 class _StoppedError(Exception):
-    def __init__(self, outcome: Outcome, cause: str = "") -> None:
-        self.outcome, self.cause = outcome, cause
+    def __init__(self, outcome: Outcome) -> None:
+        self.outcome = outcome
 
 
 class _Record(msgspec.Struct):
@@ -100,7 +101,7 @@ class Receiver:
                     return Receipt(Outcome.HAD_IT, has_pack)
                 self._give_snapshot(stick, record)
         except _StoppedError as stop:
-            return Receipt(stop.outcome, has_pack, stop.cause)
+            return Receipt(stop.outcome, has_pack)
         except (OSError, TagtrailError) as error:
             return Receipt(Outcome.DEVICE_FAILED, has_pack, message_of(error).found)
         return Receipt(Outcome.DONE, has_pack)
@@ -136,14 +137,14 @@ class Receiver:
     def _join(self, pack: Path, signature: Signature, old: _Record | None) -> _Record:
         try:
             join(self._folder, pack)
-        except TagtrailError as error:
-            raise _StoppedError(Outcome.PACK_REFUSED, error.message.found) from error
+        except VenueError as error:
+            raise _StoppedError(Outcome.PACK_REFUSED) from error
         self._save(record := _Record(old.seed if old else secrets.token_bytes(16), signature))
         self._use_pack()
         return record
 
     def _give_snapshot(self, stick: Stick, record: _Record) -> None:
-        export_snapshot(self._folder, snapshot := self._scratch / "snapshot")
+        export_snapshot(self._folder, snapshot := self._scratch / "snapshot", rehearsal=False)
         try:
             with drafting(stick.snapshot_of(device_name(record.seed), record.pack.made)) as draft:
                 shutil.copyfile(snapshot, draft)

@@ -10,9 +10,14 @@ import msgspec
 
 from reader.storage.files import write_atomically
 from reader.storage.folder import load_master
+from reader.storage.place import Place
+from reader.venue import Venue
 from tagformat.errors import TagtrailError, message_of
 from tagformat.messages import Message
+from tools.history.backups import for_venue, load_backup, require_no_newer_items
+from tools.history.history import DeviceReport
 from tools.history.merging import merge_snapshots
+from tools.history.opening import reading
 from tools.staff.packs import Packed, make_pack
 from tools.sticks.layout import Stick, sender_of
 from tools.sticks.signature import Signature, public_key, read_signature
@@ -53,17 +58,40 @@ def erase_pack(stick: Stick) -> None:
         path.unlink(missing_ok=True)
 
 
-def take_snapshots(folder: Path, stick: Stick) -> TakenIn:
+def take_snapshots(folder: Path, stick: Stick, *, confirm_date: bool = False) -> TakenIn:
     """One that can't be used holds up no other. Those that were taken in are deleted from the stick."""
-    devices, has_news, refused = [], False, []
+    venue, usable, refused = Venue.load(folder), [], []
     for path in stick.snapshots():
-        sender = sender_of(path)
         try:
-            has_news |= bool(merge_snapshots(folder, [path]).newer)
+            backup = load_backup(path)
+            require_no_newer_items(for_venue(backup, venue, path), venue, path)
+            if backup.is_rehearsal:
+                raise TagtrailError(f"{path.name} holds a rehearsal's counts.")
+            usable.append(path)
         except (TagtrailError, OSError) as error:
             refused.append(message_of(error))
-            continue
-        devices.append(sender[0] if sender else path.stem)
+    if not usable:
+        return TakenIn([], False, refused)
+    senders = {path: DeviceReport(*sender) for path in usable if (sender := sender_of(path))}
+    merged = merge_snapshots(folder, usable, _new_reports(folder, venue, senders), confirm_date=confirm_date)
+    for path in usable:
         with suppress(OSError):  # A locked stick keeps it, and taking it in again does no harm.
             path.unlink()
-    return TakenIn(sorted({*devices}), has_news, refused)
+    names = {senders[path].name if path in senders else path.stem for path in usable}
+    return TakenIn(sorted(names), bool(merged.newer), refused)
+
+
+def latest_reports(folder: Path, venue: Venue) -> list[tuple[DeviceReport, datetime]]:
+    """Each device's, with the date on which it was taken in."""
+    with reading(Place(folder), venue) as history:
+        return sorted(history.devices)
+
+
+def _new_reports(folder: Path, venue: Venue, senders: dict[Path, DeviceReport]) -> dict[Path, DeviceReport]:
+    """A stick that was left in a drawer says nothing of a device that has reported since."""
+    now = datetime.now(UTC)
+    # A pack from the future was made under a wrong clock, and must not hide the later ones.
+    known = {one.name: one.pack_made for one, _ in latest_reports(folder, venue) if one.pack_made <= now}
+    return {
+        path: one for path, one in senders.items() if one.name not in known or one.pack_made > known[one.name]
+    }

@@ -24,7 +24,8 @@ _WORDS = {
     Outcome.OLDER: f"This stick's pack is older than this device's. {_MAKE_IT_AGAIN}",
     Outcome.DAMAGED: f"This stick's pack is missing or damaged. {_MAKE_IT_AGAIN}",
     Outcome.UNREADABLE: "This stick can't be read. Plug it in again, or use another, in FAT32 or exFAT.",
-    Outcome.PACK_REFUSED: "This device can't take this stick's pack.",
+    Outcome.PACK_REFUSED: "This pack is another venue's, or lacks items or passwords that this device has. "
+    "Make it from the venue's latest folder.",
     Outcome.DEVICE_FAILED: "This device could not finish.",
     Outcome.STICK_FULL: "The stick is full. Make room on it, and plug it in again.",
     Outcome.STICK_UNWRITABLE: "The stick is read-only or faulty. Unlock it and try again, or use another.",

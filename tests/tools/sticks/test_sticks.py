@@ -1,8 +1,12 @@
 """A stick between a master and its devices, with folders for sticks."""
 
 import errno
+import hashlib
+import hmac
+import json
 import os
 import shutil
+from base64 import b64decode
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -10,16 +14,18 @@ from pathlib import Path
 
 import msgspec
 import pytest
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from reader import Venue
 from reader.core.catalogue import Catalogue
-from tests.support.staff import items, make_venue
+from tests.support.staff import Known, items, make_venue
+from tools.history.merging import merge_snapshots
 from tools.staff.packs import join, make_pack
 from tools.sticks import names, receiving, sending
 from tools.sticks.layout import Stick
 from tools.sticks.ports import MountFolder
 from tools.sticks.receiving import Outcome, Receiver
-from tools.sticks.sending import erase_pack, put_pack, take_snapshots
+from tools.sticks.sending import erase_pack, latest_reports, put_pack, take_snapshots
 from tools.sticks.signature import Signature
 from tools.sticks.watching import StickWatcher
 
@@ -178,6 +184,18 @@ def test_copies_of_one_card_get_names_of_their_own(museum, tmp_path, monkeypatch
     assert len(museum.first.snapshots()) == 2
 
 
+def test_a_stick_from_a_drawer_does_not_pass_for_a_devices_latest_report(museum, monkeypatch):
+    class Later(datetime):
+        now = staticmethod(lambda zone: datetime.now(zone) + timedelta(hours=1))
+
+    monkeypatch.setattr(sending, "datetime", Later)
+    museum.device.receive(second := museum.stick("second"))
+    take_snapshots(museum.master, second)
+    [report] = latest_reports(museum.master, Venue.load(museum.master))
+    assert take_snapshots(museum.master, museum.first).devices == [museum.device.name]
+    assert latest_reports(museum.master, Venue.load(museum.master)) == [report]
+
+
 def test_a_snapshot_that_cannot_be_used_stays_and_holds_up_no_other(museum):
     stick = museum.first
     (bad := stick.folder / "AAA-000.20270101T000000Z.snapshot").write_text("Dear")
@@ -271,7 +289,7 @@ def test_a_stick_that_takes_no_snapshot_still_updates_and_can_try_again(
 def test_a_stick_that_is_pulled_out_early_is_asked_for_again(museum, screen, monkeypatch, step, items_after):
     root, pocket, real = museum.home / "sticks/second", museum.home / "pocket", getattr(receiving, step)
     with monkeypatch.context() as patch:
-        patch.setattr(receiving, step, lambda *arguments: root.rename(pocket) and real(*arguments))
+        patch.setattr(receiving, step, lambda *given, **named: root.rename(pocket) and real(*given, **named))
         assert "came out too soon" in screen() and "came out too soon" in screen()
     assert museum.items_on_device == items_after
     pocket.rename(root)
@@ -285,3 +303,22 @@ def test_a_device_whose_own_disk_is_full_says_so(museum, screen, monkeypatch):
         assert "No space left" in screen() and "is not updated" in screen()
     assert museum.items_on_device == 3
     assert [path.name for path in Path(museum.folder.parent).iterdir()] == ["venue"]
+
+
+def test_a_device_that_release_0_2_0_joined_brings_its_counts_on_its_first_stick(tmp_path):
+    released = shutil.copytree(Path(__file__).parents[2] / "released/0.2.0/museum", tmp_path / "museum")
+    by_hand = shutil.copytree(released / "venue", tmp_path / "by hand")
+    put_pack(released / "venue", stick := Stick(tmp_path))
+    assert Receiver(released / "device").receive(stick).outcome is Outcome.DONE
+    assert take_snapshots(released / "venue", stick, confirm_date=True).has_news
+    merge_snapshots(by_hand, [released / "unmerged.snapshot"], confirm_date=True)
+    assert Known(released / "venue").visits == Known(by_hand).visits
+
+
+def test_a_signature_is_made_as_the_manual_says(museum):
+    """Devices keep the public key for good, so neither it nor what is signed may change."""
+    found = json.loads(museum.first.signature.read_bytes())
+    seed = hmac.digest(Venue.load(museum.master).key, b"tagtrail stick signature", "sha256")
+    pack, made = museum.first.pack.read_bytes(), found["made"].replace("Z", "+00:00")
+    signed = f"tagtrail stick 1 {found['order']} {made} {len(pack)} {hashlib.sha256(pack).hexdigest()}"
+    assert b64decode(found["proof"]) == Ed25519PrivateKey.from_private_bytes(seed).sign(signed.encode())
