@@ -113,8 +113,8 @@ class Venue:
 
     def own_page(self, number: int) -> str | None:
         """The item's page on the venue's own website."""
-        item = self.catalogue.item(number)
-        return item.url or self.settings.url.replace("{item}", quote(item.id, safe="")) or None
+        item, template = self.catalogue.item(number), self.settings.url
+        return item.url or (template.replace("{item}", quote(item.id, safe="")) if template else None)
 
     def link(self, number: int) -> str | None:
         """What the item's tag and label link to. The guide goes by number, which outlasts a change of id."""
@@ -179,7 +179,7 @@ class Venue:
         data = path.read_bytes().removeprefix(BOM_UTF8)
         try:
             require_known_version(msgspec.json.decode(data, type=_Versioned).version, VERSION, "This venue")
-            with _collector_paused():
+            with collector_paused():
                 file = msgspec.json.decode(data, type=_File)
             lent_keys = tuple(map(bytes.fromhex, file.lent_keys))
             venue = cls._from_checked(
@@ -235,7 +235,7 @@ class Venue:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """A large catalogue is many small tuples, which the garbage collector would search again and again."""
     was_enabled = gc.isenabled()
     gc.disable()

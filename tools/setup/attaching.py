@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from reader.core.catalogue import Catalogue, Content, Item
 from tagformat.messages import Message, Remedy, Step
-from tools.setup.drawings import page_count
 from tools.setup.media import Kind, MediaImport, Progress, Source
 from tools.setup.sources import MissingFileError, SourceFolders, UnusableFileError
 
@@ -87,6 +86,8 @@ class Attacher:
 
     def one(self, kind: Kind, path: Path) -> str:
         """The name of a plan or a logo, or "" if it can't be used. `plans.pdf#2` is a second page."""
+        from tools.setup.drawings import page_count
+
         file, _, page = path.name.rpartition("#")
         has_page = bool(file) and page.isdecimal() and not path.is_file()
         source = Source(kind, path.with_name(file), int(page)) if has_page else Source(kind, path)

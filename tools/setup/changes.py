@@ -15,7 +15,7 @@ from reader.storage.folder import (
     load_master,
     require_free,
 )
-from reader.venue import Venue, VenueError
+from reader.venue import Venue, VenueError, collector_paused
 from tagformat.chips import Chip
 from tagformat.messages import Message, Remedy, Step
 from tools.history.lists import after_catalogue_change
@@ -96,6 +96,7 @@ def _no_progress(done: int, total: int) -> None:
     pass
 
 
+@collector_paused()
 def preview_new(folder: Path, chip: Chip, request: Request, progress: Progress = _no_progress) -> Preview:
     require_free(folder)
     if not request.items:
@@ -103,6 +104,7 @@ def preview_new(folder: Path, chip: Chip, request: Request, progress: Progress =
     return _preview(None, Venue.create([], chip), request, progress)
 
 
+@collector_paused()
 def preview_update(folder: Path, request: Request, progress: Progress = _no_progress) -> Preview:
     old = load_master(folder, "change the venue")
     if not request.undo:
@@ -115,11 +117,13 @@ def preview_update(folder: Path, request: Request, progress: Progress = _no_prog
     return Preview(old, venue, None, differences, _to_reflash(old, venue), [], [], media, [], {}, [])
 
 
+@collector_paused()
 def apply_new(folder: Path, preview: Preview) -> None:
     create_folder(folder, preview.venue, lambda draft: preview.media.store(draft, preview.venue))
     after_catalogue_change(folder, preview.venue)
 
 
+@collector_paused()
 def apply_update(folder: Path, preview: Preview) -> None:
     """Save exactly what was previewed, or raise StalePreviewError."""
     old, new = preview.old.catalogue, preview.venue.catalogue
@@ -159,7 +163,8 @@ def _preview(folder: Path | None, old: Venue, request: Request, progress: Progre
     has_new_texts = bool(sheet) or settings.language != old.settings.language
     listed = in_own_language(listed, settings.language) if has_new_texts else listed
     venue = replace(old, settings=settings, catalogue=listed, table=sheet.reading if sheet else old.table)
-    check_fit(venue)
+    if sheet or request.new_ids or request.settings:
+        check_fit(venue)
     for edit in request.edits:
         listed.active_number(edit.item)
 

@@ -121,7 +121,7 @@ def compare(old: Catalogue, new: Catalogue) -> Differences:
         )
         if number not in kept:
             (found.returned if was or now.id in old.unnumbered else found.added).append(now.id)
-        elif was and (changes := list(_changed(was, now))):
+        elif was and was != now and (changes := list(_changed(was, now))):
             found.changed[now.id] = changes
         if was and was.id != now.id:
             found.renamed[now.id] = was.id
@@ -164,6 +164,8 @@ def sweeps(
 def outdated_by(old: Venue, new: Venue, numbers: Iterable[int]) -> list[int]:
     """`needs_reflashing`, asked once for each group of items that must have the same answer."""
     groups = defaultdict(list)
+    if old.settings == new.settings and len(old.catalogue) == len(new.catalogue):
+        numbers = [n for n in numbers if old.catalogue.items[n] != new.catalogue.items[n]]
     for number in numbers:
         same_message = tag_message(old, number) == tag_message(new, number)
         groups[same_message, tag_sizes(old, number), tag_sizes(new, number)].append(number)
@@ -171,8 +173,6 @@ def outdated_by(old: Venue, new: Venue, numbers: Iterable[int]) -> list[int]:
 
 
 def _changed(was: Item, now: Item) -> Iterator[Change]:
-    if was == now:
-        return
     before, after = _values(was), _values(now)
     for detail in before | after:
         if before.get(detail, "") != after.get(detail, ""):

@@ -15,7 +15,7 @@ from reader.media import HASH_DIGITS, LOGO_PIXELS, PICTURE_PIXELS, PICTURE_SUFFI
 from reader.storage.files import drafting
 from reader.storage.folder import MEDIA_FOLDER
 from reader.venue import Venue
-from tools.setup import pictures, recordings
+from tools.setup import recordings
 from tools.setup.sources import UnusableFileError
 from tools.setup.undo import UNDO_FOLDER
 
@@ -105,6 +105,8 @@ class MediaImport:
 
 
 def _prepared(source: Source, name: str) -> dict[str, bytes]:
+    from tools.setup import pictures  # Its libraries are slow to load, and most changes need none.
+
     if source.kind is Kind.LOGO:
         logo = pictures.as_logo(pictures.prepare(source.path, LOGO_PIXELS, source.page))
         return {name: pictures.encode(logo, quality=90, effort=4)}

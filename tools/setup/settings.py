@@ -5,8 +5,6 @@ from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
-from PIL import ImageColor
-
 from reader.core.settings import Settings, Welcome, revised_settings
 from reader.venue import VenueError
 from tagformat.text import printable
@@ -60,6 +58,8 @@ def _language(text: str) -> str:
 
 
 def _colour(text: str) -> str:
+    from PIL import ImageColor
+
     text = re.sub(r"^(?=[0-9a-fA-F]{6}$)", "#", text.strip())
     try:
         channels = ImageColor.getrgb(text)[:3] if text else ()

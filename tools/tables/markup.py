@@ -48,6 +48,8 @@ def short_text(cell: str) -> str:
 
 def long_text(cell: str) -> str:
     """In the form of `reader.core.texts`, from HTML, or from plain text with Markdown's lists and stars."""
+    if cell.isprintable() and not _MAY_HAVE_MARKUP.search(cell) and "*" not in cell:
+        return cell.strip()
     text, is_html = _unwrapped(cell) if _MAY_HAVE_MARKUP.search(cell) else (cell, False)
     text = _from_html(text) if is_html else _from_typed(text)
     return re.sub(r"\n{3,}", "\n\n", text).strip()
