@@ -5,7 +5,7 @@ has a thumbnail beside it. Audio keeps its format.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Annotated
 
 import msgspec
@@ -57,5 +57,4 @@ def media_names(items: Iterable[Item], others: Iterable[str]) -> set[str]:
     contents = [content for item in items for content in item.all_content]
     pictures = {content.picture for content in contents if content.picture}
     names = {*pictures, *map(thumbnail_name, pictures), *(content.audio for content in contents)}
-    others = others.values() if isinstance(others, Mapping) else others
     return set(filter(is_media_name, names.union(others)))
