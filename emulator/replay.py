@@ -14,6 +14,7 @@ from emulator.readers import Turn, in_turn, rank_turns
 from emulator.store import Tags
 from reader.contact import Contact
 from reader.core.catalogue import Catalogue
+from reader.core.ranking.evidence import NO_EVIDENCE, Evidence
 from reader.core.ranking.ranker import Ranker
 from reader.core.ranking.recommendation import NONE, in_words
 from reader.core.ranking.tap_batch import Walk
@@ -43,6 +44,7 @@ def replay(
     top: int = 3,
     snapshots: Sequence[Totals] = (),
     *,
+    evidence: Evidence = NO_EVIDENCE,
     without_lists: int = 0,
 ) -> Iterator[list[Tap]]:
     """The taps of each visit, as `Reader.tap` would give them.
@@ -51,7 +53,7 @@ def replay(
     The first visits can go `without_lists`, which saves time where nobody will look at them.
     """
     catalogue = tags.venue.catalogue
-    ranker = Ranker(catalogue, tags.venue.settings)
+    ranker = Ranker(catalogue, tags.venue.settings, evidence=evidence)
     visit: list[Tap] = []
     for batch in _batches(_play(tags, visits, snapshots, without_lists)):
         lists = rank_turns(ranker, (played.turn for played in batch), top)

@@ -151,7 +151,7 @@ def test_a_lost_laptop_is_recovered_from_a_backup(museum):
 
 
 def test_the_emulated_tags_hold_their_counts_and_know_the_replayed_log(museum):
-    assert run("replay", "venue", "visits.csv", "--json")["played_before"] == 30
+    assert run("replay", "venue", "visits.csv", "--confirm-date", "--json")["played_before"] == 30
     for item in NOT_RETIRED:
         assert museum["emulated_tags"][item].items() <= run("inspect", "venue", item, "--json").items()
     found = report("venue", "--emulated")
@@ -228,3 +228,34 @@ def test_the_ratings_store_opens_whole_and_takes_the_outbox(work_in, require):
         wait_until(lambda: not Path(OUTBOX_FILE).exists())
     sent = {("visitor-a", "007", 5), ("visitor-a", "014", 3), ("visitor-b", "002", 1)}
     assert set(store.ratings()) == {rating for rating in stored if rating[0] != "user-2"} | sent
+
+
+def learnt_pairs(expected):
+    """What the venue's lists take from logs, as a joined device gets it."""
+    run("pack", "venue", "--out", "now.pack")
+    run("join", "now.pack", "joined-now")
+    paired, names = (
+        Snapshot(Venue.load("joined-now"), "joined-now").evidence.learnt.paired["item"],
+        expected["ids"],
+    )
+    return {
+        frozenset((names[n], names[other]))
+        for n, row in enumerate(paired)
+        for other in row
+        if other < len(names)
+    }
+
+
+def test_a_replayed_log_is_learnt_without_the_emulators_clicks(museum):
+    (log,) = run("learn", "venue", "--json")["logs"]
+    assert (log["name"], log["ordered"]) == ("Replayed before the upgrade", True)
+    assert learnt_pairs(museum) == set(map(frozenset, ("ae", "ec", "bf")))
+
+
+def test_replayed_baskets_are_learnt_with_no_order_until_their_file_takes_their_place(shop):
+    (old,) = run("learn", "venue", "--json")["logs"]
+    assert not old["ordered"]
+    pairs = learnt_pairs(shop)
+    assert {frozenset(("tea", "mug")), frozenset(("pot", "map"))} < pairs
+    assert run("learn", "venue", "sales.csv", "--confirm-date", "--json")["replaced"] == [old["id"]]
+    assert learnt_pairs(shop) == pairs

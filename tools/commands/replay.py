@@ -11,7 +11,9 @@ from typing import Any
 import click
 
 from tagformat.errors import TagtrailError
+from tagformat.text import printable
 from tools import options
+from tools.commands.learn import lesson_as_json, lesson_in_words
 from tools.tables.options import TableOptions, log_options
 
 
@@ -25,6 +27,7 @@ from tools.tables.options import TableOptions, log_options
 @click.option("--lent-share", type=click.FloatRange(0, 100), default=100, metavar="PERCENT",
               help="The share who borrow a device. The others touch with their own phones.")  # fmt: skip
 @log_options
+@options.confirm_date_option
 @options.json_option
 def command(
     folder: Path,
@@ -35,11 +38,12 @@ def command(
     again: bool,
     lent_share: float,
     table: TableOptions,
+    confirm_date: bool,
     as_json: bool,
 ) -> None:
-    """Play a visit log on the emulated tags. They keep all of it or, if interrupted, none.
+    """Play a visit log on the emulated tags, and learn it. If interrupted, it keeps nothing.
 
-    Visits that they have counted already, from this log or one that overlaps it, are left out.
+    Visits that the tags have counted already, from this log or one that overlaps it, are left out.
     """
     import numpy as np
     from tqdm import tqdm
@@ -48,13 +52,14 @@ def command(
     from emulator.measures import warm_up
     from emulator.replay import Tally, replay, seen_by_readers, with_phones
     from emulator.store import open_tags
-    from reader.snapshot import totals_of
+    from reader.snapshot import saved_evidence, totals_of
     from reader.storage.folder import require_not_a_venues_file
     from reader.storage.place import Place
     from reader.storage.snapshot import SavedSnapshot
     from reader.venue import Venue
     from tools.learning.reading import read_log_file, walks_of
     from tools.signals import finish_regardless
+    from tools.staff.learning import learning_replay
 
     # Snapshots are many small objects that last, which the garbage collector would search again and again.
     click.get_current_context().call_on_close(partial(gc.set_threshold, *gc.get_threshold()))
@@ -67,9 +72,14 @@ def command(
         if taps.exists() and taps.samefile(visits):
             raise click.UsageError("--taps would overwrite the visit log.")
     walks = walks_of(log, venue)
-    saved = SavedSnapshot(Place(folder, is_rehearsal=True))
-    known, started = saved.rows(), time.process_time()
-    with open_tags(folder, venue) as tags:
+    with (
+        learning_replay(folder, venue, visits, found, confirm_date=confirm_date) as lessons,
+        open_tags(folder, venue) as tags,
+    ):
+        saved = SavedSnapshot(Place(folder, is_rehearsal=True))
+        # Learnt logs may hold the very visits that are about to be scored.
+        evidence = saved_evidence(folder)._replace(learnt=None)
+        known, started = saved.rows(), time.process_time()
         fingerprints = played_logs.fingerprints(venue, walks)
         is_new = ~played_logs.played_before(tags, fingerprints) | again
         is_lent = (100 * np.random.default_rng(0).random(len(walks)) < lent_share)[is_new].tolist()
@@ -82,7 +92,7 @@ def command(
             tqdm(total=total, unit=" taps", disable=None, leave=False) as progress,
         ):
             borrowers, unscored = with_phones(tags, everybody, is_lent), 0 if taps else warm_up(len(walks))
-            played = replay(tags, borrowers, top, snapshots, without_lists=unscored)
+            played = replay(tags, borrowers, top, snapshots, evidence=evidence, without_lists=unscored)
             for (visitor, stops), its_taps in zip(walks, played, strict=True):
                 tally.add(its_taps)
                 progress.update(len(its_taps))
@@ -100,6 +110,7 @@ def command(
     phones, touches = len(everybody) - len(walks), sum(map(len, everybody)) - total
     summary = tally.summary() | {"processor_ms": processor_ms, "readers": readers, "played_before": skipped}
     summary |= {"phone_visitors": phones, "phone_touches": touches}
+    summary["learnt"] = lesson_as_json(lessons[0]) if lessons else None
     if as_json:
         return options.echo_json(summary)
     click.echo(f"{log.summary()}, which are not counted again.")
@@ -110,6 +121,8 @@ def command(
         click.echo(f"Borrowed a device: {len(walks):,}. Own phones: {phones:,}, with {touches:,} touches.")
     if walks:
         click.echo(_in_words(summary, top, venue.chip.name, baskets=bool(table.baskets)))
+    for lesson in lessons:
+        click.echo("\n".join(map(printable, lesson_in_words(lesson))))
 
 
 def _in_words(summary: dict[str, Any], top: int, chip: str, *, baskets: bool) -> str:

@@ -105,7 +105,9 @@ def test_the_scores_are_the_same_whether_or_not_every_list_is_written(cli):
     figures = []
     for folder, more in (("v", ()), ("w", ("--taps", "taps.jsonl"))):
         cli("init", folder, *INIT[2:])
-        figures.append(cli("replay", folder, "visits.csv", *more, "--json") | {"processor_ms": 0})
+        figures.append(
+            cli("replay", folder, "visits.csv", *more, "--json") | {"processor_ms": 0, "learnt": 0}
+        )
     assert figures[0] == figures[1]
     assert all(
         json.loads(line)["recommendations"] for line in Path("taps.jsonl").read_text().splitlines()[:9]

@@ -27,12 +27,15 @@ from tools.history.backups import encode_backup
 from tools.history.lists import after_catalogue_change
 from tools.history.merging import export_snapshot, merge_snapshots
 from tools.history.opening import reading
+from tools.learning.union import learnt_visits
 from tools.report.moments import Moment, period_counts
 from tools.report.months import list_months
 from tools.staff.backing_up import Check
+from tools.staff.learning import forget_log, learn, learnt_logs
 from tools.staff.packs import join, make_pack
 from tools.staff.rekeying import Rekey, begin_rekey, end_rekey
 from tools.staff.rounds import open_venue_tags
+from tools.tables.options import TableOptions
 
 ITEMS, STEPS = 3, 18
 VENUES = (("ntag213", {}), ("ntag213", {"open": True}), ("ntag215", {"half_life": None}), ("slix2", {}))
@@ -59,7 +62,7 @@ class Life:
             set(),
             set(),
         )
-        self.earlier_areas, self.is_at_turn = {}, False
+        self.earlier_areas, self.is_at_turn, self.sales = {}, False, set()
         self.refresh_devices()
 
     @property
@@ -231,7 +234,19 @@ class Life:
         self.unmerged_copy = self.files[-1]
 
     def learn(self):
-        pass
+        """Sales that overlap any earlier ones, or all of them taken out. Neither may change a count."""
+        if self.sales and self.chance.random() < 0.3:
+            for entry in learnt_logs(self.master):
+                forget_log(self.master, entry.id)
+            self.sales = set()
+        else:
+            orders = range(first := self.chance.randrange(8), first + 5)
+            rows = (f"{order},{item:03},2025-06-20" for order in orders for item in (0, 1 + order % 2))
+            (log := self.place / "sales.csv").write_text("\n".join(["order,item,date", *rows]))
+            learn(self.master, log, TableOptions())
+            self.sales |= set(orders)
+        with reading(Place(self.master), Venue.load(self.master)) as history:
+            assert len(learnt_visits((log.learnt, log.data) for log in history.logs)) == len(self.sales)
 
     def true_visits(self, number):
         return sum(count for (_, item), count in self.visits.items() if item == number)
