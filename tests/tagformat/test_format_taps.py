@@ -201,6 +201,21 @@ def test_both_readers_write_the_same_pages_whatever_the_tags_hold():
         assert results[0] == results[1], vector
 
 
+def test_the_packs_vector(tmp_path):
+    vector = VECTORS["pack"]
+    (tmp_path / "pack").write_bytes(data := bytes.fromhex(vector["file"]))
+    tap_keys = [keys.tap_key(KEY, generation) for generation in vector["generations"]]
+    tags = {int(item): uids for item, uids in vector["tags"].items()}
+    values = vector["settings"] | {"may_be_open": vector["may_be_open"], "tags": tags, "ids": vector["ids"]}
+    assert page_pack.read_pack(data) == page_pack.Pack(VECTORS["venue_id"], tap_keys, **values)
+
+    run("join", tmp_path / "pack", tmp_path / "device")
+    venue = Venue.load(tmp_path / "device")
+    assert (venue.id, list(venue.tap_keys)) == (VECTORS["venue_id"], tap_keys)
+    assert [item.id for item in venue.catalogue.items] == vector["ids"]
+    assert {n: {tag.uid: tag.has_password for tag in one} for n, one in venue.recorded_tags.items()} == tags
+
+
 def packed(world, folder):
     """The pack that staff would make."""
     folder.mkdir()

@@ -25,7 +25,7 @@ class Pack:
 
 def read_pack(data):
     kind, version, checksum, body = cbor2.load(io.BytesIO(data))
-    assert (kind, version, checksum) == ("tagtrail pack", 2, crc32(body))
+    assert (kind, version, checksum) == ("tagtrail pack", 3, crc32(body))
     pack = cbor2.loads(body)
     venue, settings = pack["venue"], pack["venue"]["settings"]
     no_password = venue["chip"].startswith(("desfire", "m24lr", "iso15693"))

@@ -70,6 +70,7 @@ class Stop:
 class Visit:
     seed: int
     stops: list = field(default_factory=list)
+    done: set = field(default_factory=set)
 
 
 def trust_in(chip, item, pack):
@@ -80,7 +81,9 @@ def trust_in(chip, item, pack):
 
 
 def tap(chip, visit, pack):
-    """Returns whether it counted the visitor. It does not try again after a cut."""
+    """Returns whether it counted the visitor. After a cut it mends the tag, and does not count again."""
+    if chip.link.uid in visit.done:
+        return False
     copies = Copies(chip)
     label, earlier = copies.label, list(visit.stops)
     assert label.venue == pack.venue
@@ -92,4 +95,5 @@ def tap(chip, visit, pack):
         return False
     counts = is_new and draw(label.item, visit.seed) * head.w < 2**32 and head.F + head.w <= 2_097_151
     copies.write(update(label, copies.whole, earlier, pack) if counts else copies.whole)
+    visit.done.add(chip.link.uid)
     return counts
