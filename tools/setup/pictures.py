@@ -1,6 +1,7 @@
 """Turns a photograph, a scan or a drawing into a picture for a phone: upright, small, sRGB, no metadata."""
 
 import io
+import warnings
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from functools import lru_cache
@@ -30,6 +31,8 @@ _OVERSHOOT = 4
 """A floating-point scan's highlights can be this many times its white of 1."""
 _LIGHT_LOGO, _DARK_GROUND = 215, "#222222"
 
+# About large scans and odd metadata, which staff can do nothing with. They name no file.
+warnings.filterwarnings("ignore", module=r"PIL\.")
 pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 

@@ -25,7 +25,7 @@ from tools.tables.table import Table, chunks, read_columns
 
 LIMITS = Limits(rows=5 * MAX_ITEMS, megabytes=200)
 
-_ALL_ROLES = (*roles.CATALOGUE, *roles.NAMED)
+_ALL_ROLES = (*roles.CATALOGUE, *roles.NAMED, roles.SKU)
 _ROLES = {role.name: role for role in _ALL_ROLES}
 _IDENTIFYING = ("name", "cluster", "url", "lat", "lon")
 _ITEM_FIELDS = ("cluster", "url", "floor", "route", "promoted", "work")
@@ -45,7 +45,7 @@ _CELL_READERS: dict[str, Callable[[str], object]] = {
     "keywords": lambda text: item_cells.keywords(long_text(text)),
     "kind": lambda text: item_cells.kind(short_text(text)),
     **dict.fromkeys(("description", "transcript", "tour-text", "tour-transcript"), long_text),
-    **dict.fromkeys(("picture", "audio", "tour-audio", "work", "former-id", "parent"), one_line),
+    **dict.fromkeys(("picture", "audio", "tour-audio", "work", "former-id", "parent", "sku"), one_line),
     **{role: partial(closing.is_closed, role) for role in closing.ROLES},
 }
 
@@ -109,7 +109,7 @@ def read_catalogue_file(
         describe_reading(table),
         [heading.strip() for heading in table.header.headings],
         table.header.sample,
-        {role: table.positions[role] for role in table.header.candidates if role in values},
+        {role: table.positions[role] for role in table.header.candidates if role in values and role != "sku"},
         frozenset(_ROLES) - given,
         {id_: found["former-id"] for id_, found in details.items() if found.get("former-id", id_) != id_},
         not can_close or not lost_roles(table, remembered).isdisjoint((*closing.ROLES, "cluster")),

@@ -37,6 +37,8 @@ Candidates = dict[str, dict[int, float]]
 
 def with_catalogue_columns(header: Header, options: TableOptions) -> Header:
     found: Candidates = {role: dict(ranks) for role, ranks in header.candidates.items()}
+    if not found.get("parent"):
+        found.pop("sku", None)
     tours = _tour_columns(header)
     left_out = {role for role, heading in options.columns if not heading}
     for at, role in tours.items():

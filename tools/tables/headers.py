@@ -49,6 +49,8 @@ class Role(NamedTuple):
     """It can have a column for each stop of a visit, as in `Item 1`, `Item 2`."""
     full_beside: str = ""
     """A role. Rows that leave it empty continue the row above, so they don't make this column patchy."""
+    excused_by: str = ""
+    """A role. Rows that fill it don't make this column patchy either."""
     values: Collection[str] | None = None
     """What its cells should hold, where that is known."""
 

@@ -126,9 +126,9 @@ def _join_parts(table: Table, details: dict[str, Details], parts: list[tuple[str
         "objectid",
         "parentid",
     ]
-    wholes = dict(details)
+    wholes = {found["sku"]: found for found in details.values() if "sku" in found} | details
     for id_, part in parts:
-        # WooCommerce writes a parent as id:12.
+        # WooCommerce writes a parent as its SKU, or as id:12.
         parent_id = part["parent"] if part["parent"] in wholes else part["parent"].removeprefix("id:")
         if (parent := wholes.get(parent_id)) is None or parent is part:
             continue

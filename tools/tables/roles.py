@@ -25,6 +25,7 @@ def _extra(name: str, *ranks: str) -> Role:
 _WHEREABOUTS = _words(
     "current location, physical location, present location, display location, aktueller standort"
 )
+_HOME_LOCATIONS = _words("home location, homeloc, permanent location, normal location")
 # In a museum's records this is the kind of thing, such as "etching".
 _OBJECT_NAMES = _words("object name, objname, simple name, objektbezeichnung, objectnaam")
 _SPECIES = _words("scientific name, latin name, botanical name")
@@ -118,6 +119,7 @@ CATALOGUE = (
         required=True,
         only_beside={"url handle": "option1 name"},  # Shopify's products, whose SKUs are those of variants.
         full_beside="name",
+        excused_by="parent",
     ),
     Role(
         "name",
@@ -140,7 +142,7 @@ CATALOGUE = (
             _words("gallery number, gallery name, room number, room name"),
             _WHEREABOUTS,
             _words("location, shelving location, standort"),
-            _words("home location, homeloc, permanent location, normal location"),
+            _HOME_LOCATIONS,
             _words("department, group, category, theme, genre, kategorie, gruppe, categorie, categoria"),
             _words("product category, product type, categories"),
         ],
@@ -150,6 +152,7 @@ CATALOGUE = (
         [
             ["url"],
             _words("link, uri, web link, web address, website, web page, hyperlink, item url, lien, enlace"),
+            ["link resource"],
         ],
     ),
     Role("lat", [_words("lat, latitude, breitengrad, latitud, decimal latitude")]),
@@ -158,7 +161,8 @@ CATALOGUE = (
         "description",
         "item description, object description, product description, long description, label text, story",
         "text, body, body html, short description, brief description, summary, abstract, beschreibung",
-        "descripcion, descrizione, beschrijving, omschrijving, descrip, descr, desc, wall text, post content",
+        "descripcion, descrizione, beschrijving, omschrijving, descrip, descr, desc, wall text, "
+        "wall description, post content",
     ),
     _extra(
         "maker",
@@ -177,7 +181,7 @@ CATALOGUE = (
         "image, photo, picture file, image file, photo file, primary image, bild, foto, imagen, immagine",
         "image src, image url, picture url, photo url, image path, product image url",
         "images, pictures, photos, image filename, image name, image link, featured image, afbeelding",
-        "image large, image small, cover, cover image",
+        "image large, image web, image small, cover, cover image",
         "thumbnail, thumbnail url, image thumb",
     ),
     _extra(
@@ -251,10 +255,11 @@ CATALOGUE = (
         "status",
         "product status, post status, publication status, display status, item status, object status, "
         "statut, estado, stato",
+        "visibility, visibility in catalog, catalog visibility",
     ),
     Role(
         "location",
-        [_WHEREABOUTS, _words("location, standort, localisation, ubicacion, ubicazione")],
+        [_WHEREABOUTS, _words("location, standort, localisation, ubicacion, ubicazione"), _HOME_LOCATIONS],
         extra=True,
         shares=True,
     ),
@@ -269,6 +274,8 @@ CATALOGUE = (
     _extra("parent", "parent id, parent item, parent object id, parent identifier"),
     _extra("former-id", "former item, former item id, old id, old item id, previous id, previous item id"),
 )
+SKU = Role("sku", [["sku"]], extra=True, shares=True)
+"""A shop's variant may name its parent by this, although items go by another id. It is not kept."""
 NAMED = tuple(Role(name, [], extra=True, shares=name == "detail") for name in NAMED_ROLES)
 """The further roles of a catalogue, which no fixed heading has."""
 

@@ -133,6 +133,8 @@ def read_columns(
         if at in times:
             return len(row_numbers)
         usable = columns[at].where(lambda text: is_usable(text, role.values))
+        for other in header.candidates.get(role.excused_by, ()):
+            usable |= columns[other].where(bool)
         beside = [columns[other].where(bool) for other in header.candidates.get(role.full_beside, ())]
         return int((usable & np.any(beside, axis=0) if np.any(beside) else usable).sum())
 

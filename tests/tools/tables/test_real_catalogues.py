@@ -21,6 +21,8 @@ def closed(items):
         ("Published", ["1999", "2004", "1850"], ""),
         ("o:is_public", ["true", "false", ""], "b"),
         ("Visibility", ["visible", "hidden", "private"], "bc"),
+        ("Visibility in catalog", ["visible", "hidden", "search"], "b"),
+        ("HOMELOC", ["Dairy", "Storage A", "Parlour"], "b"),
         ("Archived", ["N", "Y", "N"], "b"),
         ("Location", ["Gallery 2", "Strongroom B shelf 4", "Store 3"], "bc"),
         ("Location", ["Storefront", "Open storage", "On loan from Leeds"], ""),
@@ -54,6 +56,8 @@ def test_stock_that_is_not_counted_closes_nothing(saved, heading, yes, no):
 def test_variants_of_a_draft_are_drafts(saved):
     path = saved("ID,Name,Published,Parent\na,Hat,-1,\nb,Hat - red,1,id:a\nc,Cap,1,\nd,Cap - red,1,id:c\n")
     assert closed(read_catalogue(path)) == "ab"
+    path = saved("ID,SKU,Name,Published,Parent\na,H,Hat,-1,\nb,H1,Hat - red,1,H\nc,C,Cap,1,\n")
+    assert closed(read_catalogue(path)) == "ab"
     path = saved("Handle,Title,Variant SKU,Status\nhat,Hat,a,draft\nhat,,b,\ncap,Cap,c,active\n")
     assert closed(read_catalogue(path, TableOptions(columns=(("item", "Variant SKU"),)))) == "ab"
 
@@ -66,6 +70,8 @@ def test_child_rows_give_their_first_picture_with_its_own_credit(saved):
     card, *others = read_catalogue(path)
     assert card == Item("a", "Card", content=(Content(picture="front.jpg"),))
     assert [item.id for item in others] == ["d", "e"]
+    path = saved("objectid,parentid,identifier,title,image\na,,1,Card,\n,a,2,Front,f.jpg\nb,a,3,Back,b.jpg\n")
+    assert read_catalogue(path) == [Item("a", "Card", content=(Content(picture="f.jpg"),))]
 
 
 @pytest.mark.parametrize(
