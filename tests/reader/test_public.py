@@ -51,10 +51,11 @@ def test_a_closed_item_keeps_the_name_that_was_public_and_nothing_else(folder):
     assert public_venue(public).describe() == public.describe()
 
 
-def test_a_pack_keeps_ids_and_the_numbers_of_rooms(folder):
+def test_a_pack_keeps_public_ids_and_the_numbers_of_rooms(folder):
+    record_publication(folder)
     venue = relisted(folder, LOAN, STORED)
     packed = Venue.from_description(public_venue(venue, for_pack=True).describe())
-    assert packed.catalogue.numbers == venue.catalogue.numbers
+    assert packed.catalogue.numbers == {"jug": 0, "loan": 1, "#2": 2}
     assert packed.catalogue.cluster_number(1) == 1 and "Hall" not in packed.catalogue.clusters
 
 

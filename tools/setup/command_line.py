@@ -143,7 +143,10 @@ def _file_notes(preview: "Preview") -> Iterator[str]:
         remedies = [GIVE_FILES] * any(problem.missing for problem in problems)
         yield Message("The rest is used.", *remedies, Remedy(Step.UPDATE, "give them again"))
     if kept := [problem.file for problem in preview.problems if problem.kept]:
-        yield f"Not found, so their items keep the files that they have: {listed(kept, 3)}."
+        yield Message(
+            f"Not found, so their items keep the files that they have: {listed(kept, 3)}.",
+            Remedy(Step.GIVE_MEDIA, "replace them"),
+        )
     if preview.unused_files:
         yield f"Files that the catalogue does not name: {listed(preview.unused_files, 3)}."
 

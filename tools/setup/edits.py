@@ -88,6 +88,7 @@ def with_earlier_edits(
 
 
 def _carried_over(was: Item, item: Item, sheet: CatalogueFile, renamed_rooms: Container[str]) -> Item:
+    """`kept` are the fields that are carried over, and `by_hand` those that stay staff's to change."""
     kept: list[str] = [field for field in ("promoted", "floor") if field in sheet.missing]
     by_hand = set(was.edited).intersection(kept)
     if item.closed and not item.cluster:
