@@ -21,6 +21,7 @@ from tagformat.errors import State
 from tagformat.head import MAX_VISITS
 from tagformat.sampling import writes_for
 from tools.history.facts import (
+    DAY,
     Dated,
     Finding,
     OldReading,
@@ -185,6 +186,8 @@ class Life:
             self._unexplained += touched - gain
             self._doubtful += (touched - gain) * tag.is_gap_open
         self._gaps += tag.is_gap_open or (is_replacement and self._read_in != run)
+        if is_replacement and self.reading:
+            self._let_sightings_stand(self._tags[self.reading.uid])
         if self._floor:
             self._visits = max(self._visits, 0 if self._floor.unconfirmed else self._floor.visits)
             self._floor = None
@@ -231,10 +234,16 @@ class Life:
         if not (tag := self._tags.get(write.uid)):
             self._add_tag(write.uid, write.visits)
             return
-        # Staff read a tag before they write it, unless it is past reading. Then its sightings have to stand.
+        # Staff read a tag before they write it, unless it is past reading.
         tag.is_gap_open |= tag.read_in != run
-        tag.levels = [*(level + tag.ahead for level in tag.levels), write.visits]
-        tag.highest, tag.own = max(tag.highest, write.visits), tag.own + tag.ahead
+        self._let_sightings_stand(tag)
+        tag.levels, tag.highest = [*tag.levels, write.visits], max(tag.highest, write.visits)
+
+    def _let_sightings_stand(self, tag: _Tag) -> None:
+        """For a tag whose present counts no staff will read."""
+        self._guesses += tag.has_gap and tag.ahead > 0
+        self._metered += 0 if tag.touches is None else tag.ahead
+        tag.levels, tag.own = [level + tag.ahead for level in tag.levels], tag.own + tag.ahead
         tag.ahead = tag.ahead_confirmed = 0
 
     def _see(self, at: int, sighting: Sighting) -> None:
@@ -343,6 +352,8 @@ class Life:
             for point in points:
                 point.visits = min(point.visits, visits)
                 point.unexplained = min(point.unexplained, self._unexplained)
+        if not is_exact and points and not points[-1].is_exact and points[-1].at // DAY == at // DAY:
+            points.pop()  # One day's sightings make one point, so that their order can't matter.
         points.append(
             Point(
                 at, is_exact, visits, self._unexplained, self._doubtful, self._gaps, self._guesses,

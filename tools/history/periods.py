@@ -52,7 +52,7 @@ def level_at_turn(life: Life, midnight: int) -> Level | None:
     if end - start == 1:
         return _level(points[start])
     if near := points[start:end]:
-        # Of one day's points the last stands, so that the order of that day's merges does not matter.
+        # A reading goes before a sighting, and of one day's readings the last stands.
         return _level(
             min(reversed(near), key=lambda point: (not point.is_exact, *_days_from(midnight, point)))
         )
@@ -85,7 +85,8 @@ def _between(points: list[Point], index: int, moment: int) -> Level | None:
     if index == len(points):
         return _level(before)._replace(is_exact=False)
     days_after = (points[index].at - moment) // DAY
-    after = points[bisect_left(points, moment + (days_after + 1) * DAY, index, key=_AT) - 1]
+    that_day = points[index : bisect_left(points, moment + (days_after + 1) * DAY, index, key=_AT)]
+    after = max(reversed(that_day), key=lambda point: point.is_exact)
     days_before = -((before.at - moment) // DAY)
     share = (days_before - 0.5) / (days_before + days_after)
     visits, phones, phones_most = (

@@ -29,7 +29,7 @@ class Moment:
             level = level_of(life)
             if level and life.finding and level.point is life.now and life.checked_at <= at:
                 # Its tag has been found unreadable since, and may have counted more.
-                level = level._replace(is_exact=False) if level.visits else None
+                level = level._replace(is_exact=False) if level.visits or level.phones_most else None
             if level:
                 self.levels[number] = level
         self._counts: dict[int, ItemCounts | None] = {}

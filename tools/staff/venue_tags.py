@@ -130,21 +130,24 @@ class VenueTags(ABC):
 
     def _serve_and_count_touches(self, job: Job, tag: Tag) -> Result:
         """Staff touch a tag once, and again with each wrong password. None of that may pass for a phone."""
-        self._counter, self._unrecorded_touches = None, 1
+        self._counter, self._unrecorded_touches, item = None, 1, None
         try:
             found = self.examine(tag)
             # The chip counts a touch at its first read.
-            self._counter = None if found.item is None else tag.read_touch_counter()
+            item, self._counter = found.item, None if found.item is None else tag.read_touch_counter()
             return job.serve(tag, found._replace(touches=self._counter))
         finally:
-            if tag.chip.has_touch_counter and (registered := self.register.tag_with(tag.uid)):
-                with suppress(TagLostError, ReaderError):
-                    if self._counter is not None:
-                        self._unrecorded_touches += (
-                            tag.read_touch_counter() or self._counter
-                        ) - self._counter
-                if self._unrecorded_touches > 0:
-                    self.store.add(StaffTouch(registered.item, tag.uid, self._unrecorded_touches))
+            registered = self.register.tag_with(tag.uid)
+            if tag.chip.has_touch_counter and (item := registered.item if registered else item) is not None:
+                times = self._unrecorded_touches + self._touches_since_counter(tag)
+                self.store.add(*[StaffTouch(item, tag.uid, times)] * (times > 0))
+
+    def _touches_since_counter(self, tag: Tag) -> int:
+        try:
+            return 0 if self._counter is None else (tag.read_touch_counter() or self._counter) - self._counter
+        except (TagLostError, ReaderError):
+            # It has left, so this is the most that trying its passwords can have cost.
+            return 2 * len(self.venue.generations)
 
     def examine(self, tag: Tag) -> Examined:
         return examine(tag, self.venue, self.register)
