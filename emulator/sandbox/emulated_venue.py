@@ -1,6 +1,6 @@
 """The emulated venue: its tags, the visitors who tap them, and the sandbox that crowds walk in.
 
-Taps go to the venue's stored tags until a crowd is sent. From then on everything happens on a copy in
+Taps go to the rehearsal's stored tags until a crowd is sent. From then on everything happens on a copy in
 memory, until somebody leaves the sandbox. A venue without a folder is a sandbox for good.
 """
 
@@ -22,10 +22,11 @@ from emulator.store import Tags, open_tags, tags_file
 from reader.app.context import AppContext
 from reader.app.server import BadRequestError, Json
 from reader.app.visitor import Visitor, revisions
+from reader.core.ranking.evidence import NO_EVIDENCE
 from reader.core.ranking.totals import Row, Totals
 from reader.snapshot import Snapshot
 from reader.storage.visit_files import drop_ended_visits
-from reader.tap import Reader, Tap
+from reader.tap import Reader
 
 _WALKS_DRAWN = 6
 _BUSY_S = 1.0
@@ -48,6 +49,8 @@ class _Sandbox(NamedTuple):
 class EmulatedVenue:
     def __init__(self, context: AppContext, visits: Visits | None = None) -> None:
         """`visits` invents the crowd's walks."""
+        self.evidence = context.reader.snapshot.evidence if context.reader.snapshot else NO_EVIDENCE
+        """What lists rest on besides the tags' counts. No tap here changes it."""
         self.context, self._visits = context, visits
         self._own_reader = context.reader
         self._titles = distinct_titles(context.venue.catalogue)
@@ -86,11 +89,11 @@ class EmulatedVenue:
         """Gives the inside of the tag."""
         number = self.context.venue.catalogue.number(item)
         with visitor.all_or_nothing(), self._changing_tag(number) as tags:
-            return self._tap(visitor, tags[number], pull_after)[1]
+            return self._tap(visitor, tags[number], pull_after)
 
     def tap_unusable(self, visitor: Visitor, kind: str) -> Json:
         with self.context.lock:
-            return self._tap(visitor, self._unusable(kind), None)[1]
+            return self._tap(visitor, self._unusable(kind), None)
 
     def read_with_ordinary_phone(self, *, item: str = "", unusable: str = "") -> Json:
         """Gives the inside of the tag, with the links that the phone found."""
@@ -162,10 +165,13 @@ class EmulatedVenue:
         finally:
             self.context.lock.release()
 
-    def _tap(self, visitor: Visitor, firmware: Firmware, pull_after: int | None) -> tuple[Tap | None, Json]:
+    def _tap(self, visitor: Visitor, firmware: Firmware, pull_after: int | None) -> Json:
         probe = Probe(firmware)
-        tap = visitor.tap(touch(firmware, pull_after=pull_after, trace=probe.trace))
-        return tap, probe.report(self.context.venue, self._titles, tap)
+        tag = touch(firmware, pull_after=pull_after, trace=probe.trace)
+        commands_to_identify = len(probe.trace)
+        tap = visitor.tap(tag)
+        was_known = tap is not None and len(probe.trace) == commands_to_identify
+        return probe.report(self.context.venue, self._titles, tap) | {"was_known": was_known}
 
     def _read(self, firmware: Firmware) -> Json:
         probe = Probe(firmware)
@@ -200,6 +206,7 @@ class EmulatedVenue:
         # The crowd and the visitors share one reader's snapshot, which is dropped with the sandbox.
         venue, folder = self.context.venue, self.context.folder if change is Change.ENTERED else None
         snapshot = Snapshot(venue, folder, emulated=True, save=False)
+        snapshot.evidence = self.evidence
         self._sandbox = _Sandbox(tags, Crowd(tags, self._visits, self._trails.unreadable, snapshot.totals))
         self.context.reader, self.context.in_sandbox = Reader(venue, snapshot=snapshot), True
         self._announce(change)

@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from emulator.chips import Firmware, new_tag
+from emulator.chips import Firmware
 from emulator.field import touch
-from emulator.store import flashed_tag
+from emulator.store import flashed_tag, spare_tag
 from reader.venue import Venue
 from tagformat.framing import frame
 from tagformat.image import find_layout
 
 
 def _blank(venue: Venue) -> Firmware:
-    firmware = new_tag(venue.chip)
+    firmware = spare_tag(venue.chip)
     touch(firmware).format()
     return firmware
 
@@ -28,7 +28,9 @@ def _other_venue(venue: Venue) -> Firmware:
 
 
 def _damaged(venue: Venue) -> Firmware:
-    firmware = flashed_tag(venue, venue.catalogue.active[0])
+    # With the UID of the item's own tag, it would pass for a return to that.
+    firmware = _blank(venue)
+    firmware.load_user_area(flashed_tag(venue, venue.catalogue.active[0]).user_area())
     for offset in find_layout(venue.chip, firmware.user_area()).heads:
         firmware.memory[offset] ^= 0xFF
     return firmware

@@ -26,12 +26,17 @@ def command(port: int, no_browser: bool, export: Path | None) -> None:
     from emulator.sandbox.emulated_venue import EmulatedVenue
     from reader.app.context import AppContext
     from reader.app.server import listen
+    from reader.core.ranking.evidence import Evidence
+    from reader.snapshot import Snapshot
     from reader.tap import Reader
     from tagformat.chips import CHIPS
+    from tools.evidence.likeness import likeness_of
 
     with listen(port) as listener:
         venue = demo_venue.create(CHIPS[_CHIP])
         venue = replace(venue, settings=venue.settings._replace(guide=_GUIDE))
-        emulated = EmulatedVenue(AppContext(Reader(venue)), demo_venue.visits)
+        snapshot = Snapshot(venue)
+        snapshot.evidence = Evidence(likeness_of(venue.catalogue))
+        emulated = EmulatedVenue(AppContext(Reader(venue, snapshot=snapshot)), demo_venue.visits)
         emulated.send_crowd(_FIRST_CROWD)
         show_sandbox(emulated, demo_venue.MEDIA.parent, listener, no_browser)

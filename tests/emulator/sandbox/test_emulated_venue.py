@@ -14,6 +14,8 @@ from reader.storage.place import Place
 from reader.storage.snapshot import SavedSnapshot
 from reader.tap import Reader
 from tagformat.chips import CHIPS
+from tests.support.cli import run
+from tools.guide.build import make_guide
 
 
 def emulate(folder, venue):
@@ -51,6 +53,7 @@ def test_every_chip_can_be_torn_mended_and_looked_into(make_venue, chip):
     inside = emulated.tap(visitor, "002")
     assert (inside["visits"], inside["torn"]) == (1, False)
     assert inside["counts"] == [{"name": "Tide Clock", "before": 1, "after": 0}]
+    assert (inside["was_known"], emulated.tap(visitor, "001")["was_known"]) == (False, True)
     assert emulated.read_with_ordinary_phone(item="002")["texts"] == ["002"]
     alerts = []
     for kind in UNUSABLE_TAGS:
@@ -112,3 +115,18 @@ def test_a_crowd_learns_any_catalogue_and_walks_past_a_damaged_tag(make_venue):
     emulated.send_crowd(400)
     curve = emulated.overview()["curve"]
     assert curve[-1].hit > curve[0].hit + 0.1
+
+
+def test_no_click_in_the_emulator_reaches_the_venues_guide(make_venue):
+    folder, venue = make_venue()
+    before = dict(make_guide(folder).site)
+    snapshot = Snapshot(venue, folder, emulated=True)
+    emulated = EmulatedVenue(AppContext(Reader(venue, snapshot=snapshot), folder))
+    for browser in range(25):
+        for item in ("001", "030"):
+            emulated.tap(emulated.visitor(str(browser)), item)
+            emulated.read_with_ordinary_phone(item=item)
+    emulated.send_crowd(20)
+    snapshot.close()
+    run("backup", folder)
+    assert dict(make_guide(folder).site) == before

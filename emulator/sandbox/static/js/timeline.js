@@ -4,7 +4,7 @@ import { classes, html, plural } from "./dom.js";
 
 const ms = (time) => `${time.toFixed(0)} ms`;
 
-export function timeline({ commands, first_ms: firstMs, pulled_away: pulledAway }) {
+export function timeline({ commands, first_ms: firstMs, pulled_away: pulledAway, was_known: wasKnown }) {
   const totalMs = commands.at(-1).end_ms;
   const share = (time) => `${(100 * time) / totalMs}%`;
   const bar = ({ name, kind, start_ms: start, end_ms: end }) =>
@@ -25,6 +25,7 @@ export function timeline({ commands, first_ms: firstMs, pulled_away: pulledAway 
       html("span"),
       html("span", { class: "axis", "aria-hidden": "true" }, html("span", {}, "0"), html("span", {}, `${ending}, ${ms(totalMs)}`))),
     html("p", { class: "fine", id: "times" },
+      wasKnown && "The reader knew this tag by its UID from earlier in the visit, and read nothing. ",
       Boolean(firstMs) && `The list was ready at ${ms(firstMs)}, the dashed line. `,
       `${plural(commands.length, "command")} took ${ms(totalMs)}, and ${writes} of them wrote. `,
       "These times are modelled: no real tag was timed."),
