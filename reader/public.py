@@ -11,12 +11,13 @@ from reader.venue import Venue
 def public_venue(venue: Venue, *, for_pack: bool = False) -> Venue:
     """The venue with the same numbers, and nothing of a closed or retired item but the name that was public.
 
-    Such an item's id and name are otherwise empty. A pack keeps the id and the link of one that was public,
-    since a device's counts are checked against them. The others go by their numbers, as unknown items do.
+    Such an item's id and name are otherwise empty. A pack keeps the id and the link of one that was public or
+    has a tag, since tags and counts are checked against them. The others go by their numbers.
     """
     old = venue.catalogue
     shown = set(old.on_show)
     names = {number: names for number, names in venue.public_names.items() if number not in shown}
+    known = {*shown, *names, *venue.recorded_tags}
 
     def stripped(number: int, item: Item) -> Item:
         by_language = names.get(number, {})
@@ -24,13 +25,13 @@ def public_venue(venue: Venue, *, for_pack: bool = False) -> Venue:
         bare = Item("", by_language.get("", ""), closed=item.closed, content=content)
         if not for_pack:
             return bare
-        return bare._replace(id=item.id, url=item.url) if number in names else bare._replace(id=f"#{number}")
+        return bare._replace(id=item.id, url=item.url) if number in known else bare._replace(id=f"#{number}")
 
     items = [item if number in shown else stripped(number, item) for number, item in enumerate(old.items)]
     # Tags know a room by its place in this list, so one that is left out needs a stand-in.
     rooms, floors = {item.cluster for item in items}, {items[number].floor for number in shown}
     clusters = [room if room in rooms else f"\0{at}" for at, room in enumerate(old.clusters)]
-    former_ids = {n: ids for n, ids in old.former_ids.items() if for_pack and (n in shown or n in names)}
+    former_ids = {n: ids for n, ids in old.former_ids.items() if for_pack and n in known}
     return replace(
         venue,
         catalogue=Catalogue(items, old.retired, old.new, clusters, former_ids, never_open=old.never_open),

@@ -56,6 +56,8 @@ def test_a_pack_keeps_public_ids_and_the_numbers_of_rooms(folder):
     venue = relisted(folder, LOAN, STORED)
     packed = Venue.from_description(public_venue(venue, for_pack=True).describe())
     assert packed.catalogue.numbers == {"jug": 0, "loan": 1, "#2": 2}
+    tagged = replace(venue, recorded_tags={2: ()})
+    assert public_venue(tagged, for_pack=True).catalogue.items[2].id == "secret-id"
     assert packed.catalogue.cluster_number(1) == 1 and "Hall" not in packed.catalogue.clusters
 
 
