@@ -19,9 +19,9 @@ from emulator.field import touch
 from emulator.store import Tags
 from reader import History, Reader, Snapshot, Venue
 from reader.core.catalogue import Item
-from reader.storage.folder import create_folder
-from reader.storage.record import Record
-from reader.storage.snapshot import SavedSnapshot
+from reader.storage.folder import SNAPSHOT_FILE, create_folder
+from reader.storage.place import Place
+from reader.storage.snapshot import SavedSnapshot, StoredRow
 from tagformat.chips import CHIPS
 from tagformat.head import Entry
 
@@ -34,7 +34,7 @@ Reader(venue, snapshot=Snapshot(venue, sys.argv[1]))
 _VISITS, _STOPS = 60, 8
 
 
-def full_record(venue: Venue, number: int, rng: Random) -> Record:
+def full_row(venue: Venue, number: int, rng: Random) -> StoredRow:
     counters = venue.blank_tag(number)[1]
     head, items = counters.head, len(venue.catalogue)
     head.visits = 150
@@ -42,7 +42,7 @@ def full_record(venue: Venue, number: int, rng: Random) -> Record:
         choices = range(bucket, items, head.shape.buckets)
         others = rng.sample(choices, min(head.shape.ways, len(choices)))
         head.set_bucket(bucket, [Entry(item, rng.randint(1, 9), 1) for item in others if item != number])
-    return Record.of(f"{number:014X}", venue.chip, counters)
+    return StoredRow.of(head)
 
 
 def children_cpu_s() -> float:
@@ -56,7 +56,7 @@ def measure(items: int, folder: Path) -> None:
         [Item(str(n), f"Item {n}", f"Shelf {n // 200}") for n in range(items)], CHIPS["ntag216"]
     )
     create_folder(folder, venue)
-    SavedSnapshot(folder, venue, emulated=False).put({n: full_record(venue, n, rng) for n in range(items)})
+    SavedSnapshot(Place(folder)).give({n: full_row(venue, n, rng) for n in range(items)})
     starts = []
     for _ in range(3):
         wall, cpu = time.perf_counter(), children_cpu_s()
@@ -75,7 +75,7 @@ def measure(items: int, folder: Path) -> None:
         "from the tag to its list, "
         "with saves under way: "
         f"median {median(lists_ms):.1f} ms, 99% {quantiles(lists_ms, n=100)[-1]:.1f} ms; "
-        f"file {(folder / 'snapshot.sqlite').stat().st_size / 1e6:.1f} MB"
+        f"file {(folder / SNAPSHOT_FILE).stat().st_size / 1e6:.1f} MB"
     )
     reader.snapshot.wait_until_saved()
 

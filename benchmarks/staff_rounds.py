@@ -11,7 +11,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from reader.storage.backup import load_backup
+from tools.history.backups import load_backup
 
 
 def measure(folder: Path, *words: str) -> None:
