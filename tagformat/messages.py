@@ -144,7 +144,8 @@ class Message(str):
     def __new__(cls, found: str, *remedies: Remedy | Step) -> Self:
         given = tuple(Remedy(remedy) if isinstance(remedy, Step) else remedy for remedy in remedies)
         if isinstance(found, Message):
-            found, given = found.found, found.remedies + given
+            given = found.remedies + given
+            found = found.found
         message = super().__new__(cls, _sentences(found, given, TERMINAL))
         message.found, message.remedies = found, given
         return message

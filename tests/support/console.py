@@ -145,6 +145,13 @@ def drop(page, *paths):
         )
 
 
+def present(page, rig, tag, outcome):
+    from playwright.sync_api import expect
+
+    rig.place(tag)
+    expect(page.locator(".outcome")).to_have_text(outcome)
+
+
 def give(page, path, content):
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     drop(page, path)

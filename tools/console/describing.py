@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
+from pathlib import Path
 
 from reader.app.server import Json
 from reader.core.catalogue import Catalogue
 from reader.core.settings import Welcome
 from reader.core.texts import without_emphasis
+from reader.storage.folder import MEDIA_FOLDER
 from reader.venue import Venue
 from tools.console.reading import table_json
 from tools.console.workspace import floors_of, item_card
@@ -26,16 +28,17 @@ _SETTINGS = {
 _SWITCHES = {"closed": ("open", "closed"), "promoted": ("not promoted", "promoted")}
 
 
-def described(preview: Preview) -> Json:
+def described(preview: Preview, folder: Path) -> Json:
     venue, sheet = preview.venue, preview.sheet
     undone = [
         f"{venue.catalogue.items[venue.catalogue.number(item)].name}: {', '.join(map(str, details))}"
         for item, details in preview.undone_edits.items()
     ]
     return {
-        "changes": changes_of(preview),
+        "changes": changes_of(preview, folder),
         "table": sheet and table_json(sheet.headings, sheet.sample, sheet.columns),
         "sheet": sheet and sheet.reading["sheet"],
+        "folder": str(folder),
         "sweeps": [*map(str, preview.sweeps)],
         "cautions": preview.notes,
         "undone": _lines(undone),
@@ -51,8 +54,11 @@ def described(preview: Preview) -> Json:
     }
 
 
-def changes_of(preview: Preview) -> Json:
+def changes_of(preview: Preview, folder: Path) -> Json:
     old, new, found = preview.old, preview.venue, preview.differences
+    # Files that the venue had lost, as after a recovery, and that have been given again.
+    lost = (name for name in old.media() & new.media() if not (folder / MEDIA_FOLDER / name).exists())
+    restored = sum(bool(preview.media.path(name)) for name in lost if ".small." not in name)
 
     def values(item: str) -> Iterator[Json]:
         if item in found.renamed:
@@ -75,7 +81,8 @@ def changes_of(preview: Preview) -> Json:
         "settings": [value for value in _settings(old, new) if value["before"] != value["after"]],
         "reflash": len(preview.reflash),
         "relinked": preview.relinked,
-        "any": old.describe() != new.describe(),
+        "restored": restored,
+        "any": bool(restored) or old.describe() != new.describe(),
     }
 
 

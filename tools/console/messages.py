@@ -29,7 +29,7 @@ WORDING: Wording = {
     Step.SET_COLOUR: "choose the colour on the page “Set up”",
     Step.SET_WELCOME: "enter the welcome text on the page “Set up”",
     Step.CHOOSE_DETAILS: "tick it under “Further details”",
-    Step.CHOOSE_COLUMN: "use the lists of columns",
+    Step.CHOOSE_COLUMN: "change the choice of columns",
     Step.CHOOSE_NO_COLUMN: "choose “No column” in its list",
     Step.NAME_COLUMNS: f"tick “The file has no row of headings” {_READING}",
     Step.CHOOSE_SHEET: f"choose a sheet {_READING}",
@@ -63,7 +63,8 @@ WORDING: Wording = {
     Step.CORRECT_DATE: "press “Correct a date” on the page “Tags”",
     Step.RECOVER: "press “Recover a venue” on the first page",
     Step.GO_ON_RECOVERING: "press “Go on recovering” on the page “Tags”",
-    Step.FINISH_RECOVERY: "press “Finish anyway” on the page “Tags”",
+    Step.RECOVER_ITEMS: "choose today's spreadsheet on the page “Tags”, and go on recovering",
+    Step.FINISH_RECOVERY: "press “Finish the recovery”",
     Step.BUILD_GUIDE: "press “Download the guide” on the page “Publish”",
     Step.CHECK_GUIDE: "press “Check the published guide” on the page “Publish”",
     Step.MAKE_LABELS: "press “Make the labels” on the page “Publish”",
@@ -73,6 +74,8 @@ WORDING: Wording = {
 
 class WordingProvider(DefaultJSONProvider):
     """Every answer passes through here, so no message reaches the page in a terminal's words."""
+
+    sort_keys = False
 
     def dumps(self, obj: Any, **kwargs: Any) -> str:
         return super().dumps(_worded(obj), **kwargs)

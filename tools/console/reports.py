@@ -7,7 +7,7 @@ import msgspec
 from flask import Flask
 
 from reader.app.server import Json, request_body
-from reader.storage.place import Place
+from tools.console.messages import WORDING
 from tools.console.tasks import Area, Task
 from tools.console.workspace import Workspace
 from tools.report.files import save_report
@@ -22,18 +22,19 @@ class _Period(msgspec.Struct):
 def add_routes(app: Flask, workspace: Workspace) -> None:
     @app.get("/api/months")
     def months() -> Json:
-        found, _ = months_on_offer(Place(workspace.folder, workspace.rehearsal))
-        return {"months": [{"id": month.id, "name": month.name} for month in reversed(found)]}
+        found, latest = months_on_offer(workspace.place)
+        listed = [{"id": month.id, "name": month.name} for month in reversed(found)]
+        return {"months": listed, "latest": latest.id if latest else ""}
 
     @app.post("/api/report")
     def open_report() -> Json:
-        month, folder, emulated = request_body(_Period).month, workspace.folder, workspace.rehearsal
+        month, folder, rehearsal = request_body(_Period).month, workspace.folder, workspace.rehearsal
         page = workspace.scratch_folder() / "report.html"
 
         def work(task: Task) -> None:
             task.show(month=month)
-            with open_sources(folder, month=month or None, rehearsal=emulated) as sources:
-                save_report(sources, page)
+            with open_sources(folder, month=month or None, rehearsal=rehearsal) as sources:
+                save_report(sources, page, wording=WORDING)
             archive = workspace.scratch_file(f"report-{month or 'so-far'}")
             task.file = Path(shutil.make_archive(str(archive), "zip", page.parent))
             task.show(url=workspace.previews.show("report", {"index.html": page.read_bytes()}))

@@ -23,13 +23,14 @@ from reader.screens.content import STATIC
 from reader.storage.folder import MEDIA_FOLDER
 from reader.venue import VENUE_FILE, Venue
 from tagformat.errors import TagtrailError, message_of
-from tools.console import devices, items, publishing, reports, tags
+from tools.console import dates, devices, items, learning, publishing, recovering, reports, tags
 from tools.console.messages import WordingProvider
 from tools.console.recent import known_venues
 from tools.console.setting_up import SetupPage
 from tools.console.tasks import Area
 from tools.console.workspace import Workspace, floors_of
 from tools.setup.undo import can_undo
+from tools.staff.recovery import is_recovering
 
 _LONGEST_WAIT_S = 1.5
 _LARGEST_BODY_BYTES = 1_000_000
@@ -105,7 +106,7 @@ def _require_secret(app: Flask, workspace: Workspace, secret: str, ticket: str) 
 def _add_routes(app: Flask, workspace: Workspace, closed: Event) -> None:
     tasks, setup = workspace.tasks, SetupPage(workspace)
     setup.add_routes(app)
-    for module in (items, tags, devices, publishing, reports):
+    for module in (items, tags, dates, recovering, devices, learning, publishing, reports):
         module.add_routes(app, workspace)
     # An <img> can send no header. So pictures have a code of their own in the path, which opens nothing else.
     pictures_code = secrets.token_urlsafe()
@@ -187,6 +188,11 @@ def _add_routes(app: Flask, workspace: Workspace, closed: Event) -> None:
         tasks.announce()
         return {}
 
+    @app.post(f"{in_area}/agree")
+    def agree(area: str) -> Json:
+        tasks.latest(Area(area)).agreed.set()
+        return {}
+
     @app.post(f"{in_area}/dismiss")
     def dismiss(area: str) -> Json:
         tasks.dismiss(Area(area))
@@ -216,6 +222,7 @@ def _venue_facts(workspace: Workspace) -> Json:
         "edition": workspace.edition,
         "items": len(venue.catalogue) - len(venue.catalogue.retired),
         "closed": {"count": len(closed), "names": [item.name for item in closed[:_MOST_NAMED]]},
+        "recovering": is_recovering(folder),
         "can_undo": can_undo(folder),
         "chip": venue.chip.product,
         "settings": venue.settings._asdict() | {"welcome": [one._asdict() for one in venue.settings.welcome]},

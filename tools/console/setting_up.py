@@ -58,21 +58,18 @@ class _Agreement(msgspec.Struct):
 class SetupPage:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._new_draft()
-
-    def _new_draft(self) -> None:
-        self._upload = Upload(self._workspace.scratch_folder())
-        self._pictures = Upload(self._workspace.scratch_folder())
+        self._upload = Upload(workspace.scratch_folder())
+        self._pictures = Upload(workspace.scratch_folder())
         """The logo and the plans."""
-        self._choices, self._spreadsheets = Choices(), dict[str, int]()
-        self._previewed: tuple[int, Path, Preview] | None = None
-        self._media: MediaImport | None = None
+        self.start_again()
 
     def start_again(self) -> None:
         self._workspace.tasks.dismiss(Area.DRAFT)
         self._upload.discard()
         self._pictures.discard()
-        self._new_draft()
+        self._choices, self._spreadsheets = Choices(), dict[str, int]()
+        self._previewed: tuple[int, Path, Preview] | None = None
+        self._media: MediaImport | None = None
 
     def unsaved_picture(self, name: str) -> Path | None:
         return self._media.path(name) if self._media else None
@@ -200,7 +197,7 @@ class SetupPage:
                 return
         if not task.stop.is_set():
             self._previewed = task.number, folder, preview
-            task.show(**described(preview), folder=str(folder), notes=notes)
+            task.show(**described(preview, folder), notes=notes)
 
     def _request(self, choices: Choices, notes: list[str]) -> Request:
         pictures, file = self._pictures, choices.reading.file
@@ -240,7 +237,7 @@ class SetupPage:
     def _save(self, task: Task, folder: Path, preview: Preview) -> None:
         is_new = not self._workspace.open_folder
         (apply_new if is_new else apply_update)(folder, preview)
-        task.show(is_new=is_new, is_undo=self._choices.undo, changes=changes_of(preview))
+        task.show(is_new=is_new, is_undo=self._choices.undo, changes=changes_of(preview, folder))
         self.start_again()
         self._workspace.tasks.forget_made_files()
         if is_new:

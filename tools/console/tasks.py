@@ -11,6 +11,8 @@ from threading import Condition, Event, Thread
 from reader.app.server import BadRequestError, Json
 from tagformat.errors import TagtrailError, message_of
 
+_ANSWER_WAIT_S = 0.05
+
 
 class Area(StrEnum):
     """Each has one task at a time. Different areas work side by side, as commands can."""
@@ -38,6 +40,7 @@ class Task:
         self.stop, self.ended = Event(), Event()
         self.file: Path | None = None
         """What it has made for staff to save, in a temporary folder of its own."""
+        self.agreed = Event()
         self._facts: Json = {}
         self._error = ""
 
@@ -50,6 +53,15 @@ class Task:
         if self.only_reads and self.stop.is_set():
             raise StoppedError("Stopped. Nothing was changed.")
         self.show(done=done, total=total)
+
+    def wait_for_agreement(self, question: str) -> None:
+        """Every page shows the question, until staff agree or stop the task."""
+        self.show(question=question)
+        while not self.stop.is_set() and not self.agreed.wait(_ANSWER_WAIT_S):
+            pass
+        self.show(question=None)
+        if self.stop.is_set():
+            raise StoppedError("Stopped. Nothing was recorded.")
 
     def run(self, work: Callable[["Task"], None], earlier: "Task | None") -> None:
         try:

@@ -81,4 +81,7 @@ class Upload:
         return {str(path): drops[path] for path in sorted(found, key=likelihood, reverse=True)}
 
     def discard(self) -> None:
-        shutil.rmtree(self._folder, ignore_errors=True)
+        """It is then empty, and can be used again."""
+        with self._lock:
+            shutil.rmtree(self.received, ignore_errors=True)
+            self._sizes, self._drops, self._bytes = {}, {}, 0

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from reader.app.server import BadRequestError, Json
 from reader.core.catalogue import Catalogue, Item
-from reader.storage.place import EMULATOR
+from reader.storage.place import EMULATOR, Place
 from reader.storage.visit_files import drop_ended_visits
 from reader.venue import VENUE_FILE, Venue
 from tools.console.previews import Previews
 from tools.console.recent import remember_venue
 from tools.console.tasks import Area, Tasks
+from tools.console.uploads import Upload
 
 _MOST_FLOORS = 200
 
@@ -22,6 +23,7 @@ class Workspace:
         self._real_reader = "auto" if self.rehearsal else reader
         self._scratch = scratch
         self.tasks, self.previews = Tasks(), Previews()
+        self.recovery_files = Upload(self.scratch_folder())
         self.open_folder: Path | None = None
         self.new_folder: Path | None = None
         self.opening = 0
@@ -43,6 +45,10 @@ class Workspace:
         return self.open_folder
 
     @property
+    def place(self) -> Place:
+        return Place(self.folder, self.rehearsal)
+
+    @property
     def venue(self) -> Venue:
         """For showing. It is read again when its file has changed, also by a command."""
         edition, loaded = self.edition, self._loaded
@@ -61,6 +67,7 @@ class Workspace:
             Venue.load(folder)
             drop_ended_visits(folder)
             remember_venue(folder := folder.resolve())
+        self.recovery_files.discard()  # One of them may be a key.
         self.open_folder, self.new_folder = folder, None
         self.opening += 1
         self.tasks.announce()

@@ -8,17 +8,12 @@ from reader import Venue
 from reader.app.staff_tag import staff_tag_frame
 from tagformat.chips import CHIPS
 from tagformat.framing import frame
-from tests.support.console import go, press, saved_by, see
+from tests.support.console import go, present, press, saved_by, see
 from tests.support.staff import Known, counts, equipped, walk
 from tools.staff.flashing import flash
 from tools.staff.packs import join
 
 CHIP = CHIPS["ntag216"]
-
-
-def present(page, rig, tag, outcome):
-    rig.place(tag)
-    expect(page.locator(".outcome")).to_have_text(outcome)
 
 
 def foreign_tag(serial):
@@ -79,7 +74,7 @@ def test_a_check_finds_a_missing_tag_and_its_replacement_has_its_counts(open_con
         present(page, pn532, tags[number], f"Checked: Thing {number}")
     see(page, "Finished")
     go(page, "Tags")
-    see(page, "No tag needed attention")
+    see(page, "No tag needs attention")
     pn532.remove()
     tags[2].load_user_area(tags[2].user_area()[:64].ljust(CHIP.user_bytes, b"\x55"))
     press(page, "Check the tags")
@@ -87,9 +82,14 @@ def test_a_check_finds_a_missing_tag_and_its_replacement_has_its_counts(open_con
     present(page, pn532, tags[2], "Damaged: Thing 2")
     press(page, "Stop")
     see(page, "1 item to go")
+    press(page, "The rest are missing", "They are missing")
+    see(page, "Finished")
     go(page, "Tags")
     see(page, "Missing: 1. Damaged: 1.")
-    assert Known(saved_by(page, "Save a copy of the backup", tmp_path)).round.left == [1]
+    assert Known(saved_by(page, "Save a copy of the backup", tmp_path)).listed == {
+        "missed": [1],
+        "damaged": [2],
+    }
 
     press(page, "Mend: Thing 2")
     see(page, "Finished")
@@ -100,7 +100,7 @@ def test_a_check_finds_a_missing_tag_and_its_replacement_has_its_counts(open_con
     see(page, "Finished")
     assert (counts(new)[:2], counts(tags[2])[:2]) == ((1, 2), (2, 2))
     go(page, "Tags")
-    see(page, "Replaced since")
+    see(page, "No tag needs attention")
 
 
 def test_a_rekey_locks_out_an_old_pack_and_not_a_new_one(open_console, tmp_path, pn532):
@@ -170,7 +170,7 @@ def test_asking_for_all_the_rest_while_a_rehearsal_writes_a_tag_is_obeyed(start_
         console.call("tags/touch", {"all_the_rest": True})
         return flash(*arguments)
 
-    monkeypatch.setattr("tools.console.tags.flash", flash_and_ask_for_the_rest)
+    monkeypatch.setattr("tools.console.rounds.flash", flash_and_ask_for_the_rest)
     console.call("tags/start", {"job": "write"})
     console.call("tags/touch", {})
     task = console.ended("tags")

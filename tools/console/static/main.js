@@ -4,8 +4,10 @@ import { html, redraw } from "/shared/js/dom.js";
 import { icon } from "/shared/js/icons.js";
 import { enter, get, live, post, saveFileOf } from "./api.js";
 import { attempt, button, confirmed, go, linkTo, mayDropDraft, page, showFailure } from "./parts.js";
+import { dateQuestion } from "./screens/dates.js";
 import { devicesScreen } from "./screens/devices.js";
 import { itemsScreen } from "./screens/items.js";
+import { learnScreen } from "./screens/learn.js";
 import { overviewScreen } from "./screens/overview.js";
 import { publishScreen } from "./screens/publish.js";
 import { reportScreen } from "./screens/report.js";
@@ -15,7 +17,7 @@ import { tagsScreen } from "./screens/tags.js";
 import { welcomeScreen } from "./screens/welcome.js";
 import { play } from "./sound.js";
 
-const MENU = { overview: "Overview", setup: "Set up", items: "Items", tags: "Tags", devices: "Devices", publish: "Publish", report: "Report" };
+const MENU = { overview: "Overview", setup: "Set up", items: "Items", tags: "Tags", devices: "Devices", learn: "Learn", publish: "Publish", report: "Report" };
 /** Each is given the state and the server's fixed facts, and gives its `element`, and perhaps `draw` and `leave`. */
 const SCREENS = {
   welcome: welcomeScreen,
@@ -25,6 +27,7 @@ const SCREENS = {
   tags: tagsScreen,
   round: roundScreen,
   devices: devicesScreen,
+  learn: learnScreen,
   publish: publishScreen,
   report: reportScreen,
 };
@@ -32,7 +35,7 @@ const PAUSE_MS = 60;
 const RETRY_MS = 1000;
 const MOST_FAILURES = 3;
 
-const [side, kind, main] = ["side", "kind", "screen"].map((id) => document.getElementById(id));
+const [side, kind, question, main] = ["side", "kind", "question", "screen"].map((id) => document.getElementById(id));
 let facts = null;
 let shown = null;
 let isClosed = false;
@@ -50,6 +53,8 @@ function draw() {
   const hasJobElsewhere = Boolean(state.tasks.tags?.running) && name !== "round";
   redraw(side, [state.venue?.name, name], () => sideBar(state.venue, name));
   redraw(kind, [state.rehearsal, hasJobElsewhere], () => kindBar(state.rehearsal, hasJobElsewhere));
+  const [area, asking] = Object.entries(state.tasks).find(([, task]) => task.question) ?? [];
+  redraw(question, asking?.number, () => asking && dateQuestion(area, asking.question));
   document.body.classList.toggle("rehearsal", state.rehearsal);
   const key = `${name} ${state.opening} ${Boolean(state.venue)}`;
   if (shown?.key !== key) {
@@ -107,7 +112,7 @@ function end(title, words) {
   isClosed = true;
   for (const open of document.querySelectorAll("dialog")) open.close();
   side.replaceChildren(html("p", { class: "brand" }, icon("waves"), "tagtrail"));
-  kind.hidden = true;
+  kind.hidden = question.hidden = true;
   main.replaceChildren(page(title, words));
 }
 

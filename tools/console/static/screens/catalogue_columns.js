@@ -61,10 +61,16 @@ function roleWords(role) {
   return (ROLE_WORDS[base] ?? base) + (name ? `: ${name}` : "") + (rest.length ? ` (${languageName(rest[0])})` : "");
 }
 
-export const CATALOGUE_COLUMNS = { always: ["item", "name", "cluster", "picture"], needed: ["item"], words: roleWords };
+export const CATALOGUE_COLUMNS = { always: ["item", "name", "cluster", "picture"], needed: ["item"], order: Object.keys(ROLE_WORDS), words: roleWords };
 
 /** A heading without the colons that divide a role, or a prefix such as `dcterms:` or `tour: `. @param {string} heading */
 const asName = (heading) => heading.replace(/^\w+:\s*(?=\S)/, "").split(/[\s:]+/).join(" ").trim();
+
+/** "Medium (de)" is in German if other columns are, and "Size (in)" is in inches. @param {string} heading @param {Table["columns"]} columns */
+function detailRole(heading, columns) {
+  const [, name, code] = /^(.+?)\s*\(([a-z]{2,3})\)$/.exec(heading) ?? [];
+  return code && Object.keys(columns).some((role) => role.endsWith(`:${code}`)) ? `detail:${asName(name)}:${code}` : `detail:${asName(heading)}`;
+}
 
 /** Gives the role and the position of the column that staff choose, if any. @param {Table} table @param {Roles} roles */
 function askForColumn({ headings }, roles) {
@@ -118,7 +124,7 @@ export function furtherColumns({ table, unreadable }, reading, roles, read) {
     const its = Object.keys(columns).filter((role) => columns[role] === at);
     const detail = its.find((role) => role.startsWith("detail:"));
     if (unreadable || !asName(heading) || (its.length && !detail)) return [];
-    const role = detail ?? `detail:${asName(heading)}`;
+    const role = detail ?? detailRole(heading, columns);
     const isTicked = Boolean(reading.columns[role]) || (Boolean(detail) && !Object.keys(reading.columns).some((each) => each.startsWith("detail")));
     return [checkbox(heading, isTicked, (/** @type {boolean} */ isOn) => use(role, isOn ? at : null))];
   });

@@ -47,7 +47,7 @@ export function withColumn({ headings, columns }, chosen, role, column) {
   return Object.fromEntries([...Object.entries(chosen).filter(([each]) => !isDetail(each)), ...(details.length ? details : [["detail", ""]])]);
 }
 
-/** `kind` has the roles that are `always` shown, those that are `needed`, and gives each one's `words`. */
+/** `kind` has the roles that are `always` shown, those that are `needed`, their `order` and each one's `words`. */
 export function columnChoices(preview, reading, kind, read) {
   const { table, unreadable, notes = [] } = preview;
   const problem = unreadable && notice("bad", preview.error);
@@ -79,12 +79,13 @@ export function columnChoices(preview, reading, kind, read) {
       html("th", { scope: "row" }, kind.words(role)), html("td", {}, control), html("td", { class: "sample" }, cells.join(" · ")));
   }
 
+  const order = (role) => kind.order.indexOf(role.split(":")[0]);
   const roles = [...new Set([...kind.always, ...Object.keys({ ...columns, ...reading.columns }), preview.role ?? "item"])].filter((role) => role !== "detail");
   return [
     problem,
     html("table", { class: "columns" },
       html("thead", {}, html("tr", {}, ["For", "Column", "Its first cells"].map((words) => html("th", { scope: "col" }, words)))),
-      html("tbody", {}, roles.map(row))),
+      html("tbody", {}, roles.sort((one, other) => order(one) - order(other)).map(row))),
     notes.length > 0 && notice("info", notes.length > 1 ? bullets(notes) : notes),
     Object.keys(reading.columns).length > 0 && actions(button("Undo my choices of column", () => read({ columns: {} }))),
   ];

@@ -61,6 +61,7 @@ export function review(task, isNew, previewAgain, startAgain) {
     Object.entries(GROUPS).map(([name, words]) => changes[name].count > 0 && group(words, changes[name])),
     !isNew && changes.settings.length > 0 && html("div", { class: "changes" }, changes.settings.map(valueChange)),
     undone.count > 0 && notice("warn", text(`The spreadsheet would undo what was changed on “Items”, for ${counted(undone.count, "item")}. To keep that, change those cells too.`), listing("Which", undone)),
+    changes.restored > 0 && text(`Brings back ${counted(changes.restored, "file")} that the venue had lost.`),
     consequences(changes).map((words) => notice("info", words)),
     task.cautions.map((words) => notice("info", words)),
     fileNotices(files),

@@ -13,6 +13,7 @@ const TITLES = {
   mend: "Mending a tag",
   rekey: "Changing the passwords",
   staff_tag: "Making a staff tag",
+  recover: "Recovering the venue",
 };
 const OUTCOMES = {
   flashed: "Written",
@@ -32,10 +33,10 @@ const OUTCOMES = {
 };
 /** For a tag that was left alone: the button, what staff must agree to, and what is then asked for. */
 const REMEDIES = {
-  force: ["Overwrite this tag", "What it holds now is lost for good. This applies to one tag, so hold only that one to the reader.", () => ({ force: true })],
-  "loan-tag": ["Overwrite this loan tag", "The library can no longer lend the item that this tag belongs to. Do this only if the tag is out of use.", ({ uid }) => ({ loan_tag: uid })],
-  chip: ["Use this kind of tag", "For the rest of this job, new tags must be of the same kind as this one.", ({ chip }) => ({ chip })],
-  open: ["Use it without a password", "Anyone with a phone could then rewrite this tag. This applies to one tag.", () => ({ open: true })],
+  FORCE: ["Overwrite this tag", "What it holds now is lost for good. This applies to one tag, so hold only that one to the reader.", () => ({ force: true })],
+  OVERWRITE_LOAN_TAG: ["Overwrite this loan tag", "The library can no longer lend the item that this tag belongs to. Do this only if the tag is out of use.", ({ uid }) => ({ loan_tag: uid })],
+  USE_CHIP: ["Use this kind of tag", "For the rest of this job, new tags must be of the same kind as this one.", ({ chip }) => ({ chip })],
+  GO_WITHOUT_PASSWORD: ["Use it without a password", "Anyone with a phone could then rewrite this tag. This applies to one tag.", () => ({ open: true })],
 };
 
 export async function startRound(asked) {
@@ -45,9 +46,19 @@ export async function startRound(asked) {
 }
 
 async function startOver(asked) {
-  await post("tasks/tags/stop");
+  if (live.state.tasks.tags?.running) await post("tasks/tags/stop");
   await stateWhen(({ tasks }) => !tasks.tags?.running);
   await startRound(asked);
+}
+
+export async function giveUpRound() {
+  const words = "The tags that the round has not reached will be listed as missing, for you to replace. Their counts so far are kept.";
+  if (await confirmed("End the round?", words, "They are missing")) await startRound({ job: "check", finish: true });
+}
+
+export async function finishRecovery() {
+  const words = "Do this only if every tag that still hangs has been held to the reader. An item or a password that only another tag knows of is lost.";
+  if (await confirmed("Finish the recovery?", words, "Finish it")) await startOver({ job: "recover", finish: true });
 }
 
 export async function checkReader() {
@@ -62,33 +73,36 @@ export async function checkReader() {
   ]);
 }
 
-function nextTag({ job, next, stopped }, rehearsal) {
+function nextTag({ job, asked, next, stopped, question }, rehearsal) {
+  if (question) return text("Waiting for your answer, above.");
   if (stopped || !next) return working(stopped ? "Stopping" : rehearsal ? "Working" : "Looking for the reader");
   const { item } = next;
-  const isAnyOrder = job === "check" || job === "rekey";
+  const isAnyOrder = ["check", "rekey", "recover"].includes(job) && !asked.item;
   return html("div", { class: "next" },
     item?.picture && html("img", { alt: "", src: pictureUrl(item.picture) }),
     html("div", {},
       html("p", { class: "eyebrow" }, isAnyOrder ? "Next, or any other" : "Next"),
-      html("p", { class: `name${item?.name.length > 50 ? " long" : ""}` }, html("bdi", {}, item?.name ?? "A blank tag")),
+      html("p", { class: `name${item?.name.length > 50 ? " long" : ""}` }, html("bdi", {}, item?.name ?? (job === "recover" ? "Any other tag" : "A blank tag"))),
       item && html("p", { class: "where" }, [item.id, item.room].filter(Boolean).join(" · ")),
-      item && hint(next.text)));
+      (item || job === "recover") && hint(next.text)));
 }
 
 function ending(task, rehearsal) {
   if (task.error) return notice("bad", task.error);
   const tally = Object.entries(task.outcomes).map(([outcome, count]) => `${OUTCOMES[outcome]}: ${number(count)}.`);
   const hasNewTags = !rehearsal && ("flashed" in task.outcomes || "restored" in task.outcomes) && task.job !== "staff_tag";
-  const isLeft = task.left > 0 || (task.stopped && !tally.length);
+  const isLeft = task.left > 0 || task.recovering || (task.stopped && !tally.length);
   return html("div", { class: "region ending" },
     html("p", { class: "name" }, task.asked.finish || !isLeft ? "Finished" : "Stopped"),
-    text([...tally, task.left > 0 && `${counted(task.left, "item")} ${task.asked.finish ? "left out" : "to go"}.`].filter(Boolean).join(" ") || (!task.stopped && "No tag was waiting.")),
-    task.job === "check" && text("The counts are saved as a backup."),
+    text([...tally, task.left > 0 && `${counted(task.left, "item")} ${task.asked.finish ? (task.job === "check" ? "missing" : "left out") : "to go"}.`].filter(Boolean).join(" ") || (!task.stopped && !task.asked.finish && "No tag was waiting.")),
+    task.job === "check" && text(isLeft && !task.asked.item && !task.asked.finish ? "The round is unfinished. What it has read is saved, and you can go on at any time." : "The counts are saved."),
+    task.unheard?.length > 0 && text(`Newer than the backup, with no tag seen: ${task.unheard.join(", ")}.`),
+    task.job === "recover" && text(task.recovering ? "The recovery is unfinished." : "The venue is recovered. A backup holds no pictures, so give them again on “Set up”."),
     (hasNewTags || task.job === "rekey") && text("If you lend readers, give them a new pack, on the page “Devices”."));
 }
 
-function lastTag({ item, outcome, note, failed, remedy, ...tag }, asked) {
-  const [words, warning, options] = REMEDIES[remedy] ?? [];
+function lastTag({ item, outcome, note, failed, steps, ...tag }, asked) {
+  const [words, warning, options] = REMEDIES[steps.find((step) => step in REMEDIES)] ?? [];
   const agree = async () => (await confirmed(`${words}?`, warning, words)) && startOver({ ...asked, restart: false, ...options(tag) });
   return html("div", { class: `last ${failed ? "bad" : "good"}` },
     icon(failed ? "warning" : "check"),
@@ -104,15 +118,19 @@ function controls(task, rehearsal) {
     return [
       rehearsal && task.next && [mainButton("Hold a pretend tag to the reader", touch(false)), button("Do all the rest", touch(true))],
       button("Stop", () => post("tasks/tags/stop")),
-      task.job === "check" && !rehearsal && task.done > 0 && button("Start from the beginning", () => startOver({ job: "check", restart: true })),
+      task.job === "recover" && button("Finish the recovery", finishRecovery),
+      task.job === "check" && !task.asked?.item && !rehearsal && task.done > 0 && button("Start from the beginning", () => startOver({ job: "check", restart: true })),
       !canSound() && button("Turn the sound on", () => {}),
     ];
   }
   const { force, open, restart, loan_tag: loanTag, ...again } = task.asked ?? { job: task.job };
-  const canGoOn = task.error || (task.left > 0 && !again.finish);
+  const canGoOn = task.error || task.recovering || (task.left > 0 && !again.finish);
+  const isUnfinishedRound = task.job === "check" && !again.item && !task.error && canGoOn;
   return [
-    canGoOn && mainButton(task.error ? "Try again" : "Go on", () => startRound(again)),
-    task.error && !rehearsal && button("Check the reader", checkReader),
+    canGoOn && mainButton(task.error ? "Try again" : "Go on", () => startRound(isUnfinishedRound ? { ...again, go_on: true } : again)),
+    isUnfinishedRound && button("The rest are missing", giveUpRound),
+    task.recovering && button("Finish the recovery", finishRecovery),
+    task.error && !task.stopped && !rehearsal && button("Check the reader", checkReader),
     task.job === "rekey" || task.job === "staff_tag" ? linkTo("devices", "Back to Devices") : linkTo("tags", "Back to Tags"),
   ];
 }
@@ -129,7 +147,7 @@ export function roundScreen({ tasks }) {
     const [latest, ...others] = task.log ?? [];
     title.textContent = TITLES[task.job];
     redraw(count, [task.done, task.total], () => task.total > 1 && working(`${number(task.done)} of ${number(task.total)} done`, task.done, task.total));
-    redraw(next, [task.number, task.running, task.stopped, task.next], () => (task.running ? nextTag(task, rehearsal) : ending(task, rehearsal)));
+    redraw(next, [task.number, task.running, task.stopped, task.next, task.question], () => (task.running ? nextTag(task, rehearsal) : ending(task, rehearsal)));
     redraw(last, [task.number, latest], () => latest && lastTag(latest, task.asked));
     redraw(message, [task.notice, task.running], () => task.notice && (task.running || !latest) && !task.error && notice("info", task.notice));
     redraw(buttons, [task.number, task.running, Boolean(task.next), task.done > 0, canSound()], () => controls(task, rehearsal));

@@ -8,6 +8,7 @@ import { actions, attempt, button, card, counted, field, floorName, go, hint, li
 import { CATALOGUE_COLUMNS, furtherColumns } from "./catalogue_columns.js";
 import { columnChoices, readingChoices } from "./columns.js";
 import { lookCard } from "./look.js";
+import { recoverVenue } from "./recovery.js";
 import { previewProgress, review, saved, startUndo } from "./review.js";
 
 const TYPING_PAUSE_MS = 600;
@@ -171,7 +172,7 @@ function setupForm({ venue, setup, tasks, new_folder: newFolder }, facts) {
     look.element,
     card("Floor plans", hint("Optional. With a picture of a floor's plan, visitors are shown the way."), plans),
     card(venue ? "What will change" : "What will be made", changes),
-    !venue && !newFolder && actions(button("Back to the first page", () => go(""))));
+    !venue && actions(newFolder ? button("Recover a venue", recoverVenue) : button("Back to the first page", () => go(""))));
 
   function draw(state) {
     const task = state.tasks.setup;

@@ -2,25 +2,26 @@
 
 import { html, redraw } from "/shared/js/dom.js";
 import { download, get } from "../api.js";
-import { actions, andMore, button, card, confirmed, counted, day, dialog, fileStem, hint, itemRow, mainButton, more, notice, number, page, region, rows, showFailure, text, working } from "../parts.js";
+import { actions, andMore, button, card, confirmed, counted, day, dialog, fileStem, hint, itemRow, liveRegion, mainButton, more, notice, number, page, region, rows, showFailure, text, working } from "../parts.js";
+import { correctDate } from "./dates.js";
 import { itemFinder } from "./items.js";
-import { checkReader, startRound } from "./round.js";
+import { recoveryCard } from "./recovery.js";
+import { checkReader, giveUpRound, startRound } from "./round.js";
 
-const JOB_BUTTONS = { replace: "Replace", mend: "Mend", write: "Write again" };
+const JOB_BUTTONS = { replace: "Replace", mend: "Mend", write: "Write again", check: "Check again" };
 /** For each list of a round: its heading, and the jobs that help. */
 const FINDINGS = {
-  missed: ["Missing", "replace"],
+  missed: ["Missing", "check", "replace"],
   damaged: ["Damaged", "mend", "replace"],
   worn: ["Worn", "replace"],
   inflated: ["Impossible counts", "mend"],
   locked: ["Locked", "replace"],
-  silent: ["Not being touched", "replace"],
-  unproven: ["Possibly copies", "replace"],
+  silent: ["Not being touched", "check", "replace"],
+  unproven: ["Possibly copies", "mend", "replace"],
   altered: ["Wrong link", "write"],
   unprotected: ["No password", "write"],
   unrestored: ["Lacking earlier visits", "mend"],
 };
-const MISSED_ADVICE = "The last check did not reach them. Go on with the check, or replace those that are gone.";
 const MOST_UNFOLDED = 8;
 
 function writingStatus({ untagged, outdated }) {
@@ -31,13 +32,22 @@ function writingStatus({ untagged, outdated }) {
   return waiting.length ? notice("warn", waiting.join(" ")) : notice("good", "Every item has its tag.");
 }
 
-function checkStatus({ checked, findings }) {
-  if (!checked) return hint("The tags have not been checked yet.");
-  const listed = findings.map(({ kind, count }) => `${FINDINGS[kind]?.[0] ?? kind}: ${number(count)}.`);
-  return notice(listed.length ? "warn" : "good", `Last checked on ${day(checked)}. ${listed.join(" ") || "No tag needed attention."}`);
+export const unfinishedRound = ({ unfinished }) =>
+  unfinished && notice("warn",
+    text(html("b", {}, `The round of ${day(unfinished.begun)} is unfinished. `), `It has yet to reach ${counted(unfinished.count, "tag")}.`),
+    mainButton("Go on", () => startRound({ job: "check", go_on: true })));
+
+function checkStatus(status) {
+  const { checked, unfinished, findings } = status;
+  const listed = findings.map(({ kind, count }) => `${FINDINGS[kind]?.[0] ?? kind}: ${number(count)}.`).join(" ");
+  if (checked) return notice(listed ? "warn" : "good", `Last checked on ${day(checked)}. ${listed || "No tag needs attention."}`);
+  return [unfinished ? unfinishedRound(status) : hint("No round of the tags has been done yet."), listed && notice("warn", listed)];
 }
 
-export const tagStatus = (status) => [writingStatus(status), checkStatus(status)];
+const futureDay = ({ future_day: future }) =>
+  future && notice("warn", `Something is recorded on ${day(future)}, which has not come yet by this computer's clock. If the clock is right, press “Correct a date” on “Tags”.`);
+
+export const tagStatus = (status) => [writingStatus(status), checkStatus(status), futureDay(status)];
 
 async function replace(item) {
   const words = `${item.name} gets a new, blank tag, with the counts that are known of the old one. The old tag stops counting.`;
@@ -49,8 +59,8 @@ const jobButton = (job, item) =>
 
 function finding({ kind, count, items, advice }) {
   const [title, ...jobs] = FINDINGS[kind] ?? [kind, "replace"];
-  const row = (item) => itemRow(item, "", item.replaced ? html("span", { class: "badge good" }, "Replaced since") : actions(jobs.map((job) => jobButton(job, item))));
-  const list = more(`${title}: ${number(count)}`, text(advice || MISSED_ADVICE), rows(items.map(row)), andMore(count, items.length));
+  const row = (item) => itemRow(item, "", actions(jobs.map((job) => jobButton(job, item))));
+  const list = more(`${title}: ${number(count)}`, advice && text(advice), rows(items.map(row)), andMore(count, items.length));
   list.open = count <= MOST_UNFOLDED;
   return list;
 }
@@ -63,9 +73,9 @@ export const chooseItem = (title) =>
   ]);
 
 export function tagsScreen({ venue, rehearsal }) {
-  const [writing, checking] = [region(), region()];
+  const [recovery, writing, checking, dates] = [region(), region(), region(), liveRegion()];
   let seen = null;
-  const saveBackup = ({ checked }) => download("tags/backup", `${fileStem()}-${checked.slice(0, 10)}${rehearsal ? "-rehearsal" : ""}.backup`);
+  const saveBackup = () => download("tags/backup", `${fileStem()}-${new Date().toLocaleDateString("sv")}${rehearsal ? "-rehearsal" : ""}.backup`);
   const forOne = (title, action) => async () => {
     const item = await chooseItem(title);
     if (item) await action(item);
@@ -75,14 +85,28 @@ export function tagsScreen({ venue, rehearsal }) {
     redraw(writing, status, () => writingStatus(status));
     redraw(checking, status, () => [
       checkStatus(status),
+      status.unfinished && [
+        more(`Not reached yet: ${number(status.unfinished.count)}`, rows(status.unfinished.items.map((item) => itemRow(item))), andMore(status.unfinished.count, status.unfinished.items.length)),
+        actions(button("The rest are missing", giveUpRound), button("Start from the beginning", () => startRound({ job: "check", restart: true }))),
+      ],
       status.findings.map(finding),
-      status.findings.length > 0 && hint("A tag stays on these lists until it has been checked again."),
-      status.checked && actions(button("Save a copy of the backup", () => saveBackup(status))),
     ]);
+    checkButton.hidden = Boolean(status.unfinished);
+    redraw(future, status.future_day, () => futureDay(status));
   }
+
+  async function correct() {
+    if (!(await correctDate())) return;
+    dates.replaceChildren(notice("good", "The date is corrected."));
+    show(await get("tags"));
+  }
+
+  const checkButton = mainButton("Check the tags", () => startRound({ job: "check" }));
+  const future = region();
 
   writing.append(working("Looking at the tags' records"));
   const element = page("Tags", null,
+    recovery,
     card("Write tags",
       text("Give each item its tag, one at a time. You can stop whenever you like, and go on later."),
       writing,
@@ -91,16 +115,19 @@ export function tagsScreen({ venue, rehearsal }) {
         button("Write one item's tag", forOne("Whose tag do you want to write?", (item) => startRound({ job: "write", item: item.id }))))),
     card("Check the tags",
       text("Take the reader round to every tag, in any order. This tests each one, and saves its counts as a backup for the guide and the report. Do it at the end of each month."),
-      actions(mainButton("Check the tags", () => startRound({ job: "check" }))),
-      checking),
+      checking,
+      actions(checkButton, button("Check one tag", forOne("Whose tag do you want to check?", (item) => startRound({ job: "check", item: item.id }))),
+        button("Save a copy of the backup", saveBackup))),
     card("Replace a tag",
       text("For a tag that is lost, damaged or worn. The new one takes over its counts."),
       hint("A tag that still answers can often be mended, and stay where it is."),
       actions(button("Replace a tag", forOne("Whose tag do you want to replace?", replace)),
         button("Mend a tag", forOne("Whose tag do you want to mend?", (item) => startRound({ job: "mend", item: item.id }))))),
-    !rehearsal && actions(button("Check the reader", checkReader)));
+    future, dates,
+    actions(!rehearsal && button("Check the reader", checkReader), button("Correct a date", correct)));
 
-  function draw({ venue: { edition }, tasks }) {
+  function draw({ venue: { edition, recovering }, tasks }) {
+    redraw(recovery, recovering, () => recovering && recoveryCard({ venue, rehearsal }));
     const now = `${edition} ${tasks.tags?.running}`;
     if (seen !== now) get("tags").then(show, (error) => showFailure(error.message));
     seen = now;

@@ -3,6 +3,7 @@
 import { html } from "/shared/js/dom.js";
 import { get, post } from "../api.js";
 import { actions, attempt, button, card, field, go, hint, mainButton, mayDropDraft, more, notice, page, region, rows, text } from "../parts.js";
+import { recoverVenue } from "./recovery.js";
 
 async function open(folder) {
   if (!(await mayDropDraft())) return;
@@ -35,6 +36,9 @@ export function welcomeScreen({ trouble }) {
         actions(html("button", {}, "Open this folder"))))),
     card("Make a new venue",
       text("You need a spreadsheet with a row for each item. Pictures are optional."),
-      actions(mainButton("Make a new venue", () => go("setup")), button("Try the example museum", useExample))));
+      actions(mainButton("Make a new venue", () => go("setup")), button("Try the example museum", useExample))),
+    card("If a laptop was lost",
+      text("A venue can be made again from a backup and the copy of its key."),
+      actions(button("Recover a venue", recoverVenue))));
   return { element };
 }
