@@ -44,13 +44,19 @@ def main(items: int, url: str) -> None:
     call("setup/files?path=items.csv", "\n".join(["id,name,room,description", *rows]).encode(), "PUT")
     print(f"{f'{items:,} items':<28}{'CPU s':>8}{'wall s':>8}")
     shown = timed(
-        "Preview a new venue", "setup/preview", {"details": {"guide": "https://example.org/"}}, "setup"
+        "Preview a new venue", "setup/preview", {"settings": {"guide": "https://example.org/"}}, "setup"
     )
     timed("Make it", "setup/save", {"preview": shown["number"]}, "setup")
     timed("List items", "items")
     timed("Search", "items?words=zurich+77")
     timed("Search again", "items?words=zurich+78")
     timed("Close an item", "items/edit", {"item": "5", "closed": True})
+    shown = timed("Preview undoing that", "setup/undo", {}, "setup")
+    timed("Undo it", "setup/save", {"preview": shown["number"]}, "setup")
+    timed("Preview the look", "setup/guide", {}, "draft")
+    sales = (f"{line // 5},{line * 7919 % items}" for line in range(100_000))
+    call("logs/file?path=sales.csv", "\n".join(["order,item", *sales]).encode(), "PUT")
+    timed("Learn 100,000 lines", "logs/learn", {"reading": {"file": "sales.csv"}}, "learn")
     timed("Tags' standing, none written", "tags")
     timed("Preview the guide", "guide/preview", {}, "guide")
     timed("Download the guide", "guide/build", {}, "guide")

@@ -7,7 +7,6 @@ from reader.app.server import Json, request_body
 from tools.console.dates import asking_about_date
 from tools.console.reading import Reading, showing_table_errors, table_json
 from tools.console.tasks import Area, Task
-from tools.console.uploads import Upload
 from tools.console.workspace import Workspace
 from tools.evidence.pairs import Kind
 from tools.staff.learning import Entry, forget_log, learn, learnt_logs
@@ -24,7 +23,7 @@ class _Forgetting(msgspec.Struct):
 
 
 def add_routes(app: Flask, workspace: Workspace) -> None:
-    tasks, upload = workspace.tasks, Upload(workspace.scratch_folder())
+    tasks, upload = workspace.tasks, workspace.new_upload()
 
     @app.get("/api/logs")
     def list_logs() -> Json:

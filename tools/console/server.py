@@ -7,6 +7,7 @@ sends it back in a header, because a cookie would also go to every other port of
 import secrets
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from os.path import expanduser
 from pathlib import Path
 from socket import socket
@@ -18,6 +19,7 @@ import msgspec
 from flask import Flask, Response, abort, request, send_file, send_from_directory
 
 from reader.app.server import BadRequestError, Json, address, listen, local_app, request_body, serving
+from reader.core.catalogue import Catalogue
 from reader.media import MEDIA_TYPES, is_media_name
 from reader.screens.content import STATIC
 from reader.storage.folder import MEDIA_FOLDER
@@ -215,18 +217,24 @@ def _typed_folder(typed: str) -> Path:
 
 def _venue_facts(workspace: Workspace) -> Json:
     venue, folder = workspace.venue, workspace.folder
-    closed = [item for number in venue.catalogue.active if (item := venue.catalogue.items[number]).closed]
-    return {
+    return _catalogue_facts(venue.catalogue) | {
         "name": venue.settings.title or folder.name,
         "folder": str(folder),
         "edition": workspace.edition,
-        "items": len(venue.catalogue) - len(venue.catalogue.retired),
-        "closed": {"count": len(closed), "names": [item.name for item in closed[:_MOST_NAMED]]},
         "recovering": is_recovering(folder),
         "can_undo": can_undo(folder),
-        "chip": venue.chip.product,
         "settings": venue.settings._asdict() | {"welcome": [one._asdict() for one in venue.settings.welcome]},
         "plans": dict(venue.plans),
-        "floors": floors_of(venue.catalogue),
         "rekeying": len(venue.generations) > 1,
+    }
+
+
+@lru_cache(maxsize=1)
+def _catalogue_facts(catalogue: Catalogue) -> Json:
+    """The page asks many times a second while a job runs."""
+    closed = [item.name for number in catalogue.active if (item := catalogue.items[number]).closed]
+    return {
+        "items": len(catalogue.active),
+        "closed": {"count": len(closed), "names": closed[:_MOST_NAMED]},
+        "floors": floors_of(catalogue),
     }

@@ -15,7 +15,7 @@ from tools.console.describing import MOST_LISTED, changes_of, described
 from tools.console.reading import Reading, showing_table_errors
 from tools.console.recent import folder_for
 from tools.console.tasks import Area, Task
-from tools.console.uploads import MOST_FILES, MOST_GIGABYTES, Upload
+from tools.console.uploads import MOST_FILES, MOST_GIGABYTES
 from tools.console.workspace import Workspace
 from tools.guide.site import draft_site
 from tools.setup.changes import Preview, Request, apply_new, apply_update, preview_new, preview_update
@@ -58,8 +58,8 @@ class _Agreement(msgspec.Struct):
 class SetupPage:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._upload = Upload(workspace.scratch_folder())
-        self._pictures = Upload(workspace.scratch_folder())
+        self._upload = workspace.new_upload()
+        self._pictures = workspace.new_upload()
         """The logo and the plans."""
         self.start_again()
 

@@ -23,7 +23,8 @@ class Workspace:
         self._real_reader = "auto" if self.rehearsal else reader
         self._scratch = scratch
         self.tasks, self.previews = Tasks(), Previews()
-        self.recovery_files = Upload(self.scratch_folder())
+        self._uploads: list[Upload] = []
+        self.recovery_files = self.new_upload()
         self.open_folder: Path | None = None
         self.new_folder: Path | None = None
         self.opening = 0
@@ -67,7 +68,8 @@ class Workspace:
             Venue.load(folder)
             drop_ended_visits(folder)
             remember_venue(folder := folder.resolve())
-        self.recovery_files.discard()  # One of them may be a key.
+        for upload in self._uploads:
+            upload.discard()
         self.open_folder, self.new_folder = folder, None
         self.opening += 1
         self.tasks.announce()
@@ -77,6 +79,11 @@ class Workspace:
         self.rehearsal = rehearsal
         self.opening += 1
         self.tasks.announce()
+
+    def new_upload(self) -> Upload:
+        """It is emptied at each change of venue."""
+        self._uploads.append(upload := Upload(self.scratch_folder()))
+        return upload
 
     def scratch_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self._scratch))

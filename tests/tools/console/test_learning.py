@@ -16,7 +16,7 @@ def test_logs_are_learnt_listed_and_taken_out_again(open_console, folder, tmp_pa
     see(page, "Nothing yet.")
     give(page, tmp_path / "march.csv", sales(range(6)))
     see(page, "Learnt march.csv: 6 sales, from 13 March 2026 to 18 March 2026, of 2 items.")
-    see(page, "untagged")
+    see(page, "skipped 6 of 18 rows")
     give(page, tmp_path / "later.csv", sales(range(4, 9)))
     see(page, "2 of them were known already")
     assert [log.name for log in learnt_logs(folder)] == ["march.csv", "later.csv"]

@@ -28,8 +28,8 @@ export function overviewScreen({ venue, tasks }) {
       tile("setup", "Set up", text("Change the show with a new spreadsheet, pictures or floor plans.")),
       tile("devices", "Devices", text("Prepare the readers that you lend, and take in what they have counted."), devices),
       tile("learn", "Learn", text("Improve the suggestions with past sales, loans or visits.")),
-      tile("report", "Report", text("See how visitors moved, month by month."))),
-    keyCard(),
+      tile("report", "Report", text("See how visitors moved, month by month.")),
+      keyCard()),
     hint(`This venue is kept in ${venue.folder}`));
 
   function draw(state) {

@@ -45,7 +45,7 @@ export function recoveryCard({ rehearsal, venue }) {
   const canTellRows = !venue.settings.guide;
   const goOn = () => startRound({ job: "recover", spreadsheet: sheet.name() || null });
   return card("The recovery is unfinished",
-    text("The tags may know of later counts, items and passwords than the backup did. Take the reader round to every one. Until then, the venue can't be changed or published."),
+    text("The tags may know of later counts, items and passwords than the backup did. Take the reader round to every one. Until then, the venue can't be changed."),
     rehearsal
       ? notice("info", "This needs the real tags. Press “Switch to real tags”, above.")
       : [canTellRows && rows([sheet.element]), actions(mainButton("Go on recovering", goOn), button("Finish the recovery", finishRecovery))],

@@ -39,7 +39,8 @@ export function setupScreen(first, facts) {
     form.draw(state);
   }
   draw(first);
-  return { element, draw, leave: () => isShowingSaved && post("tasks/setup/dismiss").catch(() => {}) };
+  const leave = () => (isShowingSaved || form?.isUndo) && post("setup/discard").catch(() => {});
+  return { element, draw, leave };
 }
 
 function undoForm() {
