@@ -193,7 +193,7 @@ class Venue:
     def _from_checked(cls, found: _Description, key: bytes | None, lent_keys: tuple[bytes, ...]) -> Self:
         """Raises ValueError if the fields do not fit together."""
         if key and keys.venue_id(key) != found.id:
-            raise VenueError("The key belongs to another venue. Put back this venue's copy of the key.")
+            raise VenueError("The key belongs to another venue. Use this venue's copy of the key.")
         former_ids = dict(found.former_ids)
         if max([*found.retired, *found.new, *found.never_open, *former_ids], default=-1) >= len(found.items):
             raise ValueError("it gives the number of an item that it does not list")
@@ -259,5 +259,5 @@ def read_key(path: Path) -> bytes:
     except ValueError:
         prefix, key = "", b""
     if prefix != _KEY_PREFIX or len(key) != keys.KEY_BYTES:
-        raise VenueError(f"{path} is not a tagtrail key. Put your copy of the venue's key there.")
+        raise VenueError(f"{path.name} is not a tagtrail key. Use your copy of the venue's key.")
     return key
