@@ -44,9 +44,7 @@ def open_database(
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_BUSY:
             raise BusyError(busy) from error
-        raise DatabaseError(
-            f"{path} could not be used: {error}. Put that right, and repeat the command."
-        ) from error
+        raise DatabaseError(f"{path} could not be used: {error}. Put that right, and try again.") from error
 
 
 def _create(path: Path, migrations: Sequence[Migration]) -> None:

@@ -48,11 +48,11 @@ def wrap(kind: str, version: int, values: msgspec.Struct) -> bytes:
 def read(path: Path, kind: str, newest: int, decode: Callable[[int, Any], _Value]) -> _Value:
     """`decode` gets the file's version and its values. Anything after the envelope is left unread."""
     if not is_kind(path, kind):
-        raise StaffFileError(f"{path} is not a tagtrail {kind}.")
+        raise StaffFileError(f"{path.name} is not a tagtrail {kind}.")
     try:
         with path.open("rb") as file:
             _, version, checksum, body = cbor2.load(file)
-        require_known_version(version, newest, f"The {kind} {path}")
+        require_known_version(version, newest, f"The {kind} {path.name}")
         if zlib.crc32(body) != checksum:
             raise ValueError("wrong checksum")
         return decode(version, cbor2.loads(body))
@@ -61,4 +61,4 @@ def read(path: Path, kind: str, newest: int, decode: Callable[[int, Any], _Value
 
 
 def damaged_file(path: Path, kind: str) -> StaffFileError:
-    return StaffFileError(f"The {kind} {path} is damaged or cut short. Use another copy.")
+    return StaffFileError(f"The {kind} {path.name} is damaged or cut short. Use another copy.")

@@ -140,7 +140,8 @@ def joined(messages: Iterable[str]) -> Message:
     """What they found, and then their remedies."""
     parts = [Message(each) for each in messages if each]
     return Message(
-        " ".join(part.found for part in parts), *(each for part in parts for each in part.remedies)
+        " ".join(part.found for part in parts if part.found),
+        *(each for part in parts for each in part.remedies),
     )
 
 

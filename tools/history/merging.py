@@ -86,8 +86,8 @@ def merge_snapshots(
     venue, backups = Venue.load(folder), []
     for path in files:
         backup = load_backup(path)
-        backups.append(for_venue(backup, venue, path))
-        require_no_newer_items(backup, venue, path)
+        backups.append(for_venue(backup, venue, path.name))
+        require_no_newer_items(backup, venue, path.name)
     kinds = {backup.is_rehearsal for backup in backups if backup.facts or backup.undated}
     if len(kinds) > 1:
         names = ", ".join(path.name for path, one in zip(files, backups, strict=True) if one.is_rehearsal)

@@ -19,7 +19,7 @@ from tools.history.sightings import sightings_of
 from tools.history.store import FactStore, create_tables, store_in_memory
 
 _WAIT_S = 60.0
-_BUSY = "Another command is at work on this venue's history. Let it finish."
+_BUSY = "Another job is at work on this venue's history. Let it finish."
 
 
 @contextmanager

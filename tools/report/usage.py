@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tools.history.facts import DAY
 from tools.history.periods import Count
-from tools.report.flows import FEWEST_WALKS, Flow, find_flows
+from tools.report.flows import Flow, Paths
 from tools.report.moments import Moment, period_counts
 from tools.report.visitors import Visitors, estimate_visitors
 
@@ -76,26 +76,24 @@ class Usage:
         return sorted(clusters, key=lambda cluster: -cluster.use.popularity)
 
     @cached_property
-    def _all_flows(self) -> list[Flow]:
-        return find_flows(self.counts, self.end, self.start)
+    def _with_retired(self) -> Mapping[int, Count]:
+        """Lifetime totals leave retired items out, at which many visits may have begun."""
+        return self.counts if self.start or not self.catalogue.retired else period_counts(None, self.end)
+
+    @cached_property
+    def _paths(self) -> Paths:
+        return Paths(self._with_retired, self.end, self.start)
 
     @cached_property
     def flows(self) -> list[Flow]:
-        """Busiest first. A rarer path could show one person's route, so no report has it."""
+        """Busiest first."""
         shown = {*self.counts, *self.catalogue.active}
-        return [
-            flow
-            for flow in self._all_flows
-            if min(flow.walks, flow.counted) >= FEWEST_WALKS and flow.start in shown
-        ]
+        return [flow for flow in self._paths.flows() if flow.start in shown and flow.end in self.counts]
 
     @cached_property
     def visitors(self) -> Visitors:
         """Those who used the venue's readers. Someone who comes on two days is two visitors."""
-        # Lifetime totals leave some items out, at which many visits may have begun.
-        every = self.counts if self.start else period_counts(None, self.end)
-        left_out = {number: count for number, count in every.items() if number not in self.counts}
-        return estimate_visitors(every, self._all_flows + find_flows(left_out, self.end), self.end)
+        return estimate_visitors(self._with_retired, self._paths)
 
     @property
     def days(self) -> float | None:

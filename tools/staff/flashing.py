@@ -44,7 +44,7 @@ class FlashRequest(NamedTuple):
 
 def flash(folder: Path, request: FlashRequest, control: Control) -> Summary:
     _check(request, control)
-    venue, chip = load_master(folder, "flash tags"), request.chip
+    venue, chip = load_master(folder, "write tags"), request.chip
     number = None if request.item is None else venue.catalogue.active_number(request.item)
     choices = Choices(
         number,

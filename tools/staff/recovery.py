@@ -22,6 +22,7 @@ from tagformat.errors import TagtrailError
 from tagformat.framing import frame
 from tagformat.messages import Message, Remedy, Step
 from tools.history.backups import Backup, for_venue, take_in
+from tools.history.conditions import joined
 from tools.history.facts import UNKNOWN, Fact, Problem, RegisteredTag, Write
 from tools.history.history import VenueHistory
 from tools.history.opening import open_store
@@ -103,8 +104,10 @@ class Recover(Restore):
         self.todo = {n: None for n in wanted if n not in rows or rows[n].generation == UNKNOWN}
         self.unnumbered = [item for item in listed if item.id not in catalogue.numbers and not item.closed]
         self._unlisted = [item for item in listed if item.id not in catalogue.numbers]
+        if tags.venue.settings.guide:
+            self.unnumbered = []
         self.total = len(wanted) + len(self.unnumbered)
-        self._open_ended = not listed
+        self._open_ended = not listed or bool(tags.venue.settings.guide and self._unlisted)
 
     @property
     def left(self) -> int:
@@ -133,11 +136,11 @@ class Recover(Restore):
         if not found.registered and not found.pending and (not row or row.generation == UNKNOWN):
             tags.register.enter(RegisteredTag(found.item, tag.uid, tag.chip.name, found.frame, generation))
         if tags.venue.catalogue.items[found.item] == _placeholder(found.item):
-            return Result(
-                Outcome.RESERVED,
-                found.item,
-                Message("Its number is safe.", Remedy(Step.RECOVER_ITEMS, "give it back its item")),
-            )
+            # A link to the guide has only the number, so nothing on the tag tells which row is its item's.
+            by_hand = f"After the recovery, put #{found.item} in a column “former id” of its item's row."
+            by_link = Message("", Remedy(Step.RECOVER_ITEMS, "give it back its item"))
+            advice = by_hand if tags.venue.settings.guide else by_link
+            return Result(Outcome.RESERVED, found.item, joined(["Its number is safe.", advice]))
         if found.item in tags.venue.catalogue.retired:
             return Result(Outcome.UNCHANGED, found.item, "Its item is retired.")
         # The tag's link may be newer than the backup's, so a sound tag keeps it.
@@ -149,7 +152,7 @@ class Recover(Restore):
         heard = {own, *found.counters.before, *(entry.item for entry in found.counters.head.entries())}
         items = old.items + [_placeholder(number) for number in range(len(old), max(heard) + 1)]
         retired = old.retired | set(range(len(old), len(items)))
-        if items[own] == _placeholder(own):
+        if items[own] == _placeholder(own) and not self.tags.venue.settings.guide:
             rows = [item for item in self._unlisted if self._is_tag_of(tag, found, item)]
             if len(rows) == 1:
                 items[own], retired = rows[0], retired - {own}
@@ -158,7 +161,7 @@ class Recover(Restore):
 
         def with_numbers(venue: Venue) -> Venue:
             if (venue.catalogue.items, venue.catalogue.retired) != (old.items, old.retired):
-                raise TagtrailError("The catalogue was changed during this round. Repeat the command.")
+                raise TagtrailError("The catalogue was changed during this round. Try again.")
             return replace(venue, catalogue=old.with_items(items, retired), reserved=len(items))
 
         if items != old.items:

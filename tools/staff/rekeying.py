@@ -28,8 +28,10 @@ class RekeyResult(NamedTuple):
 def rekey(folder: Path, control: Control, *, again: bool = False, finish: bool = False) -> RekeyResult:
     """Begin a rekey, or go on with one. `again` starts it over, and `finish` ends it with tags left."""
     venue = load_master(folder, "change passwords")
-    if finish and (again or len(venue.generations) == 1):
-        raise RequestError("--finish ends a rekey that is under way, and goes without --again.")
+    if finish and again:
+        raise RequestError("--finish goes without --again.")
+    if finish and len(venue.generations) == 1:
+        raise RequestError("No change of passwords is under way, so there is none to finish.")
     place = Place.of_reader(folder, control.reader)
     if place.is_rehearsal and not finish:
         with open_store(Place(folder), venue, saves=False) as store:

@@ -20,7 +20,7 @@ from tools.staff.pretend import PretendTags
 from tools.staff.progress import Control, RequestError, Summary
 from tools.staff.venue_tags import Job, RealTags, VenueTags
 
-_BUSY = "Another command is at work on this venue's real tags. Let it finish."
+_BUSY = "Another job is at work on this venue's real tags. Let it finish."
 
 
 @contextmanager

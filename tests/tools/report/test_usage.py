@@ -141,6 +141,6 @@ def test_only_web_links_are_kept(site):
 
 
 def test_estimates_are_rounded_and_say_so():
-    assert walks(Flow(0, 1, 1234, 0.5, False, 1234)) == "1,234"
-    assert walks(Flow(0, 1, 1234, 0.5, True, 100)) == "about 1,200"
+    assert walks(Flow(0, 1, 1234, 0.5, False)) == "1,234"
+    assert walks(Flow(0, 1, 1234, 0.5, True)) == "about 1,200"
     assert list(map(percent, (0, 0.0004, 0.034, 0.0999, 1))) == ["0%", "<0.1%", "3.4%", "10%", "100%"]
