@@ -6,8 +6,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = ("tagformat", "reader", "emulator", "federation", "tools")
-# The system and SQLite word the first two, and a round puts the last together.
-NOT_SPELT_OUT = {"No space left on device", "database or disk is full", "Emulated tags:"}
+# The system and SQLite word these.
+NOT_SPELT_OUT = {"No space left on device", "database or disk is full"}
 
 
 def test_every_quoted_message_exists():

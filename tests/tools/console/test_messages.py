@@ -59,3 +59,12 @@ def test_a_report_speaks_of_buttons(open_console, tmp_path, pn532):
     tables = [archive.read(name).decode() for name in archive.namelist() if name.endswith(".csv")]
     assert tables
     assert not any(map(COMMAND.search, tables))
+
+
+def test_no_staff_guide_but_installing_contains_a_command():
+    guides = [path for path in Path(__file__).parents[3].glob("docs/guides/*.md") if path.stem != "install"]
+    assert guides
+    # Single backticks are for the headings of columns.
+    assert not [
+        path.name for path in guides if COMMAND.search(re.sub("`([^`\n]+)`", r"\1", path.read_text("utf-8")))
+    ]
