@@ -51,7 +51,7 @@ WORDING: Wording = {
     Step.REKEY: "press “Change the passwords” on the page “Devices”",
     Step.FINISH_REKEY: "press “Finish anyway” on the page “Devices”",
     Step.RESTART_REKEY: "press “Start over” on the page “Devices”",
-    Step.SET_UP_COMPUTER: "ask whoever looks after this computer",
+    Step.SET_UP_COMPUTER: "ask whoever installed tagtrail for help",
     Step.CHECK_READER: "press “Check the reader”",
     Step.USE_REAL_TAGS: "press “Switch to real tags”",
     Step.REHEARSE: "press “Switch to a rehearsal”",

@@ -8,8 +8,10 @@ from reader import Venue
 from reader.app.staff_tag import staff_tag_frame
 from tagformat.chips import CHIPS
 from tagformat.framing import frame
+from tagformat.messages import Message, Remedy, Step
 from tests.support.console import go, present, press, saved_by, see
 from tests.support.staff import Known, counts, equipped, walk
+from tools.doctor import Diagnosis, Problem
 from tools.staff.flashing import flash
 from tools.staff.packs import join
 
@@ -137,6 +139,51 @@ def test_a_missing_reader_is_named_and_then_makes_a_staff_tag(open_console, fold
     press(page, "Try again")
     present(page, pn532, tag := new_tag(CHIP), "Written")
     assert tag.user_area().startswith(staff_tag_frame(CHIP))
+
+
+def test_a_fault_of_the_reader_is_named_without_the_installers_commands(
+    open_console, folder, pn532, monkeypatch
+):
+    cure = Message("", Remedy(Step.SET_UP_COMPUTER, "free it", "run `sudo modprobe -r pn533`"))
+    monkeypatch.setattr(
+        "tools.console.tags.diagnose", lambda: Diagnosis(problems=[Problem("It is held.", cure)])
+    )
+    page = open_console(folder, pn532.path, "Tags")
+    press(page, "Check the reader")
+    page.get_by_text("What was found").click()
+    see(page, "It is held. To free it, ask whoever installed tagtrail")
+
+
+def test_one_tag_is_written_a_round_begun_again_and_a_rekey_cut_short(open_console, folder, pn532):
+    page, tags = open_console(folder, pn532.path, "Tags"), [new_tag(CHIP, serial=n) for n in range(3)]
+    for number in (2, 1):
+        press(page, "Write one item's tag", f"Choose Thing {number}")
+        present(page, pn532, tags[number], f"Written: Thing {number}")
+        see(page, "Finished")
+        pn532.remove()
+        go(page, "Tags")
+    press(page, "Check the tags")
+    present(page, pn532, tags[1], "Checked: Thing 1")
+    pn532.remove()
+    press(page, "Start from the beginning")
+    see(page, "0 of 2 done")
+    press(page, "Stop", "The rest are missing", "They are missing")
+    see(page, "2 items missing")
+    go(page, "Tags")
+    press(page, "Check again: Thing 2")
+    present(page, pn532, tags[2], "Checked: Thing 2")
+    see(page, "Finished")
+    assert Known(folder).listed == {"missed": [1]}
+
+    go(page, "Devices")
+    press(page, "Change the passwords", "Change the passwords")
+    expect(page.locator(".outcome")).to_have_text("Password changed: Thing 2")
+    press(page, "Stop")
+    see(page, "Stopped")
+    go(page, "Devices")
+    press(page, "Finish anyway", "Finish anyway")
+    see(page, "Finished")
+    assert Venue.load(folder).generations == (1,)
 
 
 def test_a_rehearsal_does_every_job_and_leaves_the_real_tags_alone(open_console, folder, pn532):

@@ -88,10 +88,11 @@ export function dropZone({ path, words, choosers, limits, before, after }) {
   }
 
   const take = (files) => (earlier = earlier.catch(() => {}).then(() => send(files)));
+  const takesMany = choosers.some(([, kind]) => kind.multiple || kind.webkitdirectory);
   const zone = html("div", { class: "drop" },
     html("p", {}, words),
     actions(choosers.map(([label, kind]) => chooser(label, kind, take))),
-    hint(`Up to ${limits.megabytes} MB a file, and ${number(limits.files)} files or ${limits.gigabytes} GB in all. Nothing leaves this computer.`));
+    hint(`Up to ${limits.megabytes} MB a file${takesMany ? `, and ${number(limits.files)} files or ${limits.gigabytes} GB in all` : ""}. Nothing leaves this computer.`));
   zone.addEventListener("dragover", () => zone.classList.add("over"));
   for (const type of ["dragleave", "drop"]) zone.addEventListener(type, () => zone.classList.remove("over"));
   zone.addEventListener("drop", attempt(async (event) => take(await droppedFiles(event.dataTransfer))));

@@ -22,7 +22,7 @@ const FIRST_COLOUR = "#9b3320";
 /** @param {string} first @param {Form} form */
 function colourField(first, form) {
   const picker = html("input", { type: "color", value: first || FIRST_COLOUR, "aria-label": "Pick the colour" });
-  const code = html("input", { type: "text", value: first, placeholder: "#1f5fa8", spellcheck: "false" });
+  const code = html("input", { type: "text", value: first, placeholder: FIRST_COLOUR, spellcheck: "false" });
   picker.addEventListener("input", () => form.type({ colour: (code.value = picker.value) }));
   code.addEventListener("input", () => {
     if (/^#[\da-f]{6}$/i.test(code.value)) picker.value = code.value;

@@ -68,7 +68,7 @@ export async function checkReader() {
     readers.length
       ? notice("good", `Found: ${readers.join(", ")}.`)
       : notice("warn", "No USB reader is ready. Unplug it, plug it in again, and close any other program that uses it. A reader on a serial cable is only found when a job starts."),
-    details.length > 0 && more("For whoever looks after this computer", bullets(details)),
+    details.length > 0 && more("What was found", bullets(details)),
     actions(mainButton("Close", close)),
   ]);
 }
