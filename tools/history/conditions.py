@@ -98,12 +98,12 @@ class TagState(NamedTuple):
     def tag(self) -> tuple[str, str] | None:
         """Its UID and its chip."""
         life = self.life
-        known = life.finding or life.reading or (life.now and life.now.latest)
+        known = life.findings.unread or life.reading or (life.now and life.now.latest)
         return (known.uid, known.chip) if known and known.uid else None
 
     @property
     def state(self) -> State:
-        return self.life.finding.state if self.life.finding else State.OURS
+        return self.life.findings.unread.state if self.life.findings.unread else State.OURS
 
 
 def state_of(number: int, life: Life) -> TagState:
@@ -113,9 +113,11 @@ def state_of(number: int, life: Life) -> TagState:
 
 
 def _faults(life: Life) -> list[Condition]:
-    if life.finding and life.finding.state is not State.OURS:
+    if life.findings.is_damaged:
         return [Condition.DAMAGED]
-    found = {Condition.INFLATED if each is Problem.MISLED else Condition(each) for each in life.problems}
+    found = {
+        Condition.INFLATED if each is Problem.MISLED else Condition(each) for each in life.findings.problems
+    }
     if (life.wear or 0) >= WORN:
         found.add(Condition.WORN)
     if life.lost_visits:
@@ -125,9 +127,13 @@ def _faults(life: Life) -> list[Condition]:
 
 def advice_for(life: Life) -> Message:
     """A sentence or two for each thing that staff should do about the item's tag. Empty if there is none."""
-    if life.finding and life.finding.state is not State.OURS:
-        return UnusableTagError(life.finding.state, life.finding.detail).message
-    advice = [_ADVICE[problem] for problem in Problem if problem in life.problems] if life.problems else []
+    if (unread := life.findings.unread) and life.findings.is_damaged:
+        return UnusableTagError(unread.state, unread.detail).message
+    advice = (
+        [_ADVICE[problem] for problem in Problem if problem in life.findings.problems]
+        if life.findings.problems
+        else []
+    )
     if (wear := life.wear or 0) >= WORN:
         advice.append(Message(f"It has used {wear:.0%} of its life: replace it."))
     if life.lost_visits:

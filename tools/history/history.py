@@ -70,7 +70,9 @@ class VenueHistory:
     @property
     def last_news(self) -> int:
         """The date of the latest reading, sighting or check. 0 if there is none."""
-        dates = (max(life.checked_at, life.now.at if life.now else 0) for life in self.lives.values())
+        dates = (
+            max(life.findings.checked_at, life.now.at if life.now else 0) for life in self.lives.values()
+        )
         return max(dates, default=0)
 
     def counts_at(self, point: Point | None) -> ItemCounts | None:
@@ -111,7 +113,11 @@ class VenueHistory:
                 ended = at
         if begun is None:
             return None
-        left = [] if ended else [number for number in self.tagged if self.life(number).checked_at < begun]
+        left = (
+            []
+            if ended
+            else [number for number in self.tagged if self.life(number).findings.checked_at < begun]
+        )
         # Its last tags may have been checked one by one, or replaced.
         return Round(begun, None if left else ended or self.last_news or begun, left)
 

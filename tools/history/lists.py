@@ -105,10 +105,9 @@ def refresh_evidence(folder: Path, venue: Venue) -> None:
         save_evidence(folder, history)
 
 
-def after_catalogue_change(folder: Path, venue: Venue) -> None:
-    """Date the change, if anything is on record yet. On a doubtful day that is left to the next record."""
+def date_catalogue_change(folder: Path, venue: Venue) -> None:
+    """If anything is on record yet. On a doubtful day it is left to whatever is recorded next."""
     with suppress(DateError), open_store(Place(folder), venue, saves=True) as store:
         if store.last_date:
             check_today(store, confirmed=False)
             note_catalogue(store, venue)
-    refresh_evidence(folder, venue)

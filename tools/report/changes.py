@@ -150,7 +150,10 @@ def _events(number: int, was: Item | None, earlier: Moment, latest: Moment) -> l
         Event.MOVED: _has_moved(was, item),
         Event.REPLACED: bool(old and new and old.uid != new.uid),
         Event.RESET: bool(old and new and new.visits < old.visits),
-        Event.LOST: are_rounds and was_read and not is_read and bool(latest.history.life(number).finding),
+        Event.LOST: are_rounds
+        and was_read
+        and not is_read
+        and bool(latest.history.life(number).findings.unread),
         Event.FOUND: are_rounds and is_read and not was_read,
     }
     return [event for event, did in happened.items() if did]

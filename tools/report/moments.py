@@ -27,7 +27,7 @@ class Moment:
         self.levels: dict[int, Level] = {}
         for number, life in history.lives.items():
             level = level_of(life)
-            if level and life.finding and level.point is life.now and life.checked_at <= at:
+            if level and life.findings.unread and level.point is life.now and life.findings.checked_at <= at:
                 # Its tag has been found unreadable since, and may have counted more.
                 level = level._replace(is_exact=False) if level.visits or level.phones_most else None
             if level:

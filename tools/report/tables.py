@@ -111,7 +111,7 @@ def _tags(report: Report) -> Table:
     for number, tag in report.upkeep.tags.items():
         item, wear = report.catalogue.items[number], tag.life.wear
         facts = (*tag.tag, tag.state.value) if tag.tag else (None, None, None)
-        wear = None if wear is None or tag.life.finding else round(wear, 5)
+        wear = None if wear is None or tag.life.findings.unread else round(wear, 5)
         rows.append((item.id, item.name, tag.condition.value, *facts, wear, report.advice(tag)))
     return Table(["item", "name", "condition", "uid", "chip", "state", "estimated_wear", "advice"], rows)
 

@@ -3,6 +3,8 @@
 from collections import Counter
 
 from tools.history.conditions import Condition, state_of
+from tools.history.life import Life
+from tools.history.periods import level_at
 from tools.report.moments import Moment
 
 
@@ -23,11 +25,14 @@ class Upkeep:
     def are_all_tested(self) -> bool:
         """Whether staff have tested each tag, and nothing has been heard of any since."""
         lives = (tag.life for tag in self.tags.values())
-        return bool(self.tags) and all(
-            life.checked_at and life.visits_when_checked == life.visits for life in lives
-        )
+        return bool(self.tags) and all(_is_as_checked(life) for life in lives)
 
     @property
     def most_worn(self) -> tuple[float, int] | None:
         """The share of its life that the most used tag has spent, and its item."""
         return max(((tag.life.wear or 0, number) for number, tag in self.tags.items()), default=None)
+
+
+def _is_as_checked(life: Life) -> bool:
+    checked = level_at(life, life.findings.checked_at)
+    return bool(life.findings.checked_at) and (checked.visits if checked else 0) == life.visits

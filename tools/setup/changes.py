@@ -18,7 +18,7 @@ from reader.storage.folder import (
 from reader.venue import Venue, VenueError, collector_paused
 from tagformat.chips import Chip
 from tagformat.messages import Message, Remedy, Step
-from tools.history.lists import after_catalogue_change
+from tools.history.lists import date_catalogue_change, refresh_evidence
 from tools.setup.attaching import Attacher, FileProblem
 from tools.setup.differences import Detail, Differences, Sweep, compare, kept_numbers, outdated_by, sweeps
 from tools.setup.edits import Edit, check_new_id, edited, with_earlier_edits
@@ -120,7 +120,8 @@ def preview_update(folder: Path, request: Request, progress: Progress = _no_prog
 @collector_paused()
 def apply_new(folder: Path, preview: Preview) -> None:
     create_folder(folder, preview.venue, lambda draft: preview.media.store(draft, preview.venue))
-    after_catalogue_change(folder, preview.venue)
+    date_catalogue_change(folder, preview.venue)
+    refresh_evidence(folder, preview.venue)
 
 
 @collector_paused()
@@ -145,7 +146,10 @@ def apply_update(folder: Path, preview: Preview) -> None:
         change,
         tidy=lambda venue: set_unused_media_aside(folder, preview.old, venue) if is_change else None,
     )
-    after_catalogue_change(folder, saved)
+    date_catalogue_change(folder, saved)
+    # Only a spreadsheet changes the words that tell what is alike, and that is slow to work out.
+    if preview.sheet:
+        refresh_evidence(folder, saved)
 
 
 def _staffs_part(venue: Venue) -> dict[str, Any]:
@@ -245,7 +249,7 @@ def _revised(
 
 
 def _unused_numbers(folder: Path, venue: Venue) -> set[int]:
-    if is_round_under_way(folder):
-        # The round has the catalogue that it started with, and may yet put any of its numbers on a tag.
+    if venue.reserved >= len(venue.catalogue) or is_round_under_way(folder):
+        # A round has the catalogue that it started with, and may yet put any of its numbers on a tag.
         return set()
     return set(range(venue.reserved, len(venue.catalogue))) - numbers_on_tags(folder, venue)

@@ -181,7 +181,7 @@ class AssigningJob(Job):
         gets_password = chip.has_password and not is_chosen_open and not keep_open
         wanted = tags.venue.generations[0] if gets_password else None
         old = found.counters if found.item == number else None
-        if not old or old.head.visits != counters.head.visits or tags.life(number).finding:
+        if not old or old.head.visits != counters.head.visits or tags.life(number).findings.unread:
             tags.store.add(Write(number, tag.uid, counters.head.visits))
         _write(tags, tag, found, frame, counters, had, wanted)
         wrote = tag.meter.writes > writes
@@ -197,7 +197,7 @@ class AssigningJob(Job):
             Problem.UNPROTECTED: lacks_password(registered, tags.venue),
             Problem.MISLED: old
             and old.head.body == counters.head.body
-            and Problem.MISLED in tags.life(number).problems,
+            and Problem.MISLED in tags.life(number).findings.problems,
         }
         with tags.store.at_once():
             tags.register.finish(tag.uid, registered)

@@ -197,7 +197,11 @@ class Check(Job):
 
     def read_lives(self, history: VenueHistory) -> set[int]:
         """The items whose tags this check has read, and could trust."""
-        return {n for n, life in history.lives.items() if life.checked_at >= self._since and not life.finding}
+        return {
+            n
+            for n, life in history.lives.items()
+            if life.findings.checked_at >= self._since and not life.findings.unread
+        }
 
     def finish(self) -> VenueHistory:
         """Compare the tags with each other. Gives the history with all that the check has found."""

@@ -18,7 +18,7 @@ def numbers_on_tags(folder: Path, venue: Venue) -> set[int]:
             numbers.update(
                 register.tags, (write.item for write in register.pending() if write.item is not None)
             )
-            for number, life in history.lives.items():
+            for number, life in history.lives.items() if len(numbers) < len(venue.catalogue) else ():
                 # A rehearsal also reads tags that nobody has written or tapped.
                 if life.visits or not place.is_rehearsal:
                     numbers.add(number)

@@ -63,7 +63,7 @@ def _doubts(history: VenueHistory) -> Iterator[Fact]:
             if life.lost_visits:
                 yield Write(number, latest.uid, life.visits)
             if number not in registered:
-                framed, left_open = b"", Problem.UNPROTECTED not in life.problems
+                framed, left_open = b"", Problem.UNPROTECTED not in life.findings.problems
                 with suppress(TagtrailError):
                     framed = history.venue.blank_tag(number, chip_named(latest.chip))[0]
                 yield RegisteredTag(number, latest.uid, latest.chip, framed, left_open=left_open)

@@ -24,7 +24,7 @@ from tagformat.image import find_layout
 from tests.support.clock import set_clock
 from tests.support.staff import counters, equipped, flash, restore, serve
 from tools.history.backups import encode_backup
-from tools.history.lists import after_catalogue_change
+from tools.history.lists import date_catalogue_change
 from tools.history.merging import export_snapshot, merge_snapshots
 from tools.history.opening import reading
 from tools.learning.union import learnt_visits
@@ -219,7 +219,7 @@ class Life:
             self.master,
             lambda old: replace(old, catalogue=old.catalogue.with_items(old.catalogue.items, self.retired)),
         )
-        after_catalogue_change(self.master, venue)
+        date_catalogue_change(self.master, venue)
         self.refresh_devices()
 
     def copy_folder(self):

@@ -147,7 +147,12 @@ def test_the_guide_goes_by_the_counts_that_a_replaced_tag_lacks(venue):
     assert (head.visits, head.get(0).before) == (43, 43)
 
 
-def test_a_backup_with_a_number_that_was_given_back_merges_and_restores(venue):
+def test_a_backup_with_a_number_that_was_given_back_merges_and_restores(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    make_venue(venue := Path("v"))
+    for item in ("000", "001"):
+        run("tap", venue, item)
+    run("backup", venue, "--out", "b")
     Path("items.csv").write_text("item,name\n000,Thing 0\n001,Thing 1\nnew,Another\n")
     run("update", venue, "--items", "items.csv", "--yes")
     assert Venue.load(venue).catalogue.number("new") == 2
