@@ -123,14 +123,12 @@ class Paths:
 
     def _out_of(self, heads: Sequence[Head], items: NDArray[np.uint16], ages: NDArray[np.bool_]) -> _Floats:
         """How many visitors each head's counts of these items are out of."""
-        visits, writers, buckets = np.array([(h.visits, h.writers, h.shape.buckets) for h in heads]).T[
-            ..., None
-        ]
-        if not self._half_life:
-            return np.broadcast_to(visits, items.shape).astype(float)
-        return np.where(
-            ages, ageing.weight(writers, items % buckets, buckets, self._half_life), visits
-        ).astype(float)
+        facts = np.array([(head.visits, head.writers, head.shape.buckets) for head in heads])
+        visits, writers, buckets = facts.T[..., None]
+        faded = ageing.weight(
+            writers if self._half_life else visits, items % buckets, buckets, self._half_life
+        )
+        return np.asarray(np.where(ages, faded, visits), float)
 
     def _since(
         self,
