@@ -134,7 +134,7 @@ def show_sandbox(
     def build_guide(totals: "Totals") -> Mapping[str, bytes]:
         from tools.guide.site import site_files
 
-        return site_files(context.venue, content_folder, totals)
+        return site_files(context.venue, content_folder, totals, emulated.evidence)
 
     app = sandbox_app(emulated, build_guide, content_folder)
     _serve(app, context.title, listener, no_browser, lambda: keep_ending_visits(emulated.end_idle_visits))

@@ -40,6 +40,6 @@ def add_routes(app: Flask, workspace: Workspace) -> None:
     def correct() -> Json:
         asked = request_body(_Correction)
         # This refuses while a job is recording.
-        workspace.tasks.dismiss(Area.TAGS, Area.MERGE, Area.LEARN, Area.REPORT)
+        workspace.tasks.dismiss(Area.TAGS, Area.MERGE, Area.STICK, Area.LEARN, Area.REPORT)
         correct_date(workspace.place, asked.wrong, asked.right)
         return {}

@@ -1,4 +1,4 @@
-"""The page “Devices”: packs for lent devices, and their snapshots. A rekey is a round, so it is in `tags`."""
+"""The page “Devices”: packs for lent devices, and their snapshots. A rekey is in `rounds`."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -7,10 +7,10 @@ import msgspec
 from flask import Flask, request
 
 from reader.app.server import BadRequestError, Json, request_body
+from tools.console.dates import asking_about_date
 from tools.console.tasks import Area, Task
 from tools.console.uploads import Upload
 from tools.console.workspace import Workspace
-from tools.history.dates import DateError
 from tools.history.merging import merge_snapshots
 from tools.staff.packs import Packed, make_pack
 from tools.sticks.drives import plugged_in_sticks
@@ -18,11 +18,7 @@ from tools.sticks.layout import Stick
 from tools.sticks.sending import erase_pack, latest_reports, put_pack, take_snapshots
 
 
-class _Merging(msgspec.Struct, kw_only=True):
-    confirm_date: bool = False
-
-
-class _StickChoice(_Merging):
+class _StickChoice(msgspec.Struct):
     stick: str
 
 
@@ -62,14 +58,12 @@ def _add_stick_routes(app: Flask, workspace: Workspace) -> None:
 
     @app.post("/api/stick/take")
     def take_from_stick() -> Json:
-        asked = request_body(_StickChoice)
-        folder, stick = workspace.folder, _stick_at(asked.stick)
+        folder, stick = workspace.folder, _stick_at(request_body(_StickChoice).stick)
 
         def work(task: Task) -> None:
-            try:
-                taken = take_snapshots(folder, stick, confirm_date=asked.confirm_date)
-            except DateError as error:
-                return task.show(doubted_date=error.message.found, stick=asked.stick)
+            taken = asking_about_date(
+                task, lambda is_right: take_snapshots(folder, stick, confirm_date=is_right)
+            )
             workspace.tasks.forget_made_files()
             task.show(**taken._asdict())
 
@@ -123,20 +117,17 @@ def _add_file_routes(app: Flask, workspace: Workspace) -> None:
 
     @app.post("/api/snapshots/merge")
     def merge() -> Json:
-        folder, asked, upload = workspace.folder, request_body(_Merging), take_upload()
+        folder, upload = workspace.folder, take_upload()
         if not (files := upload.paths()):
             raise BadRequestError("No file has arrived. Choose the snapshots again.")
 
         def work(task: Task) -> None:
-            nonlocal snapshots
             try:
-                merged = merge_snapshots(folder, files, confirm_date=asked.confirm_date)
-            except DateError as error:
-                snapshots = upload  # They wait for the answer.
-                return task.show(doubted_date=error.message.found)
+                merged = asking_about_date(
+                    task, lambda is_right: merge_snapshots(folder, files, confirm_date=is_right)
+                )
             finally:
-                if snapshots is not upload:
-                    upload.discard()
+                upload.discard()
             workspace.tasks.forget_made_files()
             task.show(files=len(files), newer=len(merged.newer), emulated=merged.place.is_rehearsal)
 

@@ -12,16 +12,13 @@ const DAY_MS = 86_400_000;
 const lacking = (missing) =>
   missing > 0 && notice("warn", `It lacks ${counted(missing, "picture")}. To bring them back, drop the spreadsheet and its pictures on “Set up”.`);
 
-const dateQuestion = (found, path, body) =>
-  notice("warn", text(found), button("The date is right", () => post(path, { ...body, confirm_date: true })));
-
 /** For each job on a stick: what is said while it runs, and afterwards. */
 const STICK_JOBS = {
   pack: ["Putting a pack on the stick", ({ items, missing }) => [
     notice("good", `The stick has a pack of ${counted(items, "item")}. Eject it, and plug it into each device in turn.`),
     lacking(missing),
   ]],
-  take: ["Taking in the counts", ({ devices, has_news: hasNews, refused, doubted_date: doubt, stick }) => doubt ? dateQuestion(doubt, "stick/take", { stick }) : [
+  take: ["Taking in the counts", ({ devices, has_news: hasNews, refused }) => [
     devices.length > 0 && notice("good", `Took in the counts of ${counted(devices.length, "device")}: ${devices.join(", ")}. `,
       hasNews ? "The report, the guide and the next pack now go by them." : "Nothing was newer than what this computer knows."),
     refused.length > 0 && notice("bad", text(`${counted(refused.length, "snapshot")} stayed on the stick:`), bullets(refused)),
@@ -65,8 +62,7 @@ const packed = ({ file, items, missing }) => [
   lacking(missing),
 ];
 
-function merged({ files, newer, emulated, doubted_date: doubt }) {
-  if (doubt) return dateQuestion(doubt, "snapshots/merge");
+function merged({ files, newer, emulated }) {
   if (!newer) return notice("info", `Read ${counted(files, "file")}. Nothing was newer than what this computer knows.`);
   const took = `Took in newer counts for ${counted(newer, emulated ? "rehearsal tag" : "tag")}, from ${counted(files, "file")}.`;
   return notice("good", took, !emulated && " The report, the guide and the next pack now go by them.");
