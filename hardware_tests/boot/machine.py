@@ -8,7 +8,7 @@ from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
-_PATIENCE_S = 1200
+_PATIENCE_S = 600
 _numbers = count(1)
 
 

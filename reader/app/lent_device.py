@@ -30,7 +30,7 @@ class LentDevice:
     """A web app with one visitor at a time, whichever browser looks on. It has no venue until `open`."""
 
     def __init__(self, idle_s: float) -> None:
-        self._idle_s = idle_s
+        self._idle_s, self._page_requests = idle_s, 0
         self.context: AppContext | None = None
         self._visitor: Visitor | None = None
         self._venue_changed, self._news = Event(), Condition()
@@ -109,8 +109,13 @@ class LentDevice:
         def state() -> Json:
             seen = request.args.get("seen", 0, int)
             with self._news:
+                self._page_requests += 1
                 self._news.wait_for(lambda: self._state["revision"] != seen, LONG_POLL_S)
                 return self._state
+
+        @app.get("/api/device/page")
+        def page_activity() -> Json:
+            return {"requests": self._page_requests}
 
         @app.post("/api/device/dismiss")
         def dismiss() -> Json:

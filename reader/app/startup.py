@@ -30,6 +30,8 @@ _BROWSER_OPTIONS = (
     "--disable-background-networking",
     "--disable-features=Translate,OverscrollHistoryNavigation,TouchpadOverscrollHistoryNavigation",
     "--password-store=basic",
+    # On a slow start, Chromium's own processes would give up after 15 seconds, and leave the window empty.
+    "--ipc-connection-timeout=120",
     # Through Xwayland, since Chromium with --app crashes as a Wayland client of cage 0.1.
     "--ozone-platform=x11",
 )
@@ -113,11 +115,12 @@ def install_services(root: Path, user: str, app_arguments: Sequence[str], url: s
     for program in ("Xwayland", "udisksctl", "pkaction") if sticks else ("Xwayland",):
         _find(root, program)
     # -P keeps a folder in the user's home from passing for one of our packages.
-    app = _command_line([sys.executable, "-P", "-m", "tools", "app", *app_arguments])
+    python = [sys.executable, "-P", "-m"]
+    app = _command_line([*python, "tools", "app", *app_arguments])
     # Only with --app can Chromium's window be narrower than 500 pixels, as a small display is.
     browser_command = [browser, *_BROWSER_OPTIONS, "--user-data-dir=/run/tagtrail-screen", f"--app={url}"]
     screen = _command_line(
-        [cage, "-s", "--", *browser_command]
+        [cage, "-s", "--", *python, "reader.app.kiosk", url, *browser_command]
     )  # -s lets Ctrl-Alt-F2 lead to a login prompt.
     remove_services(root)
     folder = root / _SERVICES_FOLDER

@@ -8,9 +8,11 @@ import shutil
 import socket
 import subprocess
 import sys
+import time
 from configparser import ConfigParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 from urllib.request import urlopen
 
 import pytest
@@ -21,7 +23,9 @@ from emulator.chips import new_tag
 from emulator.field import touch
 from emulator.serve.pn532 import Pn532Server
 from emulator.store import Tags
-from reader.app.server import listen
+from reader.app import kiosk
+from reader.app.lent_device import LentDevice
+from reader.app.server import listen, serving
 from reader.app.staff_tag import staff_tag_frame
 from tagformat.chips import CHIPS
 from tests.support.browser import CHROMIUM_FLAGS, PATIENCE_MS, open_screen
@@ -159,6 +163,19 @@ def test_another_service_of_the_same_name_is_left_alone(root, museum):
     assert theirs.read_text() == "[Service]"
 
 
+def test_the_browser_is_ended_only_once_its_page_has_gone_silent(monkeypatch):
+    monkeypatch.setattr(kiosk, "_LOOK_EVERY_S", 0.05)
+    browser = [sys.executable, "-c", "import time; time.sleep(60)"]
+    with listen(0) as listener, serving(LentDevice(60), listener) as url:
+        supervisor = Thread(target=kiosk.supervise, args=(url, browser))
+        supervisor.start()
+        for _ in range(30):
+            urlopen(f"{url}api/device").close()
+            time.sleep(0.05)
+        assert supervisor.is_alive()
+        wait_until(lambda: not supervisor.is_alive())
+
+
 def spawn(stack, command, **options):
     process = stack.enter_context(subprocess.Popen(command, **options))
     stack.callback(process.terminate)
@@ -185,7 +202,7 @@ def start_kiosk(stack, root, tmp_path, playwright_browser):
         stdout=subprocess.PIPE,
         text=True,
     )
-    options = command_of(root, "screen")[4:]
+    options = command_of(root, "screen")[9:]
     profile = tmp_path / "profile"
     here = ["--window-size=480,320", "--window-position=0,0", "--no-sandbox",
             f"--user-data-dir={profile}", "--remote-debugging-port=0", *CHROMIUM_FLAGS]  # fmt: skip
