@@ -112,4 +112,8 @@ def test_any_months_report_opens(open_console, tmp_path, pn532):
     for name in ("report.html", "report-items.csv"):
         assert archive.read(name) == (tmp_path / name).read_bytes()
     press(page, "Switch to a rehearsal")
-    see(page, "There is no month to show yet")
+    see(page.frame_locator("iframe"), "A rehearsal.")
+
+
+def test_a_venue_with_no_counts_has_no_month(open_console, folder, pn532):
+    see(open_console(folder, pn532.path, "Report"), "There is no month to show yet")
