@@ -10,7 +10,7 @@ from reader.storage.folder import HISTORY_FILE
 from reader.storage.place import Place
 from reader.storage.snapshot import SavedSnapshot
 from reader.venue import Venue
-from tools.history import pretend_tags
+from tools.history import emulated_tags
 from tools.history.dates import check_today
 from tools.history.history import VenueHistory
 from tools.history.listings import Listings
@@ -62,11 +62,11 @@ def note_catalogue(store: FactStore, venue: Venue) -> None:
 
 
 def catch_up(store: FactStore, place: Place, venue: Venue) -> None:
-    """Add what the folder knows with no round and no merge: what its own reader saw, and any pretend tags."""
+    """Add what the folder knows with no round and no merge: what its own reader saw, and any emulated tags."""
     with store.at_once():
         if place.is_rehearsal:
             with open_tags(place.venue_folder, venue, write=False) as tags:
-                pretend_tags.read_all(store, venue, tags)
+                emulated_tags.read_all(store, venue, tags)
         note_own_reader(store, place, venue)
 
 

@@ -181,11 +181,11 @@ def _version_2(database: sqlite3.Connection) -> tuple[_Holders, _Readings, list[
     return holders, readings, database.execute("SELECT * FROM pending_writes").fetchall()
 
 
-def _take_replays(store: FactStore, pretend_tags: Path, venue: Venue) -> None:
+def _take_replays(store: FactStore, emulated_tags: Path, venue: Venue) -> None:
     """A replayed log becomes a learnt one. Where its counts were copied to real tags, they are no visitors."""
-    if not (pretend_tags.exists() and (data := replayed_log(pretend_tags, venue))):
+    if not (emulated_tags.exists() and (data := replayed_log(emulated_tags, venue))):
         return
-    at = _date_for(store, pretend_tags)
+    at = _date_for(store, emulated_tags)
     store.take([(at, at, LogLearnt(log_id(data), _REPLAYED, store.keep(data)))])
     firsts = list(_first_readings(store))
     warmed = [(at, run, first) for at, run, first in firsts if first.inherited and not first.lost]

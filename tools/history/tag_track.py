@@ -57,13 +57,14 @@ class TagTrack:
         if reading.touches is not None and self.touches is not None:
             touched = reading.touches - self.touches - self.staff_touches - reading.staff_touches
         gain = self._gain(run, reading.visits)
-        if touched is not None and gain > touched and restored_to and reading.visits >= restored_to:
+        if touched is not None and gain > max(0, touched) and restored_to and reading.visits >= restored_to:
             # More visits than touches: it has been restored from a copy of the folder.
             gain, self.is_gap_open = min(gain, reading.visits - restored_to + self._seen), True
         if Problem.INFLATED in reading.problems:
             gain, self.is_gap_open = 0, True
-        elif gain < self._seen_confirmed:
-            # A device saw more than it holds now, so it has been rolled back since.
+        elif gain < self._seen_confirmed and not self.gaps:
+            # A device saw more than it holds now, so it has been rolled back since. After an earlier gap,
+            # the sighting is more likely from before that, where the loss is already on record.
             gain, self.is_gap_open, self.guesses = self._seen_confirmed, True, self.guesses + 1
         self.visits += gain - self._seen
         self.metered_visits += (0 if touched is None else gain) - (0 if self.touches is None else self._seen)

@@ -9,7 +9,7 @@ from tools.history.opening import reading
 
 
 def numbers_on_tags(folder: Path, venue: Venue) -> set[int]:
-    """Every item number that is or was on a tag, real or pretend, as far as this folder knows."""
+    """Every item number that is or was on a tag, real or emulated, as far as this folder knows."""
     with open_tags(folder, venue, write=False) as tags:
         numbers = set(tags.in_use())
     for place in both_places(folder):

@@ -54,7 +54,7 @@ class _Pack(msgspec.Struct):
     rehearsal_rows: dict[int, StoredRow] = {}
     evidence: bytes = b""
     master_folder: str = ""
-    """A device on the same computer rehearses with that folder's pretend tags."""
+    """A device on the same computer rehearses with that folder's emulated tags."""
     # Version 2 has these in place of the rows.
     real_snapshot: dict[int, OldRecord] = {}
     emulated_snapshot: dict[int, OldRecord] = {}
@@ -135,7 +135,7 @@ def join(folder: Path, path: Path, *, force: bool = False) -> tuple[Venue, bool]
         )
     _unpack(path, pack, venue, folder)
     if venue.tap_keys[0] != old.tap_keys[0] and (folder / STORE_FILE) == tags_file(folder):
-        _change_pretend_passwords(folder, old, venue)
+        _change_emulated_passwords(folder, old, venue)
     venue.save(folder)
     # An app that is running shows the old catalogue until it restarts, so those pictures stay for now.
     in_use = old.media() | venue.media()
@@ -159,7 +159,7 @@ def _unpack(path: Path, pack: _Pack, venue: Venue, folder: Path) -> None:
     for name in {*_language_files(folder)} - {*pack.files}:
         (folder / name).unlink()
     is_shared = share_tags_of(Path(pack.master_folder), folder, venue)
-    # A device with pretend tags of its own knows nothing of the master's.
+    # A device with emulated tags of its own knows nothing of the master's.
     recorded = {
         n: tuple(tag for tag in tags if is_shared or not tag.emulated)
         for n, tags in pack.recorded_tags.items()
@@ -178,8 +178,8 @@ def _unpack(path: Path, pack: _Pack, venue: Venue, folder: Path) -> None:
         write_atomically(folder / EVIDENCE_FILE, pack.evidence)
 
 
-def _change_pretend_passwords(folder: Path, old: Venue, new: Venue) -> None:
-    """For a device with pretend tags of its own, which no round of the master's reaches."""
+def _change_emulated_passwords(folder: Path, old: Venue, new: Venue) -> None:
+    """For a device with emulated tags of its own, which no round of the master's reaches."""
     if not (folder / STORE_FILE).exists():
         return
     with open_tags(folder, old) as tags:

@@ -12,8 +12,8 @@ from tagformat.errors import TagtrailError
 from tagformat.messages import Message, Remedy, Step
 from tools.history.opening import open_store
 from tools.history.register import Register
+from tools.staff.emulated_round import EmulatedTags
 from tools.staff.examining import Examined
-from tools.staff.pretend import PretendTags
 from tools.staff.progress import Control, Outcome, RequestError, Summary, Waiting
 from tools.staff.rounds import open_venue_tags, run, skip
 from tools.staff.venue_tags import Job, Result
@@ -50,7 +50,7 @@ def rekey(folder: Path, control: Control, *, again: bool = False, finish: bool =
     finished = finish or not (job.left or real)
     if finished:
         with open_venue_tags(Place(folder, is_rehearsal=True), venue, confirm_date=True) as tags:
-            assert isinstance(tags, PretendTags)
+            assert isinstance(tags, EmulatedTags)
             done = {n for n, row in tags.register.tags.items() if row.generation == venue.generations[0]}
             run(Rekey(tags, (number for number in sorted(tags.in_use) if number not in done)), Control())
         end_rekey(folder, venue.generations[0])

@@ -16,7 +16,7 @@ from tools.history.history import VenueHistory
 from tools.history.lists import rows_of
 from tools.history.opening import recording
 from tools.history.recorded_tags import record_tags
-from tools.staff.pretend import PretendTags
+from tools.staff.emulated_round import EmulatedTags
 from tools.staff.progress import Control, RequestError, Summary
 from tools.staff.venue_tags import Job, RealTags, VenueTags
 
@@ -26,7 +26,7 @@ _BUSY = "Another job is at work on this venue's real tags. Let it finish."
 @contextmanager
 def open_venue_tags(place: Place, venue: Venue, *, confirm_date: bool = False) -> Iterator[VenueTags]:
     """Only one round at a time may have a place's tags."""
-    with (_pretend_tags if place.is_rehearsal else _real_tags)(place, venue, confirm_date) as tags:
+    with (_emulated_tags if place.is_rehearsal else _real_tags)(place, venue, confirm_date) as tags:
         try:
             yield tags
         finally:
@@ -47,13 +47,13 @@ def _real_tags(place: Place, venue: Venue, confirm_date: bool) -> Iterator[Venue
 
 
 @contextmanager
-def _pretend_tags(place: Place, venue: Venue, confirm_date: bool) -> Iterator[VenueTags]:
+def _emulated_tags(place: Place, venue: Venue, confirm_date: bool) -> Iterator[VenueTags]:
     with (
         recording(place, venue, confirm_date=confirm_date) as store,
         open_tags(place.venue_folder, venue) as stored,
         store.at_once(),
     ):
-        yield (tags := PretendTags(place, stored, store))
+        yield (tags := EmulatedTags(place, stored, store))
         tags.save()
 
 

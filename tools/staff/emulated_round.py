@@ -10,7 +10,7 @@ from emulator.store import Tags, spare_tag
 from reader.storage.place import Place
 from tagformat.chips import Chip
 from tagformat.layout import NoRoomError
-from tools.history import pretend_tags
+from tools.history import emulated_tags
 from tools.history.facts import Occasion, RegisteredTag
 from tools.history.opening import note_own_reader
 from tools.history.store import FactStore
@@ -20,7 +20,7 @@ from tools.staff.venue_tags import Job, Result, VenueTags
 _TAGS_IN_MEMORY = 500
 
 
-class PretendTags(VenueTags):
+class EmulatedTags(VenueTags):
     most_visits_a_second = inf  # A year of visits can be played in a moment.
 
     def __init__(self, place: Place, tags: Tags, store: FactStore) -> None:
@@ -31,7 +31,7 @@ class PretendTags(VenueTags):
         """The items whose tags have been flashed or tapped."""
 
     def catch_up(self) -> None:
-        pretend_tags.read_all(self.store, self.venue, self._tags)
+        emulated_tags.read_all(self.store, self.venue, self._tags)
         note_own_reader(self.store, self.place, self.venue)
 
     def bring_new_tag(self, number: int, chip: Chip) -> None:
@@ -39,7 +39,7 @@ class PretendTags(VenueTags):
         self._new_tags[number] = spare_tag(chip)
 
     def go_round(self, job: Job, control: Control, chip: Chip | None = None) -> Iterator[Served]:
-        blank = pretend_tags.blank_reader(self.store, self.venue)
+        blank = emulated_tags.blank_reader(self.store, self.venue)
         for number in list(job.todo):
             if control.stop.is_set():
                 return
@@ -63,7 +63,7 @@ class PretendTags(VenueTags):
 
     def _bring_and_serve(self, job: Job, number: int) -> Served:
         own, registered = self._tags[number], self.register.tags.get(number)
-        pretend_tags.note_first_tags(self.store, self.venue, [number])
+        emulated_tags.note_first_tags(self.store, self.venue, [number])
         if not registered or registered.uid != own.uid or number not in self.in_use:
             frame = b""
             with suppress(NoRoomError):
@@ -71,7 +71,7 @@ class PretendTags(VenueTags):
             self.register.enter(RegisteredTag(number, own.uid, own.chip.name, frame))
         self.in_use.add(number)
         if number in self._new_tags:
-            self.store.add(pretend_tags.look_at(self.store, self.venue, number, own))
+            self.store.add(emulated_tags.look_at(self.store, self.venue, number, own))
         firmware = self._new_tags.get(number, own)
         served = self.serve(job, touch(firmware))
         if served.outcome is Outcome.REFUSED:

@@ -23,7 +23,7 @@ def blank_reader(store: FactStore, venue: Venue) -> Callable[[int, Occasion], Re
 
 
 def note_first_tags(store: FactStore, venue: Venue, numbers: Iterable[int]) -> None:
-    """A pretend tag is made when it is first used, so no staff ever saw it new."""
+    """An emulated tag is made when it is first used, so no staff ever saw it new."""
     if unknown := [number for number in numbers if not store.has_facts(Topic.COUNTS, number)]:
         blank = blank_reader(store, venue)
         store.add(*(blank(number, Occasion.IN_PASSING) for number in unknown))
