@@ -121,6 +121,16 @@ def emulator(browser):
         save("emulator", shot(page))
 
 
+def first_page(browser):
+    """In an empty folder, as staff first meet it."""
+    Path("empty").mkdir()
+    with chdir("empty"), listen(0) as port, running_console(None, "emulator", port) as started:
+        page = new_page(browser, 1100, 680)
+        page.goto(started.launch_url)
+        see(page, "Make a new venue")
+        save("console-welcome", shot(page))
+
+
 def console(browser):
     with Pn532Server() as reader, listen(0) as port, running_console(None, reader.path, port) as started:
         page = new_page(browser, 1100, 680)
@@ -133,8 +143,6 @@ def console(browser):
                 )
             save(f"console-{name}", shot(page))
 
-        see(page, "Make a new venue")
-        take("welcome")
         press(page, "Try the example museum")
         see(page, "Added: 30 items")
         take("columns", "Columns")
@@ -211,7 +219,7 @@ def console_changes(page, take):
     take("changes", "What will change")
 
 
-PICTURES = {each.__name__: each for each in (own_phone, labels, lent_device, emulator, console)}
+PICTURES = {each.__name__: each for each in (own_phone, labels, lent_device, emulator, first_page, console)}
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch), sync_playwright() as playwright:
