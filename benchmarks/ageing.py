@@ -1,6 +1,6 @@
-"""What time does to lists: a change of fashion, and tags so worn that only a sample of visitors write.
+"""What time does to lists: a change of fashion, a long life, and tags so worn that only some visitors write.
 
-python benchmarks/ageing.py [--data FOLDER] [--only fashion|wear]
+python benchmarks/ageing.py [--data FOLDER] [--only fashion|life|wear]
 """
 
 from pathlib import Path
@@ -13,6 +13,8 @@ from emulator.bare_heads import BareHeads
 from emulator.measures import mark, warm_up
 from emulator.readers import in_turn, new_snapshots, rank_turns
 from emulator.user_model import UserModel
+from reader.core.catalogue import Catalogue
+from reader.core.ranking.guide_rows import guide_rows
 from reader.core.ranking.ranker import Ranker
 from reader.core.ranking.tap_batch import Walk
 from reader.core.settings import Settings
@@ -20,6 +22,7 @@ from reader.core.stop import Stop
 from reader.venue import Venue
 from tagformat.chips import CHIPS
 from tagformat.sampling import weight_at
+from tools.studies.evaluation.guides import Phones, totals_of
 from train_ranking import load
 
 STEP, READERS = 200, 10
@@ -82,6 +85,24 @@ def fashion(logs, seeds):
         print(f"  {name:<22}{found[0]:.4f}  {found[1]:.4f}  {found[0] / found[1] - 1:+.1%}", flush=True)
 
 
+def long_life(visitors=120_000, between_checks=300):
+    """The same later visitors are ranked again and again, and never counted."""
+    player, scored, found = Player(demo_venue.items()), demo_venue.visits(300, 1), []
+    visits, catalogue = demo_venue.visits(visitors, 0), Catalogue(demo_venue.items())
+    for start in range(0, visitors, between_checks):
+        player.learn(visits[start : start + between_checks])
+        guide = Phones(guide_rows(catalogue, Settings(), totals_of(player.tags, len(catalogue))))
+        lists = np.concatenate([guide.lists(np.array(visit), 3) for visit in scored])
+        found.append(
+            [player.marks_without_counting(scored).precision.mean(), mark(scored, lists).precision.mean()]
+        )
+    print(f"Precision in the built-in museum, every {between_checks} of {visitors:,} visitors")
+    for name, checks in zip(("10 readers", "the guide"), np.array(found[2:]).T, strict=True):
+        print(
+            f"  {name:<12}median {np.median(checks):.3f}, worst {checks.min() / np.median(checks):.1%} of it"
+        )
+
+
 def wear(name, items, visits):
     """The log's even visits come again and again. At each age, the odd ones are ranked and not counted."""
     player, taught, scored = Player(items), visits[::2], visits[1::2]
@@ -95,13 +116,15 @@ def wear(name, items, visits):
 
 @click.command(help=__doc__)
 @click.option("--data", envvar="TAGTRAIL_DATA", type=click.Path(exists=True, path_type=Path))
-@click.option("--only", type=click.Choice(["fashion", "wear"]))
+@click.option("--only", type=click.Choice(["fashion", "life", "wear"]))
 @click.option("--seeds", default=4)
 def main(data, only, seeds):
     logs = {path.parent.name: load(path.parent) for path in sorted(data.glob("*/visits.csv"))} if data else {}
-    if only != "wear":
+    if only in (None, "life"):
+        long_life()
+    if only in (None, "fashion"):
         fashion(logs, seeds)
-    if only != "fashion":
+    if only in (None, "wear"):
         wear("The built-in museum", demo_venue.items(), demo_venue.visits(6000, 0))
         if name := next((name for name in logs if name.startswith("park")), None):
             wear(name, *logs[name])

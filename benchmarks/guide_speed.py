@@ -99,7 +99,7 @@ def invent_site(count, folder, rng):
     venue = Venue.create([*map(item, range(count))], CHIPS["ntag216"], Settings(title="Town Museum"))
     rows = [
         [
-            Score(other, rng.randrange(999), rng.randrange(999), Reason.NEXT)
+            Score(other, rng.randrange(100), rng.randrange(100), Reason.NEXT)
             for other in rng.sample(range(count), ROW_LENGTH)
         ]
         for _ in range(count)

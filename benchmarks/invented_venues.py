@@ -7,15 +7,20 @@ has. It gives the items, and the visits as lists of item numbers.
 import numpy as np
 
 from emulator.user_model import UserModel
+from invented_labels import invented_labels
 from reader.core.catalogue import Item
 
 
-def _catalogue(rng, columns, visits, in_order):
-    """Items from a dict of columns. Unless `in_order`, the catalogue's order says nothing."""
+def _catalogue(rng, columns, visits, in_order, topic=None, family=None):
+    """Items from a dict of columns. Unless `in_order`, the catalogue's order says nothing.
+
+    Visitors keep to a `topic`, and take several of a `family`. The labels may or may not give those away.
+    """
     count = len(next(iter(columns.values())))
+    columns |= invented_labels(rng, count, topic, family, columns.pop("maker", None))
     order = np.arange(count) if in_order else rng.permutation(count)
     items = [
-        Item(str(number), "", **{name: values[old] for name, values in columns.items()})
+        Item(str(number), **{name: values[old] for name, values in columns.items()})
         for number, old in enumerate(order)
     ]
     number_of = np.argsort(order)
@@ -31,18 +36,19 @@ def _draw(rng, odds, count):
     return np.argsort(rng.exponential(size=len(odds)) / odds)[:count]
 
 
-def _tastes(rng, count):
-    """For each kind of visitor, the log odds that their taste adds to each item, wherever it lies."""
+def _tastes(rng, count, strengths=(0, 0.7, 2, 3.5)):
+    """Each item's topic. Also, for each kind of visitor, the log odds that their taste adds to each item."""
     kinds = rng.integers(2, 8)
-    own = rng.integers(kinds, size=count) == np.arange(kinds)[:, None]
-    return (own - 1 / kinds) * rng.choice([0, 0.7, 2, 3.5])
+    topic = rng.integers(kinds, size=count)
+    return topic, ((topic == np.arange(kinds)[:, None]) - 1 / kinds) * rng.choice(strengths)
 
 
 def one_way(rng, in_order, with_route):
     """A corridor. People stop at some things, leave when tired, and in some venues a few turn back."""
     count = rng.integers(15, 90)
     usual = rng.uniform(0.15, 0.6)
-    appeal = rng.beta(3 * usual, 3 * (1 - usual), count) * np.exp(_tastes(rng, count) / 2)
+    topic, tastes = _tastes(rng, count)
+    appeal = rng.beta(3 * usual, 3 * (1 - usual), count) * np.exp(tastes / 2)
     stamina, contrary = rng.uniform(0.6, 4) * count, rng.choice([0, 0, 0.03, 0.1]) * with_route
     visits = []
     for _ in range(rng.integers(200, 700)):
@@ -53,7 +59,7 @@ def one_way(rng, in_order, with_route):
     columns = {"cluster": [str(place // room) for place in range(count)]}
     if with_route:
         columns["route"] = list(map(float, range(count)))
-    return _catalogue(rng, columns, visits, in_order)
+    return _catalogue(rng, columns, visits, in_order, topic)
 
 
 def timetable(rng, in_order):
@@ -61,11 +67,14 @@ def timetable(rng, in_order):
     hours, streams = rng.integers(5, 16), rng.integers(2, 7)
     appeal, loyalty = rng.lognormal(0, 0.7, (hours, streams)), rng.choice([1, 3, 8])
     busy = rng.uniform(0.25, 0.8) * rng.uniform(0.6, 1.2, hours)
+    stays = rng.random() < 0.5
     visits = []
     for _ in range(rng.integers(120, 900)):
         odds = appeal * np.where(np.arange(streams) == rng.integers(streams), loyalty, 1)
         chosen = (rng.exponential(size=odds.shape) / odds).argmin(1) + np.arange(hours) * streams
-        visits.append(chosen[rng.random(hours) < busy * rng.uniform(0.4, 1.2)])
+        first = rng.integers(hours) * (rng.random() < 0.7)
+        attends = rng.random(hours) < busy * rng.uniform(0.4, 1.2)
+        visits.append(chosen[first : first + rng.integers(2, hours)] if stays else chosen[attends])
     named = rng.random() < 0.3
     columns = {"cluster": [str(place % streams * named) for place in range(hours * streams)]}
     return _catalogue(rng, columns, visits, in_order)
@@ -76,15 +85,57 @@ def library(rng, in_order):
     count, subjects = rng.integers(400, 3000), rng.integers(5, 40)
     appeal, subject = _zipf(rng, count, rng.uniform(0.7, 1.15)), np.arange(count) * subjects // count
     loyalty, browsing = rng.choice([1, 1, 10, 40]), rng.choice([0, 0.1, 0.3]) * in_order
-    length, visits = rng.uniform(1, 3.5), []
-    for _ in range(rng.integers(700, 2500)):
+    author, following = _makers(rng, count), rng.choice([0.05, 0.15, 0.3])
+    if in_order:
+        # Each subject's books stand by their authors.
+        author = author[np.lexsort((author, subject))]
+    appeal *= rng.lognormal(0, 0.7, author.max() + 1)[author]
+    length, visits = rng.uniform(1, 5), []
+    for _ in range(rng.integers(1000, 4000)):
         odds = appeal * np.where(subject == rng.integers(subjects), loyalty, 1)
-        books = _draw(rng, odds, 1 + rng.poisson(length))
+        books = _draw(rng, odds, 1 + min(60, int(rng.exponential(length))))
+        for place in np.flatnonzero(rng.random(len(books) - 1) < following):
+            own = np.flatnonzero(author == author[books[rng.integers(place + 1)]])
+            books[place + 1] = own[_draw(rng, appeal[own], 1)[0]]
         for place in np.flatnonzero(rng.random(len(books) - 1) < browsing):
             books[place + 1] = (books[place] + rng.choice([-2, -1, 1, 1, 2])) % count
         visits.append(books)
     named = rng.random() < 0.5
-    return _catalogue(rng, {"cluster": [str(each * named) for each in subject]}, visits, in_order)
+    columns = {"cluster": [str(each) * named for each in subject], "maker": author}
+    return _catalogue(rng, columns, visits, in_order, subject)
+
+
+def _makers(rng, count):
+    """A few have made many of the items, and most only one or two."""
+    makers = int(count / rng.uniform(2, 8)) + 2
+    odds = np.arange(2.0, makers + 2) ** -rng.uniform(0.5, 1)
+    return rng.choice(makers, count, p=odds / odds.sum())
+
+
+def gallery(rng):
+    """Many rooms of pictures. People drift from room to room, and some seek out one painter's works."""
+    count, size = int(_between(rng, 60, 700)), rng.integers(8, 30)
+    room, painter = np.arange(count) // size, _makers(rng, count)
+    subject = rng.integers(count // rng.integers(6, 20), size=count)
+    appeal = rng.lognormal(0, rng.uniform(0.4, 1), count)
+    ahead = np.arange(count) - np.arange(count)[:, None]
+    near = np.where(room[:, None] == room, rng.uniform(1, 5), 1) * np.where(ahead > 0, rng.uniform(1, 4), 1)
+    near = near * (np.abs(ahead) + rng.uniform(0, 4) + 0.1) ** -rng.uniform(1.5, 2.5) * appeal
+    near /= near.sum(1, keepdims=True)
+    fans, seeking, length, visits = rng.uniform(0.25, 0.7), rng.uniform(0.3, 0.7), rng.uniform(5, 14), []
+    for _ in range(int(_between(rng, 600, 2500))):
+        label = painter if rng.random() < 0.65 else subject
+        liked = appeal * (label == rng.choice(label) if rng.random() < fans else 0)
+        unseen, stops = np.ones(count), []
+        for _ in range(min(count - 1, 1 + int(rng.gamma(3, length / 3)))):
+            is_seeking = rng.random() < seeking and (liked * unseen).any()
+            odds = liked if is_seeking else near[stops[-1]] if stops and rng.random() < 0.96 else appeal
+            odds = (odds * unseen).cumsum()
+            stops.append(int(odds.searchsorted(rng.random() * odds[-1])))
+            unseen[stops[-1]] = 0
+        visits.append(stops)
+    columns = {"cluster": list(map(str, room)), "maker": painter}
+    return _catalogue(rng, columns, visits, rng.random() < 0.7, subject)
 
 
 def thin_library(rng, in_order):
@@ -97,18 +148,23 @@ def thin_library(rng, in_order):
 
 def large_shop(rng):
     """Long orders from many products, which come in ranges. A customer often takes several of one range."""
-    count, size = rng.integers(1000, 3500), _between(rng, 3, 12)
+    count, size = rng.integers(500, 2500), _between(rng, 3, 12)
     family = np.cumsum(rng.random(count) < 1 / size)
     appeal = rng.lognormal(0, 0.7, count) * rng.lognormal(0, rng.uniform(0.6, 1.3), family[-1] + 1)[family]
-    styles = np.exp(_tastes(rng, family[-1] + 1))[:, family] * appeal
-    staying, length, visits = rng.uniform(0.15, 0.6), rng.uniform(4, 20), []
-    while sum(map(len, visits)) < 50_000:
+    topic, tastes = _tastes(rng, family[-1] + 1)
+    styles = np.exp(tastes)[:, family] * appeal
+    usually_next = rng.choice(count, count, p=appeal / appeal.sum())
+    staying, length, visits = rng.uniform(0.15, 0.6), rng.uniform(6, 30), []
+    while sum(map(len, visits)) < 70_000:
         stops = _draw(rng, rng.choice(styles), 1 + int(rng.exponential(length)))
         for place in np.flatnonzero(rng.random(len(stops) - 1) < staying):
             own = np.flatnonzero(family == family[stops[place]])
-            stops[place + 1] = own[_draw(rng, appeal[own], 1)[0]]
+            near = appeal[own] ** 0.5 / (np.abs(own - stops[place] - 0.3) ** 2) * (own != stops[place]) + 1e-9
+            stops[place + 1] = (
+                own[_draw(rng, near, 1)[0]] if rng.random() < 0.7 else usually_next[stops[place]]
+            )
         visits.append(stops)
-    return _catalogue(rng, {"cluster": [""] * count}, visits, rng.random() < 0.5)
+    return _catalogue(rng, {"cluster": [""] * count}, visits, rng.random() < 0.5, topic[family], family)
 
 
 def building(rng, with_plan, with_floors):
@@ -119,7 +175,8 @@ def building(rng, with_plan, with_floors):
     floor = room // rooms
     points = (rng.uniform(0.1, 0.9, (floors * rooms, 2))[room] + rng.normal(0, 0.06, (count, 2))).clip(0, 1)
     distance = np.linalg.norm(points[:, None] - points, axis=2) + 0.03
-    appeal = _zipf(rng, count, rng.uniform(0.3, 0.9)) * np.exp(_tastes(rng, count))
+    topic, tastes = _tastes(rng, count)
+    appeal = _zipf(rng, count, rng.uniform(0.3, 0.9)) * np.exp(tastes)
     pull = distance ** -rng.uniform(1, 3) * np.where(room[:, None] == room, rng.uniform(1, 4), 1)
     pull = np.where(floor[:, None] == floor, pull, rng.uniform(0.05, 0.4))
     length, visits = rng.uniform(4, 22), []
@@ -135,7 +192,7 @@ def building(rng, with_plan, with_floors):
         columns["floor"] = list(map(str, floor))
     if with_plan:
         columns |= {"x": points[:, 0].tolist(), "y": points[:, 1].tolist()}
-    return _catalogue(rng, columns, visits, rng.random() < 0.4)
+    return _catalogue(rng, columns, visits, rng.random() < 0.4, topic)
 
 
 def baskets(rng):
@@ -146,7 +203,7 @@ def baskets(rng):
     for _ in range(rng.integers(600, 1800)):
         odds = appeal * np.where(np.isin(need, rng.integers(needs, size=rng.integers(1, 3))), loyalty, 1)
         visits.append(rng.permutation(_draw(rng, odds, 1 + rng.poisson(length))))
-    return _catalogue(rng, {"cluster": [""] * count}, visits, False)
+    return _catalogue(rng, {"cluster": [""] * count}, visits, False, need)
 
 
 def _between(rng, low, high):
@@ -176,7 +233,7 @@ def anywhere(rng):
     jumping, loyalty, noticed = rng.uniform(0.02, 0.85), _between(rng, 1, 20), min(1, rng.uniform(0.4, 1.5))
     length, evenness = _between(rng, 1.2, min(28, count / 2)), _between(rng, 0.5, 6)
     entrance = np.where(group == 0, rng.choice([1, 1, 5, 50]), 1)
-    tastes = np.exp(_tastes(rng, count) * (rng.random() < 0.5))
+    tastes = np.exp(_tastes(rng, count)[1] * (rng.random() < 0.5))
     fashion = rng.normal(0, rng.choice([0, 0.5, 1.5]), count)
     visitors = int(np.clip(count * _between(rng, 8, 600), 2500, 30_000) / (length + 1))
     visits = []
@@ -195,20 +252,24 @@ def anywhere(rng):
         visits.append(np.array(stops)[rng.random(len(stops)) < noticed])
     clusters = (group // rng.integers(1, 4), topic, rng.integers(6, size=count), 0 * group)[rng.integers(4)]
     columns = {"cluster": list(map(str, clusters))}
+    if count >= 300 and rng.random() < 0.6:
+        columns["cluster"] = [""] * count
     if count < 300 and rng.random() < 0.5:
         columns |= {"lat": (points.real / 1000).tolist(), "lon": (points.imag / 1000).tolist()}
-    return _catalogue(rng, columns, visits, rng.random() < 0.5)
+    return _catalogue(rng, columns, visits, rng.random() < 0.5, topic, group if count > 300 else None)
 
 
-def circuit(rng):
+def circuit(rng, by_taste):
     """A round that most follow loosely, as in a zoo. Some go the other way."""
-    count = int(_between(rng, 15, 120))
+    count = int(_between(rng, 15, 70 if by_taste else 120))
     area = np.cumsum(rng.random(count) < 1 / rng.uniform(2, 8))
     place = (np.arange(count) + area * rng.uniform(0, 4)) / (count + 4 * area[-1])
     appeal = rng.normal(0, rng.uniform(0.5, 1.3), count) + rng.normal(0, 0.7, area[-1] + 1)[area]
     usual, contrary, gates = rng.uniform(-3, 0.2), rng.uniform(0.05, 0.5), rng.choice([0, 0.3, 1])
-    tastes = _tastes(rng, count)
+    topic, tastes = _tastes(rng, count, (2.5, 4, 5.5) if by_taste else (0, 0.7, 2))
     straying, moods, visits = _between(rng, 0.005, 0.3), rng.uniform(0, 1.5), []
+    if by_taste:
+        usual, moods, straying = rng.uniform(-2.5, -1), moods / 3, straying / 3
     while sum(map(len, visits)) < 4000 + 40 * count:
         liking = usual + rng.normal(0, 0.8) + appeal + rng.normal(0, moods, area[-1] + 1)[area]
         stops = np.flatnonzero(rng.logistic(size=count) < liking + rng.choice(tastes))
@@ -220,7 +281,7 @@ def circuit(rng):
     if rng.random() < 0.4:
         points = np.exp(2j * np.pi * place) * rng.uniform(0.6, 1, count) / 1000
         columns |= {"lat": points.real.tolist(), "lon": points.imag.tolist()}
-    return _catalogue(rng, columns, visits, rng.random() < 0.3)
+    return _catalogue(rng, columns, visits, rng.random() < 0.4, topic)
 
 
 def changing_fashion(rng):
@@ -237,14 +298,16 @@ def invented_venues(seed=0):
     recipes = [
         *((one_way, in_order, route) for in_order in yes_no * 2 for route in (True, False, False)),
         *((timetable, in_order) for in_order in yes_no * 9),
-        *((library, in_order) for in_order in yes_no * 4),
+        *((library, in_order) for in_order in (True, False, False) * 5),
         *((building, plan, floors) for plan in yes_no * 2 for floors in (True, True, False)),
         *[(baskets,)] * 3,
-        *[(changing_fashion,)] * 2,
-        *[(anywhere,)] * 56,
-        *[(circuit,)] * 22,
-        *((thin_library, in_order) for in_order in yes_no * 8),
-        *[(large_shop,)] * 6,
+        *[(changing_fashion,)] * 4,
+        *[(anywhere,)] * 40,
+        *[(circuit, False)] * 16,
+        *[(circuit, True)] * 24,
+        *[(gallery,)] * 18,
+        *((thin_library, in_order) for in_order in yes_no * 5),
+        *[(large_shop,)] * 10,
     ]
     return {
         f"{kind.__name__}-{number}": _without_returns(*kind(np.random.default_rng([seed, number]), *options))

@@ -1,112 +1,218 @@
-"""Examples to fit the networks to: each shortlisted item's features, and what the visitor then did."""
+"""Examples to fit the networks to: the features of each candidate at a tap, and what the visitor then did."""
 
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
 
 from emulator.bare_heads import BareHeads
 from emulator.measures import steps_ahead
-from emulator.readers import Turn, in_turn, new_snapshots, rounds
-from reader.core.ranking.features import LAGS, gather
-from reader.core.ranking.guide_rows import ROW_LENGTH, lone_stops, without_rare_counts
-from reader.core.ranking.interface import item_table
-from reader.core.ranking.tap_batch import batches
-from reader.core.ranking.totals import Row, Totals
+from reader.core.ranking.features import LAGS, describe
+from reader.core.ranking.guide_rows import FADES, ROW_LENGTH, lone_stops, without_rare_counts
+from reader.core.ranking.ranker import Ranker
+from reader.core.ranking.tap_batch import Walk
+from reader.core.ranking.totals import Totals
 from reader.core.ranking.trail import SHORTLIST
+from reader.core.stop import Stop
 from reader.venue import Venue
 from tagformat.chips import CHIPS
-from tagformat.head import Head
+from tools.studies.evaluation.guides import DAY_ONE, Mix, borrowers, evidence_before, totals_of
+from tools.studies.evaluation.trial import Trial
 
-# Each is a chip, a number of readers, and its part of a venue's taps.
-_SETUPS = (("ntag216", 10, 1), ("ntag216", 0, 0.6), ("ntag213", 10, 0.1), ("ntag213", 0, 0.06))
-_GUIDE_BUILDS = (0.03, 1 / 6, 2 / 6, 3 / 6, 4 / 6, 5 / 6, 1)
-_PHONES_ONLY = 0.15
-"""The part of the guide's examples in which no reader is lent, and only phones are counted."""
+# The mixes of evidence, each with its part of a venue's examples. A lent reader's also name the chip and the
+# number of readers.
+_NO_ROUNDS = Mix(1, rounds=False)
+_READERS_MIXES = (
+    (_NO_ROUNDS, "ntag216", 10, 8),
+    (_NO_ROUNDS, "ntag216", 0, 4),
+    (_NO_ROUNDS, "ntag213", 10, 1),
+    (_NO_ROUNDS, "ntag213", 0, 0.5),
+    (Mix(1), "ntag216", 2, 1),
+    (Mix(0.1), "ntag216", 3, 1.5),
+    (Mix(0.02), "ntag216", 1, 1),
+    (Mix(0.02, rounds=False, learnt=True), "ntag216", 1, 0.7),
+    (Mix(0.1, learnt=True, ordered=False), "ntag216", 3, 0.5),
+)
+_GUIDE_MIXES = (
+    (DAY_ONE, 3),
+    (Mix(0), 3),
+    (Mix(0.02), 2),
+    (Mix(0.1), 3),
+    (Mix(1), 2.5),
+    (_NO_ROUNDS, 0.5),
+    (Mix(rounds=False, learnt=True), 1.5),
+    (Mix(rounds=False, learnt=True, ordered=False), 0.5),
+    (Mix(0.1, learnt=True), 0.5),
+)
+_CUTS = (0.04, 1 / 6, 2 / 6, 3 / 6, 4 / 6, 5 / 6)
+"""How far along a log staff read the tags, and the examples are taken."""
+_TAPS_IN_A_ROW = 12
+
+
+class Packet(NamedTuple):
+    """Some taps. A candidate's score is a sum of terms, each from one entry of a row. The network scores the
+    entries. A lent reader has one term for each candidate, and the guide one for each row that names it."""
+
+    features: np.ndarray
+    """By entry and feature."""
+    entry: np.ndarray
+    """By term, as are the next two."""
+    lag: np.ndarray
+    candidate: np.ndarray
+    ahead: np.ndarray
+    """By candidate: how many stops later it was visited, or 0 for never."""
+    candidates: np.ndarray
+    """By tap: how many it has."""
 
 
 class Examples(NamedTuple):
     names: list
-    features: np.ndarray
-    """By tap, item and feature."""
-    ahead: np.ndarray
-    """By tap and item: how many stops later it was visited, 0 for never, and -1 for no item."""
-
-    def sample(self, taps, seed=0):
-        """Small logs repeat, so that each has the say that it is given."""
-        chosen = np.resize(np.random.default_rng(seed).permutation(len(self.ahead)), int(taps))
-        return Examples(self.names, self.features[chosen], self.ahead[chosen])
+    packets: list
 
 
-def joined(parts):
-    names, features, ahead = zip(*parts, strict=True)
-    return Examples(names[0], np.concatenate(features), np.concatenate(ahead))
+class Played:
+    """A log, and what the tags held at each cut, for each share of borrowers."""
+
+    def __init__(self, items, visits):
+        self.venues = {chip: Venue.create(items, CHIPS[chip]) for chip in ("ntag216", "ntag213")}
+        self.trial = Trial(self.venues["ntag216"].catalogue, visits)
+        ends = [int(cut * len(visits)) for cut in _CUTS]
+        self.spans = list(map(range, [0, *ends], [*ends, len(visits)]))
+        self._plays = {}
+
+    def at_cut(self, cut, share, chip="ntag216"):
+        """The tags after so many spans, and the heads that each borrower until then left."""
+        key = share, chip
+        if key not in self._plays:
+            self._plays[key] = [(BareHeads.of(self.venues[chip]), [])]
+        states, lent = self._plays[key], borrowers(self.trial, share)
+        while len(states) <= cut:
+            tags, left, span = self.copy(states[-1][0]), list(states[-1][1]), self.spans[len(states) - 1]
+            for index in lent[(lent >= span.start) & (lent < span.stop)]:
+                left.append(
+                    {stop.item: tags.heads[stop.item] for stop in tags.walk(self.trial[index].tolist())}
+                )
+            states.append((tags, left))
+        return states[cut]
+
+    @staticmethod
+    def copy(tags):
+        other = copy(tags)
+        other.heads = dict(tags.heads)
+        return other
+
+    def some_taps(self, cut, wanted, rng, soonest):
+        """Visits after the cut, each with a run of its taps. With `soonest`, those right after it."""
+        span, found = self.spans[cut], []
+        taps = self.trial.taps[span.start : span.stop]
+        # A long visit gives several runs, so that every tap is as likely to be taken as any other.
+        runs = [
+            (span.start + index, range(first, min(first + _TAPS_IN_A_ROW, taps[index])))
+            for index in np.flatnonzero(taps).tolist()
+            for first in range(0, taps[index], _TAPS_IN_A_ROW)
+        ]
+        for place in rng.permutation(min(len(runs), 3 * wanted) if soonest else len(runs)):
+            if wanted <= 0:
+                break
+            found.append(runs[place])
+            wanted -= len(runs[place][1])
+        return [(self.trial[index].tolist(), asked) for index, asked in found]
 
 
-def _gathered(all_batches, size):
+def _lots(mixes, taps, rng):
+    """Mixes and cuts, each with its number of taps. A mix with few taps gets few of the cuts."""
+    whole = sum(mix[-1] for mix in mixes)
+    for *mix, part in mixes:
+        wanted = taps * part / whole
+        cuts = rng.permutation(len(_CUTS))[: int(wanted / 50 + rng.random())] + 1
+        yield from ((*mix, cut, max(50, int(wanted / len(cuts)))) for cut in cuts.tolist())
+
+
+def _described(all_batches, size):
     features, items = [], []
     for taps in all_batches:
-        evidence = gather(taps, size)
-        features.append(np.stack(np.broadcast_arrays(*evidence.features.values()), 2, dtype=np.float16))
-        items.append(evidence.items)
-    return list(evidence.features), np.concatenate(features), np.concatenate(items)
+        found = describe(taps, size)
+        features.append(np.stack(np.broadcast_arrays(*found.features.values()), 2, dtype=np.float16))
+        items.append(found.items)
+    return list(found.features), np.concatenate(features), np.concatenate(items)
 
 
-def for_trail(items, visits, taps):
-    parts, played = [], {}
-    for chip, readers, part in _SETUPS:
-        venue = Venue.create(items, CHIPS[chip])
-        if chip not in played:
-            tags = BareHeads.of(venue)
-            played[chip] = [tags.turn(visit, None) for visit in visits]
-        scorable = [index for index, visit in enumerate(visits) if len(visit) > 1]
-        asked = scorable[:: max(1, int(sum(len(visit) - 1 for visit in visits) / (2 * part * taps)))]
-        wanted, snapshots = set(asked), in_turn(new_snapshots(readers, len(items)))
-        turns = (
-            Turn(
-                walk._replace(asked=walk.asked if index in wanted else range(0), totals=next(snapshots)), left
-            )
-            for index, (walk, left) in enumerate(played[chip])
+def _ahead(visit, asked, items):
+    """For a row of items for each tap that is asked about."""
+    lists = np.full((len(visit) - 1, items.shape[1]), -1)
+    lists[asked.start : asked.stop] = items
+    return steps_ahead([visit], lists)[asked.start : asked.stop]
+
+
+def for_trail(played, taps, rng):
+    names, packets, trial = [], [], played.trial
+    for mix, chip, readers, cut, wanted in _lots(_READERS_MIXES, taps, rng):
+        (tags, left), venue = played.at_cut(cut, mix.lent_share, chip), played.venues[chip]
+        ranker = Ranker(
+            venue.catalogue, venue.settings, None, evidence_before(trial, played.spans[:cut], mix)
         )
-        table = item_table(venue.catalogue)
-        found = (each for walks in rounds(turns) for each in batches(table, venue.settings, walks, LAGS))
-        names, features, listed = _gathered(found, SHORTLIST)
-        ahead = np.where(listed == len(items), -1, steps_ahead([visits[index] for index in asked], listed))
-        parts.append(Examples(names, features, ahead.astype(np.int16)).sample(part * taps))
-    return joined(parts)
-
-
-def for_guide(items, visits, taps):
-    venue, parts = Venue.create(items, CHIPS["ntag216"]), []
-    tags, bounds = BareHeads.of(venue), [0, *(int(share * len(visits)) for share in _GUIDE_BUILDS)]
-    for start, built, end in zip(bounds, bounds[1:], bounds[2:], strict=False):
-        for visit in visits[start:built]:
-            tags.walk(visit)
-        served = [visit for visit in visits[built:end] if len(visit) > 1]
-        if not served:
+        snapshots = [Totals(trial.items) for _ in range(readers)] or [None]
+        for turn, heads in enumerate(left if readers else []):
+            for item, head in heads.items():
+                snapshots[turn % readers].put(item, head)
+        runs = played.some_taps(cut, wanted, rng, soonest=True)
+        if not runs:
             continue
-        served = served[:: max(1, sum(map(len, served)) // taps)]
-        here = [item for visit in served for item in visit[:-1]]
-        with_readers = {item: Row(head) for item, head in tags.heads.items()}
-        phones_only = {item: Row(Head(head.shape), None, head.visits) for item, head in tags.heads.items()}
-        for rows, part in ((with_readers, 1), (phones_only, _PHONES_ONLY)):
-            totals = without_rare_counts(Totals(len(items), rows.items()), len(items), venue.settings)
-            names, features, listed = _gathered(
-                lone_stops(venue.catalogue, venue.settings, totals), ROW_LENGTH
+        # No example teaches the tags, or a visitor would meet their own counts.
+        walks = [
+            Walk(
+                [Stop(item, tags.head(item)) for item in visit],
+                asked,
+                snapshots[place * len(snapshots) // len(runs)],
             )
-            # The page never shows what has been seen.
-            listed, ends = listed[here], np.cumsum([len(visit) - 1 for visit in served])
-            seen = np.concatenate(
-                [
-                    [np.isin(row, visit[:place]) for place, row in enumerate(rows_of_visit)]
-                    for visit, rows_of_visit in zip(served, np.split(listed, ends[:-1]), strict=True)
-                ]
-            )
-            ahead = np.where(seen | (listed == len(items)), -1, steps_ahead(served, listed)).astype(np.int16)
-            parts.append(Examples(names, features[here], ahead).sample(part * taps / (len(bounds) - 2)))
-    return joined(parts)
+            for place, (visit, asked) in enumerate(runs)
+        ]
+        names, features, items = _described(ranker.batches(walks, LAGS), SHORTLIST)
+        ends = np.cumsum([len(asked) for _, asked in runs])[:-1]
+        for run, own, listed in zip(runs, np.split(features, ends), np.split(items, ends), strict=True):
+            real = listed != trial.items
+            each = np.arange(real.sum(), dtype=np.int16)
+            packets.append(Packet(own[real], each, 0 * each, each, _ahead(*run, listed)[real], real.sum(1)))
+    return Examples(names, packets)
 
 
-def variants(items, visits, rng, count=6, most_stops=25_000):
+def for_guide(played, taps, rng):
+    names, packets, trial, venue = [], [], played.trial, played.venues["ntag216"]
+    for mix, cut, wanted in _lots(_GUIDE_MIXES, taps, rng):
+        tags, _ = played.at_cut(cut, mix.lent_share)
+        totals = without_rare_counts(totals_of(tags, trial.items), trial.items, venue.settings)
+        ranker = Ranker(
+            venue.catalogue, venue.settings, None, evidence_before(trial, played.spans[:cut], mix)
+        )
+        runs = played.some_taps(cut, wanted, rng, soonest=False)
+        if not runs:
+            continue
+        stops = sorted({item for visit, asked in runs for item in visit[: asked.stop]})
+        names, features, items = _described(lone_stops(ranker, totals, stops), ROW_LENGTH)
+        for visit, asked in runs:
+            first = max(0, asked.start - len(FADES) + 1)
+            rows = np.searchsorted(stops, visit[first : asked.stop])
+            packets.append(_summed(visit, asked, first, features[rows], items[rows], trial.items))
+    return Examples(names, packets)
+
+
+def _summed(visit, asked, first, features, items, no_item):
+    """`features` and `items` are the rows of the visit's stops from `first` on."""
+    when = np.full(no_item + 1, len(visit) + 1)
+    when[visit], when[no_item] = np.arange(len(visit)), -1
+    taps = np.array(asked)[:, None, None]
+    lags = taps - np.arange(first, asked.stop)[:, None]
+    tap, row, place = np.nonzero((lags >= 0) & (lags < len(FADES)) & (when[items] > taps))
+    cells, candidate = np.unique(tap * no_item + items[row, place], return_inverse=True)
+    used, entry = np.unique(row * ROW_LENGTH + place, return_inverse=True)
+    tap_of, item = np.divmod(cells, no_item)
+    ahead = np.where(when[item] > len(visit), 0, when[item] - asked.start - tap_of)
+    terms = entry.astype(np.int16), lags[tap, row, 0].astype(np.int16), candidate.astype(np.int16)
+    features = features.reshape(-1, features.shape[2])[used]
+    return Packet(features, *terms, ahead, np.bincount(tap_of, minlength=len(asked)))
+
+
+def variants(items, visits, rng, count=4, most_stops=20_000):
     """Other venues made from a real log, so that the weights can't simply learn to recognise it."""
     for turn in range(count):
         own_items, own = items, visits
@@ -116,6 +222,8 @@ def variants(items, visits, rng, count=6, most_stops=25_000):
             )
             kept = set(np.argsort(-appeal)[: rng.choice([60, 200, 1000, len(items)])].tolist())
             own = [[item for item in visit if item in kept] for visit in own[rng.integers(len(own) // 2) :]]
+            own_items = [items[item] for item in sorted(kept)]
+            own = [np.searchsorted(sorted(kept), visit).tolist() for visit in own]
         if turn % 2:
             shortest = np.quantile([len(visit) for visit in own if len(visit) > 1], rng.uniform(0.3, 0.85))
             own = [visit for visit in own if len(visit) >= shortest]
@@ -127,7 +235,8 @@ def variants(items, visits, rng, count=6, most_stops=25_000):
             own_items = [item._replace(lat=None, lon=None) for item in own_items]
         if rng.random() < 0.3:
             own_items = [item._replace(cluster="") for item in own_items]
-        if rng.random() < 0.5:
-            order = rng.permutation(len(items))
-            own_items, own = [own_items[old] for old in order], [np.argsort(order)[v].tolist() for v in own]
+        if rng.random() < 0.35:
+            order = rng.permutation(len(own_items))
+            number_of = np.argsort(order)
+            own_items, own = [own_items[old] for old in order], [number_of[visit].tolist() for visit in own]
         yield own_items, own

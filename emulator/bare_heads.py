@@ -64,7 +64,8 @@ class BareHeads:
         self._visits += 1
         return stops
 
-    def turn(self, visit: Iterable[int], totals: Totals | None) -> Turn:
+    def turn(self, visit: Iterable[int], totals: Totals | None, wants_lists: bool = True) -> Turn:
         """Count one visit, and ask for the lists of its taps that can be scored."""
         stops = self.walk(visit)
-        return Turn(Walk.before_end(stops, totals), [self.heads[stop.item] for stop in stops])
+        walk = Walk.before_end(stops, totals) if wants_lists else Walk(stops, range(0), totals)
+        return Turn(walk, [self.heads[stop.item] for stop in stops])

@@ -11,6 +11,7 @@ from emulator.replay import replay
 from emulator.store import Tags
 from emulator.user_model import UserModel
 from reader.core.catalogue import Catalogue
+from reader.core.ranking.evidence import NO_EVIDENCE, Evidence
 from reader.core.ranking.item_table import ItemTable
 from reader.core.ranking.recommendation import NONE
 from reader.core.ranking.totals import Totals
@@ -90,11 +91,16 @@ class Crowd:
     """Walks through some tags, on their real bytes. It goes where it likes, whatever is recommended."""
 
     def __init__(
-        self, tags: Tags, visits: Visits, avoid: Collection[int] = (), totals: Totals | None = None
+        self,
+        tags: Tags,
+        visits: Visits,
+        avoid: Collection[int] = (),
+        totals: Totals | None = None,
+        evidence: Evidence = NO_EVIDENCE,
     ) -> None:
         """`avoid` names the items whose tags cannot be read. All share one reader with these `totals`."""
         self._snapshots = [totals] if totals else []
-        self._tags, self._visits, self._avoid = tags, visits, avoid
+        self._tags, self._visits, self._avoid, self._evidence = tags, visits, avoid, evidence
         # Running totals, after each visitor.
         self._hits, self._scored = [0], [0]
 
@@ -107,7 +113,9 @@ class Crowd:
         numbers = self._tags.venue.catalogue.numbers
         drawn = self._visits(count, self.visitors)
         walks = [[number for number in walk if number not in self._avoid] for walk in drawn]
-        for walk, taps in zip(walks, replay(self._tags, walks, TOP, self._snapshots), strict=True):
+        for walk, taps in zip(
+            walks, replay(self._tags, walks, TOP, self._snapshots, evidence=self._evidence), strict=True
+        ):
             lists = np.full((len(taps[:-1]), TOP), NONE, np.intp)
             for row, tap in zip(lists, taps, strict=False):
                 row[: len(tap.recommendations)] = [numbers[found.item] for found in tap.recommendations]

@@ -207,7 +207,9 @@ class EmulatedVenue:
         venue, folder = self.context.venue, self.context.folder if change is Change.ENTERED else None
         snapshot = Snapshot(venue, folder, emulated=True, save=False)
         snapshot.evidence = self.evidence
-        self._sandbox = _Sandbox(tags, Crowd(tags, self._visits, self._trails.unreadable, snapshot.totals))
+        self._sandbox = _Sandbox(
+            tags, Crowd(tags, self._visits, self._trails.unreadable, snapshot.totals, self.evidence)
+        )
         self.context.reader, self.context.in_sandbox = Reader(venue, snapshot=snapshot), True
         self._announce(change)
         return self._sandbox

@@ -46,13 +46,13 @@ from tagformat.head import EPOCHS, Head
 
 _LONGEST_EPOCH = 500
 """Twice this still fits in a pace, which counts up to 1,023."""
-_NEAR_EPOCHS = 3
+NEAR_EPOCHS = 3
 _MUCH_BUSIER = 16
 _WEIGHT_OF_A_USUAL_EPOCH = 4
 """Tags that sample more thinly than one visitor in so many have longer epochs."""
 
 
-def weight(writers: Any, bucket: Any, buckets: Any, half_life: int | None) -> Any:
+def faded_visitors(writers: Any, bucket: Any, buckets: Any, half_life: int | None) -> Any:
     """How many visitors a bucket's counts are out of, after fading. Takes numbers or arrays.
 
     It is what a count would be if every visitor had added to it. With a half-life of H it climbs to 2H, is
@@ -74,7 +74,7 @@ def basis(head: Head, item: int, half_life: int | None, more: int = 0) -> float:
     if half_life is None:
         return head.visits + more
     buckets = head.shape.buckets
-    return float(weight(head.writers + more, item % buckets, buckets, half_life))
+    return float(faded_visitors(head.writers + more, item % buckets, buckets, half_life))
 
 
 def halve_due_buckets(head: Head, half_life: int) -> None:
@@ -97,9 +97,10 @@ def halve_due_buckets(head: Head, half_life: int) -> None:
 def keep_time(head: Head, met: list[Head], half_life: int) -> None:
     """Catch up with the tags that the visitor has met, or start the next epoch if this one is the busiest."""
     for other in met:
-        ahead = (other.epoch - head.epoch) % EPOCHS
-        is_near = ahead <= _NEAR_EPOCHS
-        if 0 < ahead < EPOCHS // 2 and (is_near or other.pace > head.pace):
+        if not (ahead := (other.epoch - head.epoch) % EPOCHS):
+            continue
+        is_near = ahead <= NEAR_EPOCHS
+        if ahead < EPOCHS // 2 and (is_near or other.pace > head.pace):
             halvings = ahead if is_near else int(other.pace > _MUCH_BUSIER * head.pace)
             head.epoch, head.recent_writers = other.epoch, ceil(head.recent_writers / 2**halvings)
     if _ends_epoch(head, met, half_life):
@@ -121,4 +122,4 @@ def busier_by(found: Head, here: Head, half_life: int | None) -> float:
     if half_life is None:
         return (found.visits + 1) / here.visits
     behind = (here.epoch - found.epoch) % EPOCHS
-    return ((found.pace >> min(behind, _NEAR_EPOCHS)) + 1) / max(1, here.pace)
+    return ((found.pace >> min(behind, NEAR_EPOCHS)) + 1) / (here.pace or 1)

@@ -60,9 +60,10 @@ def update(found: Head, here: int, earlier: Sequence[Stop], settings: Settings) 
     if half_life:
         ageing.keep_time(head, [stop.head for stop in stops], half_life)
     slack = 0 if settings.exact else _RATIO_SLACK
+    item_limit = head.shape.item_limit
     for stop in stops:
         item, straight = stop.item, stop is earlier[-1]
-        if item >= head.shape.item_limit:
+        if item >= item_limit:
             head.exact = False
             continue
         ratio = ageing.busier_by(stop.head, head, half_life)
@@ -138,11 +139,11 @@ def _admit(head: Head, newcomer: Entry) -> None:
     entries = head.bucket(index)
     if len(entries) == head.shape.ways:
         head.exact = False
-        lightest = min(entries, key=heaviness)
-        relative = heaviness(newcomer) / (heaviness(lightest) or 1)
+        loads = list(map(heaviness, entries))
+        relative = heaviness(newcomer) / (min(loads) or 1)
         if relative <= 1 and not _wins_draw(newcomer.item, head.writers, ADMISSION_ODDS * relative):
             return
-        entries.remove(lightest)
+        del entries[loads.index(min(loads))]
     head.set_bucket(index, [*entries, newcomer])
 
 

@@ -10,6 +10,15 @@ from tools.studies import running
 from tools.tables.options import TableOptions, log_options
 
 
+def _percent(text: str | float) -> float:
+    try:
+        if 0 <= (percent := float(str(text).removesuffix("%"))) <= 100:
+            return abs(percent)
+    except ValueError:
+        pass
+    raise ValueError(f"{text} is not a number from 0 to 100.")
+
+
 @click.command()
 @click.argument("visits", required=False, type=click.Path(exists=True, path_type=Path))
 @click.option("--items", type=options.input_file, help="The catalogue.  [default: the items in the log]")
@@ -20,6 +29,10 @@ from tools.tables.options import TableOptions, log_options
 @click.option("--out", type=running.out_folder, metavar="DIR", help="Write JSON, CSV and plots here.")
 @options.top_option
 @options.readers_option
+@click.option(
+    "--lent-share", "lent_percents", multiple=True, default=(0, 10), type=_percent, metavar="PERCENT",
+    help="Repeatable. Score the guide where so many visitors carry a lent device.  [default: 0 and 10]",
+)  # fmt: skip
 @click.option(
     "--algorithm", metavar="NAME",
     help="trail, the paper's alg or prob, or module:Name for a ranking of your own, which is then run.",
@@ -41,6 +54,7 @@ def command(
     out: Path | None,
     top: int,
     readers: int,
+    lent_percents: tuple[float, ...],
     algorithm: str | None,
     slow_rivals: tuple[str, ...],
     seed: int,
@@ -71,7 +85,7 @@ def command(
         running.prepare(out)
     first, *others = (CHIPS[name] for name in chips or (DEFAULT_CHIP, *CHIPS))
     venue = Venue.create(log.items, first, settings)
-    plan = Plan(others, top, readers, own_ranking, slow_rivals)
+    plan = Plan(others, top, readers, own_ranking, slow_rivals, lent_percents)
     with running.progress("Evaluating") as advance:
         report, results = compare(venue, log.visits, plan, jobs, advance)
     report = {"log": log.name, "baskets": bool(table.baskets), **report}

@@ -68,7 +68,7 @@ def count_pairs(items: int, visits: Iterable[LearntVisit]) -> Learnt | None:
 
     # A long visit says less about any two of its items.
     say = fade / np.sqrt(np.bincount(stops.visit)[stops.visit])
-    visits_of, had = by_visit(say).T.tocsr(), by_visit(known[stops.item] * 1.0)
+    visits_of, had = by_visit(say).T.tocsr(), by_visit(known[stops.item].astype(float))
     ends = (stops.item[stops.steps], stops.item[stops.steps + 1])
     straight = sparse.csr_array((fade[stops.steps].astype(np.float32), ends), (items, items))
     mean_say = np.bincount(stops.item, say, items) / np.bincount(stops.item, fade, items).clip(1e-30)

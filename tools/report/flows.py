@@ -125,7 +125,7 @@ class Paths:
         """How many visitors each head's counts of these items are out of."""
         facts = np.array([(head.visits, head.writers, head.shape.buckets) for head in heads])
         visits, writers, buckets = facts.T[..., None]
-        faded = ageing.weight(
+        faded = ageing.faded_visitors(
             writers if self._half_life else visits, items % buckets, buckets, self._half_life
         )
         return np.asarray(np.where(ages, faded, visits), float)

@@ -20,12 +20,13 @@ _STYLES = {
     "alg": (BLUE, "o"), "alg-tags": ("#9DC3DD", "."), "prob": ("#56B4E9", "v"), "rnd": (GREY, "x"),
     "popularity": ("#E69F00", "+"), "deshp": (GREEN, "s"), "markov": ("#CC79A7", "^"),
     "ease": ("#5B5B00", "<"), "stan": ("#000000", ">"),
-    "tags-alone": ("#F0A070", "d"), "guide": ("#8C3D00", "p"),
+    "tags-alone": ("#F0A070", "d"), "guide": ("#8C3D00", "p"), "guide-day-one": ("#D8BFA8", "1"),
 }  # fmt: skip
 
 
 def style(algorithm: str) -> dict[str, Any]:
-    colour, marker = _STYLES.get(algorithm, (OURS, "D"))
+    other = ("#B3805A", "2" if algorithm.endswith("-0") else "h") if "-lent-" in algorithm else (OURS, "D")
+    colour, marker = _STYLES.get(algorithm, other)
     return {"color": colour, "marker": marker, "markersize": 4}
 
 

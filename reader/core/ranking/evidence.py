@@ -6,7 +6,7 @@ It holds item numbers and figures, and none of the catalogue's words. tools/evid
 import io
 import zlib
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
@@ -91,7 +91,7 @@ def decode_evidence(data: bytes) -> Evidence:
             if archive["version"] != VERSION:
                 raise EvidenceError("What the lists rest on was prepared by a newer tagtrail. Upgrade it.")
 
-            def array(name: str, kind: np.dtype[np.generic]) -> NDArray:  # type: ignore[type-arg]
+            def array(name: str, kind: np.dtype[np.generic]) -> NDArray[Any]:
                 found = archive[name]
                 if found.dtype != kind or found.ndim != (2 if kind.names else 1):
                     raise ValueError(f"{name} has the wrong form")

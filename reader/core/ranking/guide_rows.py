@@ -1,7 +1,11 @@
 """The guide's rows: scores prepared here, so that a visitor's own phone only has to add them up.
 
-An item's row comes from the default ranking's features for a visit of that one stop, with weights of their
-own. Every count below FEWEST_VISITORS is removed before anything is worked out.
+An item's row comes from the default ranking's features for a visit of that one stop. It gives each of some
+thirty items two scores. `step` says how likely the item is to follow soon, and counts for little once the
+visitor has moved on. `taste` says what choosing the row's item tells about the visitor, and lasts. So five
+works by one painter add up to a sixth, in whatever room it hangs.
+
+Every count of fewer than FEWEST_VISITORS is removed before anything is worked out.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,76 +15,92 @@ from typing import NamedTuple
 import numpy as np
 
 from reader.core.catalogue import Catalogue
-from reader.core.ranking import features, offers, weights
+from reader.core.ranking import offers
 from reader.core.ranking.evidence import NO_EVIDENCE, Evidence
-from reader.core.ranking.features import gather, log_share
-from reader.core.ranking.interface import Ranking, item_table
+from reader.core.ranking.explaining import FEWEST_VISITORS, explain, is_popular
+from reader.core.ranking.features import describe
+from reader.core.ranking.interface import Ranking, Scored
 from reader.core.ranking.item_table import Ints
-from reader.core.ranking.network import Network
-from reader.core.ranking.reasons import REASONS, Reason
-from reader.core.ranking.tap_batch import TapBatch, Walk, batches
-from reader.core.ranking.totals import Facts, Row, Totals
-from reader.core.ranking.trail import blend
+from reader.core.ranking.network import Network, shipped
+from reader.core.ranking.popularity import FEWEST_TOUCHES
+from reader.core.ranking.ranker import MOST_NEAR_COPIES, Ranker
+from reader.core.ranking.reasons import AS_EARLIER, REASONS, Reason
+from reader.core.ranking.shortlist import most_popular
+from reader.core.ranking.tap_batch import TapBatch, Walk
+from reader.core.ranking.totals import Row, Totals
+from reader.core.ranking.trail import Trail
 from reader.core.settings import Settings
 from reader.core.stop import Stop
 from tagformat.head import Head
 from tagformat.head_arrays import with_own_counts_only
 from tagformat.layout import Shape
 
-FEWEST_VISITORS = 3
-ROW_LENGTH = 28
-TOP_SCORE = 999
-FADES = (100, 6, 3, 2)
+ROW_LENGTH = 31
+TOP_SCORE = 127
+"""Scores are whole numbers, and no further from zero than this."""
+FADES = tuple((round(100 * 0.25**lag), round(100 * (lag + 1) ** -0.6)) for lag in range(20))
+"""For the latest stop, the one before, and so on: what its row's `step` is multiplied by, and what every
+`taste` is multiplied by if no older row is summed. Tastes thus add up, but never drown the latest step."""
+POINTS_PER_LOG_ODDS = 1_600
+"""The sum of scores times fades that makes an item e times as likely."""
 _RESERVE_LENGTH = 200
-_BEHIND_SHARE, _BEHIND_CHANCE = 0.1, 0.04
-"""An item is behind if this share of visitors came from it, and it has so little chance of coming later."""
 _NO_COUNTS = Head(Shape(1, 2))
 
 
 class Score(NamedTuple):
     item: int
-    latest: int
-    """What the item gains when the row's own item is the latest stop."""
-    earlier: int
-    """What it gains when that is an earlier stop. Either may be zero or negative."""
+    step: int
+    taste: int
     why: Reason
+    keyword: int = 0
+    """As in a `Recommendation`."""
+    is_near_copy: bool = False
+    """Of the row's own item."""
+    is_offered: bool = False
+    """A promoted or new item, which comes first while the row's own item is the latest stop."""
+
+
+class Listed(NamedTuple):
+    item: int
+    why: Reason
+    keyword: int = 0
 
 
 class GuideRows(NamedTuple):
-    rows: list[list[Score]]
+    rows: Sequence[Sequence[Score]]
     """By item number, for retired and closed items too. No row names a retired or closed item."""
-    fades: Sequence[int]
-    """The weight of the latest stop's row, then of the stop before, and so on."""
-    reserve: list[tuple[int, Reason]]
+    fades: Sequence[tuple[int, int]]
+    reserve: Sequence[Listed]
     """What fills a list when the rows run out, best first."""
-    shown_as: dict[int, int]
-    """From a copy of a work to the copy that rows name. Seeing the first counts as seeing the second."""
+    shown_as: Sequence[int]
+    """For each item, the copy of its work that rows name. Seeing the first counts as seeing the second."""
+    family: Sequence[int]
+    """For each item, a number that it shares with its near-copies."""
 
 
-def add_rows(guide: GuideRows, stops: Sequence[int], top: int = 3) -> list[tuple[int, Reason]]:
+def add_rows(guide: GuideRows, stops: Sequence[int], top: int = 3) -> list[Listed]:
     """The list that the page shows after these stops, oldest first. A return counts as the latest stop."""
-    latest, *earlier = islice(dict.fromkeys(reversed(stops)), len(guide.fades))
-    sums = {item: guide.fades[0] * score for item, score, _, _ in guide.rows[latest]}
-    for stop, fade in zip(earlier, guide.fades[1:], strict=False):
-        for item, _, score, _ in guide.rows[stop]:
-            sums[item] = sums.get(item, 0) + fade * score
-    seen = set(map(guide.shown_as.get, stops, stops))
-    for item in seen.intersection(sums):
-        del sums[item]
-    least = max(1, min(sorted(sums.values())[-top:], default=0))
-    best = sorted([(-total, item) for item, total in sums.items() if total >= least])[:top]
-    listed = [(item, _reason(guide.rows[latest], item)) for _, item in best]
-    if len(listed) == top:
-        return listed
-    seen.update(item for item, _ in listed)
-    return listed + list(islice((each for each in guide.reserve if each[0] not in seen), top - len(listed)))
-
-
-def _reason(latest_row: list[Score], item: int) -> Reason:
-    for score in latest_row:
-        if score.item == item and score.latest > 0:
-            return score.why
-    return Reason.EARLIER_STOPS
+    latest_first = list(dict.fromkeys(reversed(stops)))
+    sums: dict[int, int] = {}
+    reasons: dict[int, Listed] = {}
+    offered, near_copies = set(), set()
+    _, of_taste = guide.fades[: len(latest_first)][-1]
+    for lag, (stop, (of_step, _)) in enumerate(zip(latest_first, guide.fades, strict=False)):
+        for score in guide.rows[stop]:
+            item, why = score.item, AS_EARLIER[score.why] if lag else score.why
+            sums[item] = sums.get(item, 0) + of_step * score.step + of_taste * score.taste
+            if item not in reasons or why.code < reasons[item].why.code:
+                reasons[item] = Listed(item, why, score.keyword)
+            if score.is_offered and not lag:
+                offered.add(item)
+            if score.is_near_copy and guide.family[stop] == guide.family[latest_first[0]]:
+                near_copies.add(item)
+    seen = {guide.shown_as[stop] for stop in stops}
+    best = sorted(sums.keys() - seen, key=lambda item: (item not in offered, -sums[item], item))
+    too_many = set([item for item in best if item in near_copies][MOST_NEAR_COPIES:])
+    listed = [reasons[item] for item in sorted(best, key=too_many.__contains__)[:top]]
+    others = (each for each in guide.reserve if each.item not in seen and each.item not in sums)
+    return listed + list(islice(others, top - len(listed)))
 
 
 def guide_rows(
@@ -91,18 +111,24 @@ def guide_rows(
     ranking: Ranking | None = None,
     network: Network | None = None,
 ) -> GuideRows:
-    table, network = item_table(catalogue), network or Network.from_text(weights.GUIDE)
+    """With a `ranking` of the user's own, the page shows its list for the latest stop."""
+    ranker = Ranker(catalogue, settings, ranking or Trail(), evidence)
+    table, prepared = ranker.table, ranker.prepared
     totals = without_rare_counts(totals, len(catalogue), settings)
-    rows = [row for taps in lone_stops(catalogue, settings, totals) for row in _rows(taps, network)]
-    copies = np.flatnonzero((table.shown_as != table.numbers) & (table.shown_as != table.no_item))
-    shown_as = dict(zip(copies.tolist(), table.shown_as[copies].tolist(), strict=True))
-    if settings.same_cluster:
-        return GuideRows(rows, FADES[:1], [], shown_as)
-    facts = Facts(*totals.facts)
-    visitors, listed = np.bincount(table.shown_as, facts.visits + facts.phones), np.flatnonzero(table.listed)
-    popular = listed[np.lexsort((table.route[listed], -visitors[listed]))][:_RESERVE_LENGTH].tolist()
-    reserve = [(item, Reason.POPULAR if visitors[item] else Reason.NOT_SEEN) for item in popular]
-    return GuideRows(rows, FADES, reserve, shown_as)
+    has_counts = any(row.head.visits for row in totals.rows.values())
+    is_known = has_counts or prepared.has_likeness or prepared.touches.any() or prepared.uses.any()
+    is_fitted = is_known and ranking is None
+    rows: list[list[Score]] = [[] for _ in catalogue.items]
+    # An item that was never open has no tag, and so needs no row.
+    tagged = [number for number in range(len(catalogue)) if number not in catalogue.never_open]
+    for taps in lone_stops(ranker, totals, tagged):
+        lists, tastes = _fitted(taps, network or shipped("guide")) if is_fitted else _in_order(ranker, taps)
+        for number, row in zip(taps.here.tolist(), _rows(taps, lists, tastes), strict=True):
+            rows[number] = row
+    fades = FADES if is_fitted and not settings.same_cluster else FADES[:1]
+    reserve = [] if settings.same_cluster else _reserve(ranker, totals)
+    shown_as = np.where(table.shown_as == table.no_item, table.numbers, table.shown_as)
+    return GuideRows(rows, fades, reserve, shown_as[:-1].tolist(), prepared.family[:-1].tolist())
 
 
 def without_rare_counts(totals: Totals, items: int, settings: Settings) -> Totals:
@@ -114,48 +140,61 @@ def without_rare_counts(totals: Totals, items: int, settings: Settings) -> Total
         kept = with_own_counts_only(head, least) if head.visits >= FEWEST_VISITORS else _NO_COUNTS
         if 0 < kept.recent_writers < FEWEST_VISITORS:
             kept.recent_writers = 0
-        rows[item] = Row(kept, None, phones if phones >= FEWEST_VISITORS else 0)
+        rows[item] = Row(kept, None, phones if phones >= FEWEST_TOUCHES else 0)
     return Totals(items, rows.items())
 
 
-def lone_stops(catalogue: Catalogue, settings: Settings, totals: Totals) -> Iterator[TapBatch]:
-    """A visit of one stop for each item in turn."""
-    heads = (totals.rows[item].head if item in totals.rows else _NO_COUNTS for item in range(len(catalogue)))
-    walks = (Walk.at_end([Stop(item, head)], totals) for item, head in enumerate(heads))
-    return batches(item_table(catalogue), settings, walks, lags=1)
+def lone_stops(ranker: Ranker, totals: Totals, items: Sequence[int]) -> Iterator[TapBatch]:
+    """A visit of one stop for each of these items."""
+    blank = Row(_NO_COUNTS)
+    stops = (Stop(item, totals.rows.get(item, blank).head) for item in items)
+    return ranker.batches((Walk.at_end([stop], totals) for stop in stops), lags=1)
 
 
-def _rows(taps: TapBatch, network: Network) -> Iterator[list[Score]]:
-    table, evidence = taps.table, gather(taps, ROW_LENGTH)
-    items, (latest, earlier) = evidence.items, _scores(evidence, network)
-    reasons = np.where(
-        evidence.reasons == Reason.NOT_SEEN.code, table.reasons(taps.here, items), evidence.reasons
+def _fitted(taps: TapBatch, network: Network) -> tuple[Scored, Ints]:
+    """Lists whose scores are for the step, and the scores for taste."""
+    items, features, ties, _ = describe(taps, ROW_LENGTH)
+    points = network.scores(features, items.shape) * POINTS_PER_LOG_ODDS
+    steps, tastes = (
+        np.rint(each / fade).clip(-TOP_SCORE, TOP_SCORE) for each, fade in zip(points, FADES[0], strict=True)
     )
-    reasons[np.isin(items, table.promoted)] = Reason.PROMOTED.code
+    return Scored(items, steps, *explain(taps, ties, items)), tastes.astype(np.intp)
+
+
+def _in_order(ranker: Ranker, taps: TapBatch) -> tuple[Scored, Ints]:
+    lists = ranker.best(taps, ROW_LENGTH)
+    steps = np.broadcast_to(np.arange(ROW_LENGTH, 0.0, -1), lists.items.shape)
+    return lists._replace(scores=steps), np.zeros(steps.shape, np.intp)
+
+
+def _rows(taps: TapBatch, lists: Scored, tastes: Ints) -> Iterator[list[Score]]:
+    table, family, items = taps.table, taps.prepared.family, lists.items
+    codes = np.where(np.isin(items, table.promoted), Reason.PROMOTED.code, lists.reasons)
     everywhere, nothing = np.ones(len(items), bool), items[:, :0]
     promoted = offers.draw(taps, everywhere, nothing, Reason.PROMOTED).tolist()
     new = offers.draw(taps, offers.is_turn_of_new(taps), nothing, Reason.NEW).tolist()
-    columns = (each.tolist() for each in (items, latest, earlier, reasons))
-    for *entries, promoted_item, new_item in zip(*columns, promoted, new, strict=True):
-        row = {
-            item: Score(item, now, then, REASONS[code])
-            for item, now, then, code in zip(*entries, strict=True)
-        }
-        row.pop(table.no_item, None)
-        best = max([1, *(score.latest for score in row.values())])
-        for item, score, why in ((new_item, best, Reason.NEW), (promoted_item, TOP_SCORE, Reason.PROMOTED)):
-            if item != table.no_item:
-                row[item] = Score(item, score, 0, why)
-        yield sorted(row.values(), key=lambda score: (-score.latest, score.item))
+    whys, is_near_copy = np.array(REASONS, object)[codes], family[items] == family[taps.here, None]
+    columns = items, lists.scores.astype(np.intp), tastes, whys, lists.keywords, is_near_copy
+    for *entries, promoted_item, new_item in zip(
+        *(each.tolist() for each in columns), promoted, new, strict=True
+    ):
+        row = dict(zip(entries[0], map(Score, *entries), strict=True))
+        for item, why in ((new_item, Reason.NEW), (promoted_item, Reason.PROMOTED)):
+            row[item] = row.get(item, Score(item, 0, 0, why))._replace(why=why, keyword=0, is_offered=True)
+        del row[table.no_item]
+        yield list(row.values())
 
 
-def _scores(evidence: features.Evidence, network: Network) -> tuple[Ints, Ints]:
-    chances = network.chances(evidence.features, evidence.items.shape)
-    latest, earlier = (np.ceil(each * TOP_SCORE).astype(np.intp) for each in (blend(chances), chances[0]))
-    # Earlier stops' rows speak for what the visitor has since walked past, so this row must speak against it.
-    is_behind = (evidence.reasons == Reason.SEEN_TOGETHER.code) & (chances[0] < _BEHIND_CHANCE)
-    is_behind &= evidence.features["before_here"] > log_share(np.array(_BEHIND_SHARE))
-    latest[is_behind] = -TOP_SCORE
-    # With nothing known but the catalogue, its own order stands.
-    nearness = np.ceil(evidence.features["nearness"] * 300).astype(np.intp)
-    return np.where(evidence.has_counts, latest, nearness), earlier * evidence.has_counts
+def _reserve(ranker: Ranker, totals: Totals) -> list[Listed]:
+    """The most popular items, and then those at the start of the route."""
+    table = ranker.table
+    [taps] = lone_stops(ranker, totals, [table.no_item])
+    listed = np.flatnonzero(table.listed)
+    by_route = listed[np.argsort(table.route[listed], stable=True)][:_RESERVE_LENGTH]
+    items = dict.fromkeys([*most_popular(taps, _RESERVE_LENGTH)[0].tolist(), *by_route.tolist()])
+    best = [item for item in items if item != table.no_item][:_RESERVE_LENGTH]
+    popular = is_popular(taps, np.array([best], np.intp))[0]
+    return [
+        Listed(item, Reason.POPULAR if is_so else Reason.NOT_SEEN)
+        for item, is_so in zip(best, popular, strict=True)
+    ]

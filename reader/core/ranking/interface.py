@@ -1,7 +1,7 @@
 """What a ranking is: anything that gives items a score."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from math import isfinite
 from numbers import Integral, Real
@@ -11,7 +11,9 @@ import numpy as np
 
 from reader.core.catalogue import Catalogue
 from reader.core.draws import DRAWS, draw
+from reader.core.ranking.evidence import NO_EVIDENCE, Evidence
 from reader.core.ranking.item_table import Floats, Ints, ItemTable
+from reader.core.ranking.prepared import Prepared
 from reader.core.ranking.reasons import Reason
 from reader.core.ranking.tap_batch import TapBatch, Walk
 from reader.core.ranking.totals import Totals
@@ -29,6 +31,7 @@ class Situation(NamedTuple):
     """The reader's snapshot. It has no rows on a reader that remembers nothing."""
     catalogue: Catalogue
     settings: Settings
+    evidence: Evidence = NO_EVIDENCE
 
 
 @runtime_checkable
@@ -45,12 +48,23 @@ class RankingError(TagtrailError):
 
 
 class Scored(NamedTuple):
-    """Each array has a row for each tap."""
+    """Lists. Each array has a row for each tap."""
 
     items: Ints
     scores: Floats
     reasons: Ints
     """Codes of `Reason`."""
+    keywords: Ints
+    """As in a `Recommendation`."""
+
+
+class Candidates(NamedTuple):
+    """For each tap, any items in any order, with `no_item` for none."""
+
+    items: Ints
+    scores: Floats
+    why: Reason | Callable[[Ints], tuple[Ints, Ints]]
+    """One reason for all, or from the items that get listed to their `reasons` and `keywords`."""
 
 
 item_table = lru_cache(maxsize=4)(ItemTable)
@@ -69,16 +83,16 @@ class BatchRanking(ABC):
     """Whether the list is drawn by lot even with no `surprise`."""
 
     @abstractmethod
-    def score_batch(self, taps: TapBatch, top: int) -> Scored:
-        """Any items in any order, and `no_item` for none. NOT_SEEN asks for the catalogue's reason."""
+    def score_batch(self, taps: TapBatch, top: int) -> Candidates: ...
 
     def odds(self, scores: Floats) -> Floats:
         """The weights of a draw by lot."""
         return scores
 
     def scores(self, situation: Situation) -> Mapping[int, float]:
-        stops, totals, catalogue, settings = situation
-        taps = TapBatch(item_table(catalogue), settings, [Walk.at_end(stops, totals)], self.lags)
+        stops, totals, catalogue, settings, evidence = situation
+        prepared = Prepared(item_table(catalogue), evidence)
+        taps = TapBatch(prepared, settings, [Walk.at_end(stops, totals)], self.lags)
         items, scores, _ = self.score_batch(taps, top=3)
         if self.always_draws:
             scores = lottery(taps, items, self.odds(scores))
@@ -101,12 +115,14 @@ class TapByTap(BatchRanking):
             raise RankingError(f"A ranking is an object with a method scores(situation), not {ranking!r}.")
         self._ranking, self._name = ranking, type(ranking).__name__
 
-    def score_batch(self, taps: TapBatch, top: int) -> Scored:
+    def score_batch(self, taps: TapBatch, top: int) -> Candidates:
         table, found = taps.table, []
         for stops, asked, totals in taps.walks:
             totals = totals or Totals(0)
             for place in asked:
-                situation = Situation(stops[: place + 1], totals, table.catalogue, taps.settings)
+                situation = Situation(
+                    stops[: place + 1], totals, table.catalogue, taps.settings, taps.prepared.evidence
+                )
                 found.append(self._checked(self._ranking.scores(situation)))
         items = np.full((len(found), max(map(len, found))), table.no_item)
         scores = np.zeros(items.shape)
@@ -114,7 +130,7 @@ class TapByTap(BatchRanking):
             items[tap, : len(given)], scores[tap, : len(given)] = list(given), list(given.values())
         # A tag may know items that an old pack does not.
         items[(items < 0) | (items > table.no_item)] = table.no_item
-        return Scored(items, scores, np.full(items.shape, Reason.SUGGESTED.code))
+        return Candidates(items, scores, Reason.SUGGESTED)
 
     def odds(self, scores: Floats) -> Floats:
         return np.maximum(scores, 0)

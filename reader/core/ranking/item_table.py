@@ -14,7 +14,11 @@ Bools = NDArray[np.bool_]
 NEIGHBOURS = 16
 UNKNOWN = -1
 _CLOSE_BY = 8
-"""Only so many of the nearest items are said to be close by."""
+"""Only so many of the nearest items are said to be close by, and only within a short walk."""
+_WALK_ON_GLOBE = 500 / 6_371_000
+"""500 m, in radii of the Earth."""
+_WALK_ON_PLAN = 0.3
+"""As a share of the plan, whose scale is unknown."""
 
 
 class ItemTable:
@@ -29,8 +33,9 @@ class ItemTable:
         self.open: Bools = ~np.array(column["closed"], bool)
         self.open[list(catalogue.retired)] = False
         self.cluster = _first_alike(column["cluster"])
-        self.cluster[-1] = UNKNOWN
-        self._unnamed_cluster = column["cluster"].index("")
+        self._has_room = np.array(column["cluster"], bool)
+        # What is published of a closed item has no cluster, and it must still give a list.
+        self.cluster[~self.open & ~self._has_room] = UNKNOWN
         self.has_clusters = bool(self.open.any() and np.ptp(self.cluster[self.open]))
         self.floor = np.where(np.array(column["floor"], bool), _first_alike(column["floor"]), UNKNOWN)
         self.has_floors = len(set(column["floor"]) - {""}) > 1
@@ -43,6 +48,7 @@ class ItemTable:
         self.shown_as: Ints = first_open[self.work]
         """The copy that stands for an item in a list. `no_item` if no copy is open."""
         self.listed: Bools = self.open & (self.shown_as == self.numbers)
+        self.listed_count = int(self.listed.sum())
         self.promoted: Ints = np.unique(self.shown_as[np.array(column["promoted"], bool) & self.open])
         new = np.array(sorted(catalogue.new), np.intp)
         self.new: Ints = new[self.listed[new] & (self.work[new] == new)]
@@ -51,6 +57,8 @@ class ItemTable:
         self.route: Floats = np.where(np.isnan(places), np.nan, np.unique(places, return_inverse=True)[1])
         """Places on the route, renumbered 0, 1, 2 and so on. NaN for an item that is not on it."""
         self._set_points(*(np.array(column[name], float) for name in ("x", "y", "lat", "lon")))
+        is_mapped = self.placed.any() or not np.isnan(places).all()
+        self.has_places = bool(self.has_clusters or self.has_floors or is_mapped)
         route = np.nan_to_num(self.route, nan=UNKNOWN).astype(np.intp)
         groups = (route, self.floor * len(self.numbers) + self.cluster, self.floor, 0 * route)
         self._orders = [self._sorted_by(group) for group in groups if self.listed.any()]
@@ -63,6 +71,7 @@ class ItemTable:
         globe = [np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)]
         self._points = np.where(on_plan, [x, y, 0 * x], globe)
         self.placed: Bools = on_plan | on_globe
+        self._short_walk = np.where(on_plan, _WALK_ON_PLAN, _WALK_ON_GLOBE)
         # Distances mean something only within one map: a floor's plan, or the globe at one floor.
         self._map = 2 * self.floor + on_plan
 
@@ -75,6 +84,16 @@ class ItemTable:
         ours, theirs = self.floor[here], self.floor[there]
         other: Bools = (ours != theirs) & (ours != UNKNOWN) & (theirs != UNKNOWN)
         return other
+
+    def in_same_room(self, here: Ints, there: Ints) -> Bools:
+        """Two floors may each have a "Room 1"."""
+        same: Bools = (self.cluster[here] == self.cluster[there]) & self._has_room[here] & self.has_clusters
+        return same & ~self.on_other_floor(here, there) if self.has_floors else same
+
+    def summed_by_work(self, counts: Floats) -> Floats:
+        """From a count for each item, to the sum over its copies for each listed item, and 0 for the rest."""
+        sums = np.bincount(self.shown_as, counts, len(counts)) if self.has_copies else counts
+        return np.asarray(sums * self.listed, float)
 
     def by_nearness(self, here: Ints, there: Ints, count: int) -> Ints:
         """Where to go with only the catalogue to go by: the best of a row of items for each item `here`.
@@ -137,11 +156,11 @@ class ItemTable:
     def reasons(self, here: Ints, there: Ints) -> Ints:
         """The codes of what the catalogue can say for some items, a row of them for each item `here`."""
         nearest, here = self.neighbours(here)[:, None, :_CLOSE_BY], here[:, None]
-        same_cluster = (self.cluster[there] == self.cluster[here]) & self.has_clusters
+        is_short_walk = self.placed[here].any() and self.distances(here, there) <= self._short_walk[here]
         facts = {
             Reason.ONWARD: self.route[there] > self.route[here],
-            Reason.CLOSE_BY: (there[..., None] == nearest).any(2) & ~np.isnan(self.distances(here, there)),
-            Reason.SAME_CLUSTER: same_cluster & (self.cluster[here] != self._unnamed_cluster),
+            Reason.CLOSE_BY: (there[..., None] == nearest).any(2) & is_short_walk,
+            Reason.SAME_CLUSTER: self.in_same_room(here, there),
             Reason.SAME_FLOOR: (self.floor[there] == self.floor[here])
             & (self.floor[here] != UNKNOWN)
             & self.has_floors,

@@ -1,37 +1,48 @@
-"""A small fixed network, from named features to the chances of going there later, and of going next."""
+"""A small fixed network, from named features to scores."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+import json
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from reader.core.ranking.item_table import Bools, Floats
 
+WEIGHTS_FILE = "weights.json"
+
 
 class Network(NamedTuple):
     """One hidden layer of rectified units."""
 
-    names: Sequence[str]
-    """The features, in the order of the rows of `hidden`."""
-    hidden: Floats
-    hidden_bias: Floats
-    output: Floats
-    output_bias: Floats
+    weights: Mapping[str, Floats]
+    """For each feature, by name: what it adds to each unit."""
+    bias: Floats
+    outputs: Floats
+    """By output and unit."""
 
     @classmethod
-    def from_text(cls, text: str) -> "Network":
-        """Each feature's name and weights, then `bias`, then `later` and `next` with their own bias last."""
-        rows = {name: np.array(numbers, float) / 1000 for name, *numbers in map(str.split, text.split(";"))}
-        bias, outputs = rows.pop("bias"), np.array([rows.pop("later"), rows.pop("next")]).T
-        return cls(list(rows), np.array(list(rows.values())), bias, outputs[:-1], outputs[-1])
+    def from_json(cls, found: Mapping[str, Any]) -> "Network":
+        weights = {name: np.array(row) for name, row in found["features"].items()}
+        return cls(weights, np.array(found["bias"]), np.array(found["outputs"]))
 
-    def chances(self, features: Mapping[str, Floats | Bools], shape: tuple[int, ...]) -> Floats:
-        """The chance of later and that of next, each of this shape."""
-        inputs = np.empty((len(self.names), *shape))
-        for row, name in zip(inputs, self.names, strict=True):
-            row[:] = features[name]
-        inner = self.hidden.T @ inputs.reshape(len(inputs), -1)
-        inner += self.hidden_bias[:, None]
-        logits = self.output.T @ np.maximum(inner, 0, out=inner) + self.output_bias[:, None]
-        found: Floats = 1 / (1 + np.exp(-logits.clip(-30, 30)))
-        return found.reshape(2, *shape)
+    def scores(self, features: Mapping[str, Floats | Bools], shape: tuple[int, ...]) -> Floats:
+        """By output, tap and item."""
+        of_taps = [name for name in self.weights if features[name].shape != shape]
+        of_items = [name for name in self.weights if features[name].shape == shape]
+        units = self._added_by(of_items, features).reshape(*shape, -1)
+        units += (self._added_by(of_taps, features) + self.bias)[:, None] if of_taps else self.bias
+        np.maximum(units, 0, out=units)
+        found: Floats = self.outputs @ units.reshape(-1, len(self.bias)).T
+        return found.reshape(-1, *shape)
+
+    def _added_by(self, names: list[str], features: Mapping[str, Floats | Bools]) -> Floats:
+        values = np.array([features[name].ravel() for name in names], float)
+        return np.asarray(values.T @ np.array([self.weights[name] for name in names]))
+
+
+@cache
+def shipped(name: str) -> Network:
+    """`trail` or `guide`, as benchmarks/train_ranking.py fitted it."""
+    return Network.from_json(json.loads(files(__package__).joinpath(WEIGHTS_FILE).read_bytes())[name])

@@ -25,11 +25,8 @@ def offer(taps: TapBatch, lists: Scored) -> None:
         for why, wanted in ((Reason.PROMOTED, is_promoted.sum(1) == 0), (Reason.NEW, is_turn_of_new(taps))):
             drawn = draw(taps, wanted, lists.items, why)
             found = drawn != table.no_item
-            lists.items[found, -1], lists.scores[found, -1], lists.reasons[found, -1] = (
-                drawn[found],
-                0,
-                why.code,
-            )
+            for column, value in zip(lists, (drawn[found], 0, why.code, 0), strict=True):
+                column[found, -1] = value
 
 
 def is_turn_of_new(taps: TapBatch) -> Bools:

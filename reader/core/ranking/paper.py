@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reader.core.ranking.interface import BatchRanking, Scored
+from reader.core.ranking.interface import BatchRanking, Candidates
 from reader.core.ranking.item_table import Floats, Ints
 from reader.core.ranking.reasons import Reason
 from reader.core.ranking.tap_batch import TapBatch
@@ -20,15 +20,14 @@ class Alg(BatchRanking):
     the tag's ledger, every N_ir takes part, and F_i is the snapshot's (Figure 2).
     """
 
-    def score_batch(self, taps: TapBatch, top: int) -> Scored:
+    def score_batch(self, taps: TapBatch, top: int) -> Candidates:
         own, no_item = taps.readings[:, 0], taps.table.no_item
         items = np.minimum(taps.slots.items[own], no_item).astype(np.intp)
         counts = head_arrays.before(taps.slots.counts[own]).astype(float)
         ratios = _RATIOS[taps.slots.ratio_codes[own]]
         if any(group.totals.ledgers for group in taps.groups):
             items, counts, ratios = _with_ledgers(taps, items, counts, ratios)
-        reasons = np.full(items.shape, Reason.SEEN_TOGETHER.code)
-        return Scored(np.where(counts > 0, items, no_item), (1 + ratios) * counts, reasons)
+        return Candidates(np.where(counts > 0, items, no_item), (1 + ratios) * counts, Reason.SEEN_TOGETHER)
 
     def odds(self, scores: Floats) -> Floats:
         return np.sqrt(scores)

@@ -47,9 +47,9 @@ def steady_touches(touches: Sequence[int]) -> NDArray[np.float32] | None:
 
 def recent_touches(items: int, counts: TouchCounts, shows: Shows) -> NDArray[np.float32] | None:
     """For `Evidence.touches`. None until some item has had FEWEST_TOUCHES."""
-    order = np.lexsort((counts.touches, counts.day, counts.item))
-    item = np.asarray(counts.item, np.intp)[order]
-    day, so_far = (np.asarray(column, float)[order] for column in (counts.day, counts.touches))
+    item, day, so_far = np.asarray(counts.item, np.intp), *np.array([counts.day, counts.touches], float)
+    order = np.lexsort((so_far, day, item))
+    item, day, so_far = item[order], day[order], so_far[order]
     if so_far.max(initial=0) < FEWEST_TOUCHES:
         return None
     # Each reading ends a period, which began at the same item's reading before it.

@@ -1,6 +1,6 @@
 """From scores to lists: the paper's Figure 2, for any ranking."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from reader.core.ranking.interface import BatchRanking, Ranking, Scored, TapByTa
 from reader.core.ranking.item_table import Ints
 from reader.core.ranking.offers import offer
 from reader.core.ranking.paper import Alg, Prob
-from reader.core.ranking.reasons import Reason
+from reader.core.ranking.prepared import Prepared
 from reader.core.ranking.recommendation import NONE, Recommendation, in_words
 from reader.core.ranking.tap_batch import TapBatch, Walk, batches
 from reader.core.ranking.totals import Totals
@@ -19,6 +19,8 @@ from reader.core.settings import Algorithm, Settings
 from reader.core.stop import Stop
 
 RANKINGS: dict[Algorithm, Callable[[], Ranking]] = {"trail": Trail, "alg": Alg, "prob": Prob}
+MOST_NEAR_COPIES = 2
+"""Further near-copies of the item in hand come after all other candidates."""
 
 
 class Ranker:
@@ -31,6 +33,7 @@ class Ranker:
     ) -> None:
         """Without a `ranking`, it is the one that the settings name."""
         self.table, self.settings = item_table(catalogue), settings
+        self.prepared = Prepared(self.table, evidence)
         ranking = RANKINGS[settings.algorithm]() if ranking is None else ranking
         # A user's subclass of one of ours is asked tap by tap if it has scores of its own.
         if not (isinstance(ranking, BatchRanking) and type(ranking).scores is BatchRanking.scores):
@@ -48,18 +51,28 @@ class Ranker:
 
     def rank(self, walks: Iterable[Walk], top: int, *, surprise: bool = False) -> Scored:
         """A list for each tap that is asked about, best first, with NONE once nothing is left to see."""
-        parts = [
-            self._rank(taps, top, surprise)
-            for taps in batches(self.table, self.settings, walks, self._ranking.lags)
-        ]
+        parts = []
+        for taps in self.batches(walks, self._ranking.lags):
+            parts.append(lists := self.best(taps, top, surprise))
+            offer(taps, lists)
+            lists.items[lists.items == self.table.no_item] = NONE
         if len(parts) == 1:
             return parts[0]
-        empty = Scored(np.empty((0, top), np.intp), np.empty((0, top)), np.empty((0, top), np.intp))
-        return Scored(*map(np.concatenate, zip(empty, *parts, strict=True)))
+        nothing = np.empty((0, top), np.intp)
+        return Scored(
+            *map(
+                np.concatenate,
+                zip(Scored(nothing, nothing.astype(float), nothing, nothing), *parts, strict=True),
+            )
+        )
 
-    def _rank(self, taps: TapBatch, top: int, surprise: bool) -> Scored:
+    def batches(self, walks: Iterable[Walk], lags: int) -> Iterator[TapBatch]:
+        return batches(self.prepared, self.settings, walks, lags)
+
+    def best(self, taps: TapBatch, top: int, surprise: bool = False) -> Scored:
+        """Full lists, before any promoted or new item is offered."""
         ranking, no_item = self._ranking, self.table.no_item
-        items, scores, reasons = ranking.score_batch(taps, top)
+        items, scores, why = ranking.score_batch(taps, top)
         # Rounding hides the last bits, which may differ with the size of a batch.
         scores = scores if self.needs_fresh_totals else scores.round(6)
         keys = lottery(taps, items, ranking.odds(scores)) if surprise or ranking.always_draws else scores
@@ -67,20 +80,28 @@ class Ranker:
         order = np.argsort(np.where(items == no_item, np.inf, -keys), stable=True)
         if self.table.has_copies:
             items, order = self._best_copies(items, order)
+        if isinstance(ranking, Trail):
+            order = self._few_near_copies(taps, items, order)
         chosen, size = (np.arange(len(items))[:, None], order[:, :top]), (len(items), top)
-        lists = Scored(np.full(size, no_item), np.zeros(size), np.zeros(size, np.intp))
-        for column, values in zip(lists, (items, scores, reasons), strict=True):
-            column[:, : order.shape[1]] = values[chosen]
-        is_empty = lists.items == no_item
-        lists.scores[is_empty], lists.reasons[is_empty] = 0, Reason.NOT_SEEN.code
+        listed, listed_scores = np.full(size, no_item), np.zeros(size)
+        listed[:, : order.shape[1]], listed_scores[:, : order.shape[1]] = items[chosen], scores[chosen]
+        is_empty = listed == no_item
+        listed_scores[is_empty] = 0
         if is_empty.any():
-            self._fill(taps, lists.items)
-        unexplained = lists.reasons == Reason.NOT_SEEN.code
-        if unexplained.any():
-            lists.reasons[unexplained] = self.table.reasons(taps.here, lists.items)[unexplained]
-        offer(taps, lists)
-        lists.items[lists.items == no_item] = NONE
-        return lists
+            self._fill(taps, listed)
+        if callable(why):
+            return Scored(listed, listed_scores, *why(listed))
+        reasons = np.where(is_empty, self.table.reasons(taps.here, listed), why.code)
+        return Scored(listed, listed_scores, reasons, np.zeros(size, np.intp))
+
+    def _few_near_copies(self, taps: TapBatch, items: Ints, order: Ints) -> Ints:
+        ranked, family = np.take_along_axis(items, order, 1), self.prepared.family
+        is_copy = family[ranked] == family[taps.here, None]
+        too_many = is_copy & (is_copy.cumsum(1) > MOST_NEAR_COPIES)
+        if not too_many.any():
+            return order
+        tiers = np.where(ranked == self.table.no_item, 2, too_many)
+        return np.take_along_axis(order, np.argsort(tiers, stable=True), 1)
 
     def _best_copies(self, items: Ints, order: Ints) -> tuple[Ints, Ints]:
         """The same, with only the best copy of each work left in a tap's row."""

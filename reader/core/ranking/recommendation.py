@@ -21,12 +21,14 @@ class Recommendation(NamedTuple):
 
 
 def in_words(
-    catalogue: Catalogue, items: list[int], scores: list[float], reasons: list[int]
+    catalogue: Catalogue, items: list[int], scores: list[float], reasons: list[int], keywords: list[int]
 ) -> list[Recommendation]:
     """One list of a ranking."""
     found = []
-    for number, score, code in zip(items, scores, reasons, strict=True):
+    for number, score, code, keyword in zip(items, scores, reasons, keywords, strict=True):
         if number != NONE:
             item, why = catalogue.items[number], REASONS[code]
-            found.append(Recommendation(item.id, item.name, score, why.in_english(item), why))
+            found.append(
+                Recommendation(item.id, item.name, score, why.in_english(item, keyword), why, keyword)
+            )
     return found

@@ -1,32 +1,39 @@
-"""The few items worth scoring at a tap: the heaviest on the last tags read, the most popular, the nearest.
+"""The few items worth scoring at a tap.
 
-Sorting does all the grouping and choosing, on whole numbers that pack two or three fields. The field in the
-highest bits decides the order, and the others ride along. Whole numbers also add up alike in any batch.
+Several sources each put the unseen items in an order: the ties of each of the latest stops, popularity,
+nearness, and the catalogue's own order. A source gives most votes to its first item and ever fewer to the
+rest. The items with most votes are the shortlist. Votes are whole numbers, which add up alike in any batch.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from reader.core.ranking.item_table import NEIGHBOURS, Floats, Ints
-from reader.core.ranking.pair_counts import Channel, PairCounts
+from reader.core.ranking.item_table import Floats, Ints
+from reader.core.ranking.lookup import Lookup
 from reader.core.ranking.tap_batch import TapBatch
+from reader.core.ranking.ties import Channel, Ties
 from reader.core.ranking.totals import Facts
 
 BACKWARD = 0.4
 """What a visitor who came from an item says about going there, beside one who went."""
-POPULAR = 12
-_FIELD_BITS, _FIELD = 16, 0xFFFF
-"""An item number or a weight."""
-_ALL_VISITORS = 2048
-"""The weight of a share of 1. With the sources below, an item's total stays within its field."""
-_LEAST_WEIGHT = 24
-"""Puts any item that has a count ahead of those that are only near or popular."""
-_SURE_PLACE = 16_000
-# For each of the latest stops: how many of its heaviest items take part, in shortlists, and their weight.
-_SOURCES = ((1.0, 1.0), (0.7, 0.625), (0.5, 0.375), (0.3, 0.25), (0.3, 0.125))
-_NEAR_WEIGHTS = np.arange(NEIGHBOURS, 0, -1) + _SURE_PLACE * (np.arange(NEIGHBOURS) < 3)
-_POPULAR_WEIGHTS = 2 * np.arange(POPULAR, 0, -1) + _SURE_PLACE * (np.arange(POPULAR) < 4)
+_STRENGTHS = {
+    Channel.AFTER: 1.0,
+    Channel.STRAIGHT_AFTER: 2.0,
+    Channel.BEFORE: BACKWARD,
+    Channel.JUST_BEFORE: BACKWARD,
+    Channel.LEARNT: 0.7,
+    Channel.LEARNT_STRAIGHT: 2.0,
+    Channel.WORDS: 0.3,
+    Channel.LABELS: 0.15,
+}
+"""What each figure adds to the strength of a tie, by which a stop orders its ties."""
+_STRENGTH_STEPS, _STRONGEST = 100_000, 10.0
+# The votes of each source. An item gets them divided by its place in the source's order, plus _SECOND_CHANCE.
+_HERE_VOTES, _POPULAR_VOTES, _NEAR_VOTES, _ORDER_VOTES = 15_000, 10_000, 8_000, 3_000
+_EARLIER_VOTES = (6_000, 4_000, 3_000, 3_000, 3_000, 3_000)
+_SECOND_CHANCE = 3
+_ITEMS_OF_AN_EARLIER_STOP = 10
 _PRIOR_PACE = 3
 
 
@@ -35,84 +42,74 @@ class Shortlist(NamedTuple):
 
     items: Ints
     neighbours: Ints
-    popular: Ints
-    """The most popular items that the visitor has not seen, in order."""
 
 
-def shortlist(taps: TapBatch, counts: PairCounts, size: int) -> Shortlist:
-    neighbours, popular = taps.table.neighbours(taps.here), _popular(taps)
-    near = _NEAR_WEIGHTS.take(np.maximum(taps.allowed(neighbours).cumsum(1) - 1, 0))
-    heavy, weights = _heaviest(taps, counts, size)
-    items = np.concatenate([heavy, neighbours, popular], 1)
-    weights = np.concatenate([weights, near, np.broadcast_to(_POPULAR_WEIGHTS, popular.shape)], 1)
-    return Shortlist(_largest_sums(taps, items, weights, size), neighbours, popular)
-
-
-def _heaviest(taps: TapBatch, counts: PairCounts, size: int) -> tuple[Ints, Ints]:
-    """For each tap, the items that each of its latest readings says most for, and their weights."""
-    readings, items, values = counts.merged
-    shares = values[Channel.AFTER] + values[Channel.STRAIGHT_AFTER]
-    shares += BACKWARD * (values[Channel.BEFORE] + values[Channel.JUST_BEFORE])
-    weights = (np.minimum(shares, 3) * _ALL_VISITORS).astype(np.intp) + _LEAST_WEIGHT
-    # By reading, then weight, then item. So each reading's heaviest items end its run.
-    keys = ((readings << _FIELD_BITS | weights) << _FIELD_BITS | items)[
-        taps.allowed_when_read(readings, items)
-    ]
-    keys.sort()
-    bounds = keys.searchsorted(np.arange(len(taps.heads) + 1) << 2 * _FIELD_BITS)
-    places = bounds[1:, None] - np.arange(1, size + len(_SOURCES))
-    best = np.append(keys, taps.table.no_item).take(np.where(places >= bounds[:-1, None], places, -1))
-    parts = []
-    for lag, (share, fade) in enumerate(_SOURCES[: taps.readings.shape[1]]):
+def shortlist(taps: TapBatch, ties: Ties, size: int) -> Shortlist:
+    table, neighbours = taps.table, taps.table.neighbours(taps.here)
+    strongest = _strongest(taps, ties, size)
+    sources = [(strongest[taps.readings[:, 0]], _HERE_VOTES), (most_popular(taps, size), _POPULAR_VOTES)]
+    onward = taps.prepared.past_near_copies[taps.here]
+    beside = np.stack([onward, taps.here - 1, onward + 1, taps.here - 2], 1).clip(-1, table.no_item)
+    # In a catalogue with no order, these only fill the places that nothing else wants.
+    near_votes, order_votes = (_NEAR_VOTES, _ORDER_VOTES) if taps.prepared.has_order else (1, 1)
+    sources += [(neighbours, near_votes), (table.shown_as[beside], order_votes)]
+    for lag, votes in zip(range(1, taps.readings.shape[1]), _EARLIER_VOTES, strict=False):
         # The visitor has seen up to `lag` of these since, and they must not take up places.
-        wanted = int(share * size)
-        found = best[:, : wanted + lag][taps.readings[:, lag]]
-        allowed = taps.allowed(found & _FIELD) & taps.is_read[:, lag, None]
-        faded = ((found >> _FIELD_BITS & _FIELD) * fade).astype(np.intp)
-        parts.append((found & _FIELD, faded * (allowed & (allowed.cumsum(1) <= wanted))))
-    all_items, all_weights = (np.concatenate(each, 1) for each in zip(*parts, strict=True))
-    return all_items, all_weights
+        items = strongest[taps.readings[:, lag], : _ITEMS_OF_AN_EARLIER_STOP + lag]
+        is_taken = (taps.allowed(items).cumsum(1) <= _ITEMS_OF_AN_EARLIER_STOP) & taps.is_read[:, lag, None]
+        sources.append((np.where(is_taken, items, table.no_item), votes))
+    return Shortlist(_most_voted(taps, sources, size), neighbours)
 
 
-def popularity(facts: Facts) -> Floats:
-    """It takes both many visitors over a tag's life and some of late."""
-    return (facts.visits + facts.phones) * (facts.pace + _PRIOR_PACE)
+def _strongest(taps: TapBatch, ties: Ties, size: int) -> Ints:
+    """For each reading, the items with the strongest ties to it that were still unseen then."""
+    strength = sum(ties.values[channel] * worth for channel, worth in _STRENGTHS.items())
+    weakness = (_STRENGTH_STEPS * (1 - np.take(strength, ties.ties) / _STRONGEST)).astype(np.intp).clip(0)
+    # Sorting one number is many times quicker than sorting by three.
+    shape = len(taps.heads), _STRENGTH_STEPS + 1, len(taps.table.numbers)
+    keys = np.ravel_multi_index((ties.readings, weakness, ties.items), shape)
+    keys = np.sort(keys[taps.allowed_when_read(ties.readings, ties.items)])
+    bounds = keys.searchsorted(np.arange(shape[0] + 1) * shape[1] * shape[2])
+    places = bounds[:-1, None] + np.arange(size)
+    keys = np.append(keys, taps.table.no_item)
+    return np.asarray(keys.take(np.where(places < bounds[1:, None], places, -1)) % shape[2])
 
 
-def _popular(taps: TapBatch) -> Ints:
-    table = taps.table
-    found = np.full((len(taps.here), POPULAR), table.no_item)
-    for totals, span, *_ in taps.groups:
-        values = popularity(Facts(*totals.facts))
-        if table.has_copies or not table.listed[:-1].all():
-            values = np.bincount(table.shown_as, values, len(values)).astype(float)
-        # By popularity, then by item with the lowest number winning.
-        keys = values[:-1].astype(np.intp) << _FIELD_BITS | _FIELD - table.numbers[:-1]
-        wanted = POPULAR + int(taps.depth[span].max(initial=0)) + 1
-        if wanted < len(keys) and not taps.settings.same_cluster:
-            keys = np.partition(keys, -wanted)[-wanted:]
-        ranked = _FIELD - (np.sort(keys[keys > _FIELD])[::-1] & _FIELD)
-        allowed = taps.allowed(ranked[None], span)
+def lent_visits(facts: Facts) -> Floats:
+    """Visitors with lent devices. It takes both many over a tag's life and some of late."""
+    return np.sqrt(facts.visits * np.minimum(facts.pace + _PRIOR_PACE, facts.visits))
+
+
+def most_popular(taps: TapBatch, size: int) -> Ints:
+    """For each tap, the unseen items that most people touch, use or tap, in order."""
+    table, prepared = taps.table, taps.prepared.touches + taps.prepared.uses
+    found = np.full((len(taps.here), size), table.no_item)
+    for totals, span in taps.snapshots():
+        counts = prepared + table.summed_by_work(lent_visits(Facts(*totals.facts))) if totals else prepared
+        # Enough of the best to leave some when all that the visitor has seen are among them.
+        wanted = size + int(taps.depth[span].max(initial=0)) + 1
+        is_many = wanted < len(counts) and not taps.settings.same_cluster
+        least = np.partition(counts, -wanted)[-wanted] if is_many else 0
+        best = np.append(np.flatnonzero(counts > least), np.flatnonzero(counts == (least or -1))[:wanted])
+        best = best[np.argsort(-counts[best], stable=True)]
+        allowed = taps.allowed(best[None], span)
         places = allowed.cumsum(1)
-        rows, columns = np.nonzero(allowed & (places <= POPULAR))
-        found[span][rows, places[rows, columns] - 1] = ranked[columns]
+        rows, columns = np.nonzero(allowed & (places <= size))
+        found[span][rows, places[rows, columns] - 1] = best[columns]
     return found
 
 
-def _largest_sums(taps: TapBatch, items: Ints, weights: Ints, size: int) -> Ints:
-    """For each tap, the allowed items whose weights add up to most."""
-    # By item, then weight. The last of each item's run gets the run's total.
-    keys = (items << _FIELD_BITS | weights).astype(np.uint32)
-    keys.sort()
-    items, running = (keys >> _FIELD_BITS).astype(np.intp), (keys & _FIELD).cumsum(dtype=np.intp)
-    is_last = np.ones(keys.shape, bool)
-    np.not_equal(items[:, 1:], items[:, :-1], out=is_last[:, :-1])
-    ends, sums = np.flatnonzero(is_last), np.zeros(keys.size, np.intp)
-    sums[ends] = np.diff(running.take(ends), prepend=0)
-    # By total, then by item with the lowest number winning.
-    ranked = (sums.reshape(keys.shape) * taps.allowed(items) << _FIELD_BITS | _FIELD - items).astype(
-        np.uint32
-    )
-    ranked.sort()
-    best = ranked[:, : -size - 1 : -1].astype(np.intp)
-    return np.where(best > _FIELD, _FIELD - (best & _FIELD), taps.table.no_item)
+def _most_voted(taps: TapBatch, sources: list[tuple[Ints, int]], size: int) -> Ints:
+    items = np.concatenate([order for order, _ in sources], 1)
+    widths, allowed = np.array([order.shape[1] for order, _ in sources]), taps.allowed(items)
+    so_far = np.pad(allowed, ((0, 0), (1, 0))).cumsum(1)
+    places = so_far[:, :-1] - so_far[:, widths.cumsum() - widths].repeat(widths, 1)
+    votes = np.repeat([votes for _, votes in sources], widths) / (places + _SECOND_CHANCE)
+    # All of an item's votes go to the first place at which its tap has it.
+    stride, numbers = len(taps.table.numbers), np.arange(items.size)
+    cells = (np.arange(len(items))[:, None] * stride + items).ravel()
+    firsts = Lookup(len(items) * stride, cells, numbers, items.size)[cells]
+    sums = np.bincount(firsts, (np.ceil(votes) * allowed).ravel(), items.size).reshape(items.shape)
+    # By votes, and then with the lowest number first.
+    keys = np.sort(items - sums.astype(np.intp) * stride)[:, :size]
+    return np.where(keys < 0, keys % stride, taps.table.no_item)

@@ -2,6 +2,24 @@
 
 Ranking never changes a count, so any number of taps, of any number of visits, can be ranked in one go.
 A reader ranks a batch of one.
+
+Three things are numbered from 0 through the whole batch:
+
+    a stop      each stop of each walk, one walk after another. Its number serves as its time.
+    a tap       a stop that wants a list.
+    a reading   a stop whose head some tap needs: the tap's own, or a first visit shortly before it.
+
+A *lag* counts back from a tap: 0 is the tag in hand, and 1 is the latest new item before it. Take two walks,
+A B C and D E, with lists wanted at C, D and E, and two lags:
+
+    stop        0  1  2  3  4          tap   here   depth   readings   is_read
+    item        A  B  C  D  E          0     C      2       1 0        yes yes
+    reading     -  0  1  2  3          1     D      0       2 2        yes no
+    tap         -  -  0  1  2          2     E      1       3 2        yes yes
+
+What is worked out once for a reading thus serves every tap that looks back at it. A lag from before the walk
+began repeats the tap's own reading, so that it can be looked up like any other, and `is_read` masks it.
+Arrays of items have a row for each tap, and short rows are filled up with `table.no_item`.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,8 +29,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reader.core.ranking.item_table import UNKNOWN, Bools, Floats, Ints, ItemTable
+from reader.core.ranking.item_table import UNKNOWN, Bools, Floats, Ints
 from reader.core.ranking.lookup import Lookup
+from reader.core.ranking.prepared import Prepared
 from reader.core.ranking.totals import Facts, Totals
 from reader.core.settings import Settings
 from reader.core.stop import Stop
@@ -53,10 +72,9 @@ class Group(NamedTuple):
 
 
 class TapBatch:
-    """A *reading* is one head as one visitor found it. A tap is ranked from up to `lags` of them."""
-
-    def __init__(self, table: ItemTable, settings: Settings, walks: Sequence[Walk], lags: int) -> None:
-        self.table, self.settings, self.walks = table, settings, walks
+    def __init__(self, prepared: Prepared, settings: Settings, walks: Sequence[Walk], lags: int) -> None:
+        table = self.table = prepared.table
+        self.prepared, self.settings, self.walks = prepared, settings, walks
         stops = list(chain.from_iterable(walk.stops for walk in walks))
         numbers = np.array([stop.item for stop in stops], np.intp)
         items, every = np.minimum(numbers, table.no_item), np.arange(len(stops))
@@ -123,20 +141,28 @@ class TapBatch:
             found[:, start:stop] = group.totals.facts.take(items[start:stop], 1)
         return Facts(*found)
 
-    def facts_of_the_rest(self) -> Facts:
-        """For each tap, as a column: the snapshot's facts, summed over the items that are not yet seen."""
+    def snapshots(self) -> Iterator[tuple[Totals | None, slice]]:
+        """All the taps, in runs that share a snapshot or have none."""
+        start = 0
+        for totals, taps, *_ in self.groups:
+            if start < taps.start:
+                yield None, slice(start, taps.start)
+            yield totals, taps
+            start = taps.stop
+        if start < len(self.here):
+            yield None, slice(start, len(self.here))
+
+    def visits_to_the_rest(self) -> Floats:
+        """For each tap, as a column: the visits that its snapshot has for all the items not yet seen."""
         items, offsets = self._stop_items, self._stop_offsets
-        whole, seen = (np.zeros((len(Facts._fields), size)) for size in (len(self.here), len(items) + 1))
+        whole, by_stop = np.zeros((len(self.here), 1)), np.zeros(len(items))
         for totals, taps, _, stops in self.groups:
-            whole[:, taps] = totals.facts.sum(1, keepdims=True)
-            seen[:, 1:][:, stops] = totals.facts.take(items[stops], 1)
-        is_first = np.zeros(len(items) + 1, bool)
-        is_first[np.unique(offsets + items, return_index=True)[1] + 1] = True
-        running = (seen * is_first).cumsum(1)
-        starts = offsets.searchsorted(self._tap_offsets)
-        return Facts(
-            *np.maximum(whole[..., None] - (running[:, self._tap_times + 1] - running[:, starts]), 0)
-        )
+            visits = Facts(*totals.facts).visits
+            whole[taps], by_stop[stops] = visits.sum(), visits[items[stops]]
+        firsts = np.unique(offsets + items, return_index=True)[1]
+        seen_before = np.bincount(firsts + 1, by_stop[firsts], len(items) + 1).cumsum()
+        walk_began = offsets.searchsorted(self._tap_offsets)
+        return np.asarray(whole - (seen_before[self._tap_times + 1] - seen_before[walk_began]))
 
     def allowed(self, items: Ints, taps: slice | Ints = slice(None)) -> Bools:
         """Which of some items, a row of them for each tap, may be recommended."""
@@ -158,7 +184,7 @@ class TapBatch:
         return unseen
 
 
-def batches(table: ItemTable, settings: Settings, walks: Iterable[Walk], lags: int) -> Iterator[TapBatch]:
+def batches(prepared: Prepared, settings: Settings, walks: Iterable[Walk], lags: int) -> Iterator[TapBatch]:
     """The taps that are asked about, in order. A long walk is spread over several batches."""
     batch, size = [], 0
     for stops, asked, totals in walks:
@@ -167,7 +193,7 @@ def batches(table: ItemTable, settings: Settings, walks: Iterable[Walk], lags: i
             batch.append(Walk(stops[: piece.stop], piece, totals))
             size += len(piece)
             if size >= _BATCH_TAPS:
-                yield TapBatch(table, settings, batch, lags)
+                yield TapBatch(prepared, settings, batch, lags)
                 batch, size = [], 0
     if batch:
-        yield TapBatch(table, settings, batch, lags)
+        yield TapBatch(prepared, settings, batch, lags)

@@ -1,17 +1,20 @@
 from random import Random
 
+import numpy as np
 import pytest
 
 from emulator import demo_venue
 from emulator.bare_heads import BareHeads
 from reader import Reason, Venue
 from reader.core.catalogue import Catalogue, Item
-from reader.core.ranking.guide_rows import TOP_SCORE, GuideRows, Score, add_rows, guide_rows
+from reader.core.ranking.evidence import Evidence
+from reader.core.ranking.guide_rows import TOP_SCORE, GuideRows, Listed, Score, add_rows, guide_rows
+from reader.core.ranking.popularity import steady_touches
 from reader.core.ranking.totals import Row, Totals
 from reader.core.settings import Settings
 from tagformat.chips import CHIPS
-from tagformat.head import Head
-from tagformat.layout import Shape
+from tests.support.rows import random_rows
+from tools.studies.evaluation.guides import Phones
 
 
 def items(count, **columns):
@@ -24,20 +27,38 @@ def built(catalogue, visits=(), settings=None):
     for visit in visits:
         tags.walk(visit)
     rows = ((item, Row(head)) for item, head in tags.heads.items())
-    return guide_rows(venue.catalogue, venue.settings, Totals(len(catalogue), rows))
+    catalogue = Catalogue(catalogue, never_open=())
+    return guide_rows(catalogue, venue.settings, Totals(len(catalogue), rows))
+
+
+def listed(guide, stops, top=3):
+    return [(item, why) for item, why, _ in add_rows(guide, stops, top)]
 
 
 def test_the_sum_with_its_ties_returns_copies_and_reserve():
     rows = [[] for _ in range(9)]
-    rows[0] = [Score(2, 1, 8, Reason.NEXT), Score(3, 9, 9, Reason.NEXT), Score(6, 50, 50, Reason.NEXT)]
-    rows[1] = [Score(4, 4, 0, Reason.LATER), Score(3, -9, 0, Reason.SEEN_TOGETHER)]
-    guide = GuideRows(rows, (10, 5), [(1, Reason.POPULAR), (4, Reason.POPULAR), (8, Reason.NOT_SEEN)], {7: 6})
-    assert add_rows(guide, [7, 0, 1], 5) == [
+    rows[0] = [Score(2, 1, 8, Reason.NEXT), Score(3, 9, 9, Reason.SAME_MAKER), Score(6, 50, 50, Reason.NEXT)]
+    rows[1] = [Score(4, 4, 0, Reason.LATER), Score(3, -9, 0, Reason.CLOSE_BY)]
+    reserve = [Listed(1, Reason.POPULAR), Listed(4, Reason.POPULAR), Listed(8, Reason.NOT_SEEN)]
+    guide = GuideRows(rows, ((10, 0), (0, 5)), reserve, [0, 1, 2, 3, 4, 5, 6, 6, 8], range(9))
+    assert listed(guide, [7, 0, 1], 5) == [
         (2, Reason.EARLIER_STOPS),
         (4, Reason.LATER),
+        (3, Reason.SAME_MAKER),
         (8, Reason.NOT_SEEN),
     ]
-    assert add_rows(guide, [0, 1, 0], 2) == [(6, Reason.NEXT), (3, Reason.NEXT)]
+    assert listed(guide, [0, 1, 0], 2) == [(6, Reason.NEXT), (3, Reason.SAME_MAKER)]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_evaluate_adds_rows_as_the_page_does(seed):
+    rng = Random(seed)
+    guide = random_rows(rng, 70, list(Reason))
+    for visit in (rng.sample(range(70), length) for length in (1, 2, 9, 70)):
+        expected = [[each.item for each in add_rows(guide, visit[:end], 4)] for end in range(1, len(visit))]
+        assert Phones(guide).lists(np.array(visit), 4).tolist() == [
+            (each + [-1] * 4)[:4] for each in expected
+        ]
 
 
 def test_two_visitors_leave_no_trace():
@@ -52,16 +73,34 @@ def test_a_path_that_two_took_between_busy_items_leaves_no_trace():
 
 def test_with_no_counts_it_goes_by_the_catalogue():
     floors = built(items(30, floor=lambda n: str(n % 3)))
-    assert add_rows(floors, [9, 4]) == [(n, Reason.SAME_FLOOR) for n in (7, 10, 13)]
+    assert listed(floors, [9, 4]) == [(n, Reason.SAME_FLOOR) for n in (7, 10, 13)]
     route = built(items(30, route=lambda n: -n))
-    assert add_rows(route, [25, 20]) == [(n, Reason.ONWARD) for n in (19, 18, 17)]
+    assert listed(route, [25, 20]) == [(n, Reason.ONWARD) for n in (19, 18, 17)]
+
+
+def with_touches(touches):
+    return guide_rows(Catalogue(items(50)), Settings(), Totals(50), Evidence(touches=steady_touches(touches)))
 
 
 def test_phones_alone_make_an_item_popular():
-    phones = {n: 900 if n == 33 else 20 for n in range(50)}
-    totals = Totals(50, ((n, Row(Head(Shape(28, 2)), None, count)) for n, count in phones.items()))
-    guide = guide_rows(Catalogue(items(50)), Settings(), totals)
-    assert (33, Reason.POPULAR) in add_rows(guide, [4]) and guide.reserve[0] == (33, Reason.POPULAR)
+    guide = with_touches([900 if n == 33 else 20 for n in range(50)])
+    assert (33, Reason.POPULAR) in listed(guide, [4])
+    assert [each.item for each in guide.reserve if each.why is Reason.POPULAR] == [33]
+
+
+def test_one_phone_that_touches_a_few_items_again_and_again_leaves_no_trace():
+    assert with_touches([19 * (n in (3, 8, 20)) for n in range(50)]) == with_touches([0] * 50)
+    busy = [500, 300, *[0] * 42]
+    assert with_touches([*busy, 9, 9, 9, 0, 0, 0]) == with_touches([*busy, 0, 0, 0, 9, 9, 9])
+
+
+def test_a_ranking_of_ones_own_reaches_the_rows():
+    class Tenth:
+        def scores(self, situation):
+            return {(situation.stops[-1].item + 10) % 30: 1.0}
+
+    guide = guide_rows(Catalogue(items(30)), Settings(), Totals(30), ranking=Tenth())
+    assert listed(guide, [0, 4], 2) == [(14, Reason.SUGGESTED), (5, Reason.NOT_SEEN)]
 
 
 def test_on_a_one_way_walk_nothing_behind_is_listed():
@@ -69,7 +108,7 @@ def test_on_a_one_way_walk_nothing_behind_is_listed():
     order = chance.sample(range(20), 20)
     guide = built(items(20), [[n for n in order if chance.random() < 0.6] for _ in range(200)])
     for place in range(4, 15):
-        found = add_rows(guide, [order[place - 4], order[place - 2], order[place]])
+        found = listed(guide, [order[place - 4], order[place - 2], order[place]])
         assert all(order.index(item) > place for item, _ in found)
 
 
@@ -81,7 +120,7 @@ def test_rows_heed_the_staffs_columns(same_cluster):
     ]
     guide = built(catalogue, demo_venue.visits(80, 0), Settings(same_cluster=same_cluster))
     assert all(abs(value) <= TOP_SCORE for row in guide.rows for score in row for value in score[1:3])
-    assert add_rows(guide, [3])[0] == (2, Reason.PROMOTED) and len(add_rows(guide, [5], 2)) == 2
-    listed = [item for item, _ in add_rows(guide, [1, 20, 3], 30)]
-    assert not {0, 1, 3, 5, 20} & set(listed)
-    assert same_cluster == all(catalogue[item].cluster == catalogue[3].cluster for item in listed)
+    assert listed(guide, [3])[0] == (2, Reason.PROMOTED) and len(add_rows(guide, [5], 2)) == 2
+    found = [item for item, _ in listed(guide, [1, 20, 3], 30)]
+    assert not {0, 1, 3, 5, 20} & set(found)
+    assert same_cluster == all(catalogue[item].cluster == catalogue[3].cluster for item in found)

@@ -57,11 +57,12 @@ def test_it_learns_a_planted_route_from_a_few_who_walk_it_backwards():
         assert (best.item, best.why) == (str(there), Reason.NEXT)
 
 
-@pytest.mark.parametrize(("walkers", "why"), [(1, Reason.LATER), (2, Reason.LATER), (3, Reason.NEXT)])
-def test_often_is_said_of_three_visitors_or_more(walkers, why):
+@pytest.mark.parametrize("walkers", [1, 2, 3])
+def test_visitors_are_spoken_of_only_from_three_on(walkers):
     world = World()
     list(replay(world.tags, [[4, 17]] * walkers + [[17, 4]]))
-    assert {found.item: found.why for found in world.tap(4, History()).recommendations}["17"] is why
+    why = {found.item: found.why for found in world.tap(4, History(), 19).recommendations}["17"]
+    assert why is Reason.NEXT if walkers == 3 else why.from_catalogue
 
 
 def test_a_tag_with_no_counts_falls_back_on_the_catalogue_and_says_so():

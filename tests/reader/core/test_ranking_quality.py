@@ -9,8 +9,7 @@ from emulator import demo_venue
 from emulator.bare_heads import BareHeads
 from reader import Venue
 from reader.core.catalogue import Item
-from reader.core.ranking import weights
-from reader.core.ranking.network import Network
+from reader.core.ranking.network import shipped
 from reader.core.ranking.trail import Trail
 from tagformat.chips import CHIPS
 from tools.studies.evaluation.contenders import Lent, OwnPhones, on_tags, tuned
@@ -46,16 +45,20 @@ LEAST = {
 }
 
 
-def without_hidden_weights(text):
-    network = Network.from_text(text)
-    return network._replace(hidden=np.zeros_like(network.hidden))
+def without_weights(name):
+    network = shipped(name)
+    return network._replace(outputs=np.zeros_like(network.outputs))
 
 
 def precision_over_best_rival(invent, trail=None, guide=None):
     items, visits = invent()
     venue = Venue.create(items, CHIPS["ntag216"])
     trial = Trial(venue.catalogue, visits)
-    contenders = {"lent": Lent(10, Trail(trail)), "alone": Lent(0, Trail(trail)), "guide": OwnPhones(guide)}
+    contenders = {
+        "lent": Lent(10, Trail(trail)),
+        "alone": Lent(0, Trail(trail)),
+        "guide": OwnPhones(network=guide),
+    }
     results = on_tags(trial, BareHeads.of(venue), contenders)
     for name in ("rnd", *CENTRAL):
         results |= tuned(trial, name, RIVALS[name])
@@ -72,5 +75,5 @@ def test_the_weights_come_near_a_central_server(invent):
 
 @pytest.mark.parametrize("invent", [museum, corridor])
 def test_zeroed_weights_do_not(invent):
-    found = precision_over_best_rival(invent, *map(without_hidden_weights, (weights.TRAIL, weights.GUIDE)))
+    found = precision_over_best_rival(invent, *map(without_weights, ("trail", "guide")))
     assert all(found[name] < least for name, least in LEAST[invent].items()), found

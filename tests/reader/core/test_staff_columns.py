@@ -34,6 +34,16 @@ def test_only_the_same_floor_is_ever_close_by():
     assert first_list(world, 0) == [(1, Reason.CLOSE_BY), (2, Reason.NOT_SEEN), (3, Reason.NOT_SEEN)]
 
 
+def test_only_a_short_walk_is_close_by():
+    world = World(items=items(3, lat=lambda n: (51.501, 51.503, 50.7)[n], lon=lambda n: -1.2))
+    assert first_list(world, 0) == [(1, Reason.CLOSE_BY), (2, Reason.NOT_SEEN)]
+
+
+def test_another_floors_room_of_the_same_name_is_not_the_same_room():
+    world = World(items=items(4, floor=lambda n: "1122"[n], cluster=lambda n: f"Room {'1112'[n]}"))
+    assert first_list(world, 0) == [(1, Reason.SAME_CLUSTER), (2, Reason.NOT_SEEN), (3, Reason.NOT_SEEN)]
+
+
 def test_first_lists_go_onward_along_the_route():
     places = Random(0).sample(range(40), 40)
     world = World(items=items(40, route=lambda n: places[n] * 2.5, floor=lambda n: str(n % 2)))

@@ -31,6 +31,8 @@ def rehearsed(museum, visitors, route=("i0", "i9", "i5")):
     """A backup of the rehearsal's tags, after these visitors."""
     rows = [(f"v{visitor}", item) for visitor in visitors for item in route]
     run("replay", museum, write_table(museum.with_name("visits.csv"), [("visitor", "item"), *rows]))
+    # Replay also learns its log, which would shape every guide.
+    run("learn", museum, "--forget", "visits.csv")
     run("backup", museum, "--out", backup := museum.with_name(f"{len(rows)}.backup"))
     return backup
 

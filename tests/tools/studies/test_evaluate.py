@@ -15,8 +15,8 @@ from emulator.user_model import UserModel
 from reader import History, Reader, Snapshot
 from tests.support.cli import invoke
 from tests.support.world import World
-from tools.studies.evaluation.logs import read_log
 from tools.evidence.own_ranking import load_ranking
+from tools.studies.evaluation.logs import read_log
 from tools.studies.evaluation.rivals import ease
 from tools.studies.parallel import run_all
 from tools.tables.writing import write_csv
@@ -69,6 +69,18 @@ def test_processes_change_nothing_and_everything_is_written(log, tmp_path):
         assert (taps, hits / taps) == pytest.approx((report["scored"], row["hit"]["value"]))
 
 
+def test_the_guide_gets_a_row_for_each_share_of_borrowers(log):
+    words = ["evaluate", log, "--chip", "ntag216", "--lent-share"]
+    rows = as_json(*words, "100", "--lent-share", "2.5%")["algorithms"]
+    assert [name for name in rows if "guide-" in name] == [
+        "guide-day-one",
+        "guide-lent-2.5",
+        "guide-lent-100",
+    ]
+    assert rows["guide-lent-100"] == rows["guide"] != rows["guide-day-one"]
+    assert all("from 0 to 100" in invoke(*words, bad).stderr for bad in ("101", "nan", "-1", "few"))
+
+
 def test_a_rival_that_is_too_slow_is_named_and_can_be_asked_for(log, monkeypatch):
     monkeypatch.setattr(ease, "_QUICK_ITEMS", 5)
     words = ["evaluate", log, "--chip", "ntag216"]
@@ -109,7 +121,15 @@ def test_a_ranking_of_ones_own_is_scored_as_real_readers_would_run_it(log, tmp_p
     assert "trail" in report["lead"]
     with (tmp_path / "out/evaluation.csv").open(encoding="utf-8-sig") as file:
         on_chip = {row["algorithm"] for row in csv.DictReader(file) if row["chip"] == "ntag216"}
-    assert on_chip == {"mine:Busiest", "trail", "tags-alone", "guide"}
+    assert on_chip == {
+        "mine:Busiest",
+        "trail",
+        "tags-alone",
+        "guide",
+        "guide-day-one",
+        "guide-lent-0",
+        "guide-lent-10",
+    }
     for name, complaint in (
         ("mine:Other", "Cannot load"),
         ("best", "module:Name"),

@@ -1,24 +1,46 @@
 // All the ranking that the page does: it adds up rows that Python prepared. This mirrors `add_rows` there.
 
 const LISTED = 3;
-const SCORE_BITS = 11;
-const SCORE_OFFSET = 1024;
+const [HEADER_BYTES, SCORE_BYTES] = [4, 5];
+const [FIRST_KEYWORD, OFFERED, NEAR_COPY] = [32, 64, 128];
 
 /** tools/guide/rows.py describes the bytes. */
 function decodeRow(text, reasons) {
-  const bytes = atob(text);
-  const word = (at) => bytes.charCodeAt(at) * 256 + bytes.charCodeAt(at + 1);
+  const bytes = new DataView(Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0)).buffer);
   const scores = [];
-  for (let at = 2; at < bytes.length; at += 6) {
-    const latest = (word(at + 2) % 2 ** SCORE_BITS) - SCORE_OFFSET;
-    scores.push({ number: word(at), latest, earlier: word(at + 4) - SCORE_OFFSET, why: reasons[word(at + 2) >> SCORE_BITS] });
+  for (let at = HEADER_BYTES; at < bytes.byteLength; at += SCORE_BYTES) {
+    const notes = bytes.getUint8(at + 4);
+    const reason = notes % OFFERED;
+    scores.push({
+      number: bytes.getUint16(at),
+      step: bytes.getInt8(at + 2),
+      taste: bytes.getInt8(at + 3),
+      code: reason < FIRST_KEYWORD ? reason : reasons.indexOf("same_keyword"),
+      keyword: Math.max(0, reason - FIRST_KEYWORD),
+      isOffered: Boolean(notes & OFFERED),
+      isNearCopy: Boolean(notes & NEAR_COPY),
+    });
   }
-  return { shownAs: word(0), scores };
+  return { shownAs: bytes.getUint16(0), family: bytes.getUint16(2), scores };
 }
 
-export const whereToGo = (stops, { venue, ranking }, rowsOfPart) =>
-  listAfter(stops, ranking, async (stop) => (stop < venue.count ? (await rowsOfPart(Math.floor(stop / venue.part_size)))[stop % venue.part_size] : null));
-export const placesToStart = ({ ranking }) => firstList(ranking);
+/** Each item that these rows name, with its sum and its best reason, which has the lowest code. */
+function addRows(latestFirst, ranking) {
+  const sums = new Map();
+  const ofTaste = ranking.fades[Math.min(latestFirst.length, ranking.fades.length) - 1]?.[1];
+  latestFirst.slice(0, ranking.fades.length).forEach(({ family, scores }, lag) => {
+    const [ofStep] = ranking.fades[lag];
+    for (const { number, step, taste, code, keyword, isOffered, isNearCopy } of scores) {
+      if (!sums.has(number)) sums.set(number, { number, sum: 0, code: Infinity, isOffered: isOffered && !lag });
+      const found = sums.get(number);
+      const now = lag ? ranking.as_earlier[code] : code;
+      found.sum += ofStep * step + ofTaste * taste;
+      if (now < found.code) Object.assign(found, { code: now, keyword });
+      if (isNearCopy && family === latestFirst[0].family) found.isNearCopy = true;
+    }
+  });
+  return [...sums.values()];
+}
 
 /** The list after these stops, oldest first. `textOf` gives an item's row, or null if it has none. */
 export async function listAfter(stops, ranking, textOf, top = LISTED) {
@@ -28,25 +50,21 @@ export async function listAfter(stops, ranking, textOf, top = LISTED) {
     return text ? decodeRow(text, ranking.reasons) : { shownAs: stop, scores: [] };
   };
   const latestFirst = await Promise.all([...new Set([...stops].reverse())].map(rowOf));
-  const sums = new Map();
-  latestFirst.slice(0, ranking.fades.length).forEach(({ scores }, place) => {
-    for (const { number, latest, earlier } of scores) {
-      sums.set(number, (sums.get(number) ?? 0) + ranking.fades[place] * (place ? earlier : latest));
-    }
-  });
-  const why = (number) => latestFirst[0].scores.find((score) => score.number === number && score.latest > 0)?.why;
-  const best = [...sums].filter(([, sum]) => sum > 0).sort(([a, aSum], [b, bSum]) => bSum - aSum || a - b);
-  const candidates = [
-    ...best.map(([number]) => ({ number, why: why(number) ?? "earlier_stops" })),
-    ...ranking.reserve.map(([number, code]) => ({ number, why: ranking.reasons[code] })),
-  ];
   const passed = new Set(latestFirst.map((row) => row.shownAs));
-  return candidates.filter(({ number }) => !passed.has(number) && passed.add(number)).slice(0, top);
+  const best = addRows(latestFirst, ranking)
+    .filter(({ number }) => !passed.has(number))
+    .sort((a, b) => b.isOffered - a.isOffered || b.sum - a.sum || a.number - b.number);
+  const tooMany = best.filter((each) => each.isNearCopy).slice(ranking.most_near_copies);
+  const reserve = ranking.reserve.map(([number, code]) => ({ number, code, keyword: 0 }));
+  return [...best.filter((each) => !tooMany.includes(each)), ...tooMany, ...reserve]
+    .filter(({ number }) => !passed.has(number) && passed.add(number))
+    .slice(0, top)
+    .map(({ number, code, keyword }) => ({ number, why: ranking.reasons[code], keyword }));
 }
 
 /** For the welcome screen: only what there is a reason to see before anything else. */
 export const firstList = (ranking) =>
   ranking.reserve
     .map(([number, code]) => ({ number, why: ranking.reasons[code] }))
-    .filter(({ why }) => ["popular", "promoted", "new"].includes(why))
+    .filter(({ why }) => why === "popular")
     .slice(0, LISTED);

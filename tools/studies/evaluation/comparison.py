@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from emulator.bare_heads import BareHeads, trust_in
+from reader.core.ranking.interface import Ranking
 from reader.core.stop import Trust
 from reader.venue import Venue
 from tagformat.chips import Chip
@@ -16,7 +17,8 @@ from tagformat.errors import TagtrailError
 from tagformat.layout import NoRoomError, Shape
 from tagformat.sampling import is_sampled
 from tools.evidence.own_ranking import load_ranking
-from tools.studies.evaluation.contenders import Lent, OwnPhones, Result, on_tags, the_papers, tuned
+from tools.studies.evaluation.contenders import Lent, OwnPhones, Result, on_phones, on_tags, the_papers, tuned
+from tools.studies.evaluation.guides import DAY_ONE, Mix
 from tools.studies.evaluation.rivals import RIVALS
 from tools.studies.evaluation.rivals.paper import Paper
 from tools.studies.evaluation.scores import CONFIDENCE, MEASURES, Estimate
@@ -42,6 +44,8 @@ class Plan(NamedTuple):
     """`module:Name`, to run in place of the venue's algorithm."""
     slow_rivals: Collection[str] = ()
     """Rivals to run even if they are slow on this log."""
+    lent_percents: Sequence[float] = (0, 10)
+    """The guide gets a row for each of these shares of visitors who carry a lent device."""
 
 
 class Comparison(NamedTuple):
@@ -56,6 +60,9 @@ class _Tags(NamedTuple):
     shapes: tuple[Shape, ...]
     trust: Trust
     endurance: int
+
+    def blank(self, venue: Venue) -> BareHeads:
+        return BareHeads(venue.settings, self.shapes.__getitem__, self.trust, self.endurance)
 
 
 def compare(
@@ -82,6 +89,9 @@ def compare(
     runs: list[Run] = [
         partial(_on_chip, trial, venue, tags, plan, place == 0) for place, tags in enumerate(alike)
     ]
+    mixes = {f"{GUIDE}-day-one": DAY_ONE}
+    mixes |= {f"{GUIDE}-lent-{percent:g}": Mix(percent / 100) for percent in sorted(plan.lent_percents)}
+    runs += [partial(_on_phones, trial, venue, next(iter(alike)), plan, *each) for each in mixes.items()]
     runs += [partial(the_papers, trial)]
     runs += [partial(tuned, trial, name, kind) for name, kind in RIVALS.items() if name not in left_out]
     jobs = jobs or (None if len(trial.stops) >= _STOPS_WORTH_PROCESSES else 1)
@@ -130,15 +140,24 @@ def _on_chip(
     name = f"{algorithm} on {venue.chip.name}" if is_the_papers else algorithm
 
     def lent(readers: int) -> Lent:
-        # A ranking may keep things between taps, so each row gets its own.
-        return Lent(readers, load_ranking(plan.own_ranking) if plan.own_ranking else None)
+        return Lent(readers, _own_ranking(plan))
 
     contenders: dict[str, Lent | OwnPhones] = {plan.own_ranking or name: lent(plan.readers)}
     if is_first:
-        contenders |= {TAGS_ALONE: lent(0), GUIDE: OwnPhones()}
+        contenders |= {TAGS_ALONE: lent(0), GUIDE: OwnPhones(ranking=_own_ranking(plan))}
         contenders.setdefault(name, Lent(plan.readers))
-    heads = BareHeads(venue.settings, tags.shapes.__getitem__, tags.trust, tags.endurance)
-    return on_tags(trial, heads, contenders, advance)
+    return on_tags(trial, tags.blank(venue), contenders, advance)
+
+
+def _on_phones(
+    trial: Trial, venue: Venue, tags: _Tags, plan: Plan, name: str, mix: Mix, advance: Advance
+) -> dict[str, Result]:
+    return on_phones(trial, tags.blank(venue), name, OwnPhones(mix, _own_ranking(plan)), advance)
+
+
+def _own_ranking(plan: Plan) -> Ranking | None:
+    """A ranking may keep things between taps, so each row gets its own."""
+    return load_ranking(plan.own_ranking) if plan.own_ranking else None
 
 
 def _group_chips(
@@ -162,7 +181,7 @@ def _group_chips(
 
 def _spans(trial: Trial) -> list[slice]:
     """Visitors up to 20, 50, 100, 200 and so on, joined where too few of them made two stops."""
-    scorable, edges = np.concatenate([[0], (trial.taps > 0).cumsum()]), [0]
+    scorable, edges = np.concatenate([[0], trial.asked.cumsum()]), [0]
     for edge in (step * 10**power for power in range(1, 9) for step in (2, 5, 10)):
         if edge < len(trial):
             before, after = scorable[edge] - scorable[edges[-1]], scorable[-1] - scorable[edge]

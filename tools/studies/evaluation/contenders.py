@@ -1,27 +1,36 @@
 """One contender's run through a log. Runs are independent, so each can have its own process."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from emulator.bare_heads import BareHeads
-from emulator.measures import Ints
 from emulator.readers import Turn, in_turn, new_snapshots, rank_turns
-from reader.core.catalogue import Catalogue
-from reader.core.ranking.guide_rows import GuideRows, add_rows, guide_rows
+from reader.core.ranking.evidence import Evidence
+from reader.core.ranking.guide_rows import guide_rows
 from reader.core.ranking.interface import Ranking
 from reader.core.ranking.network import Network
 from reader.core.ranking.ranker import Ranker
-from reader.core.ranking.recommendation import NONE
-from reader.core.ranking.totals import Row, Totals
+from reader.core.settings import Settings
+from tools.studies.evaluation.guides import (
+    DAY_ONE,
+    EVERYBODY_BORROWS,
+    REBUILDS,
+    Build,
+    Mix,
+    Phones,
+    builds,
+    evidence_before,
+    periods,
+    totals_of,
+)
 from tools.studies.evaluation.rivals.base import Rival
 from tools.studies.evaluation.rivals.paper import Paper
 from tools.studies.evaluation.scores import Scorecard, Scorer
 from tools.studies.evaluation.trial import Trial
 from tools.studies.parallel import Advance, unwatched
 
-GUIDE_REBUILDS = 5
 _BATCH_STOPS = 2_000
 _SCORES_FOR_TUNING = 1_000_000_000
 """With more scores than this to work out, a rival's setting is chosen on a sample of the visits."""
@@ -41,65 +50,71 @@ class Lent(NamedTuple):
 
 
 class OwnPhones(NamedTuple):
-    """The guide. It starts with no counts, and is rebuilt from all the tags at even steps along the log."""
+    """The guide. It starts with the catalogue alone, and is rebuilt at even steps along the log."""
 
+    mix: Mix = EVERYBODY_BORROWS
+    ranking: Ranking | None = None
     network: Network | None = None
-
-
-def guide_periods(trial: Trial) -> list[range]:
-    """The visits that each build of the guide serves."""
-    bounds = [len(trial) * step // (GUIDE_REBUILDS + 1) for step in range(GUIDE_REBUILDS + 2)]
-    return list(map(range, bounds, bounds[1:]))
-
-
-def current_guide(catalogue: Catalogue, tags: BareHeads, network: Network | None = None) -> GuideRows:
-    rows = ((item, Row(head)) for item, head in tags.heads.items())
-    return guide_rows(catalogue, tags.settings, Totals(len(catalogue), rows), network=network)
 
 
 def on_tags(
     trial: Trial, tags: BareHeads, contenders: Mapping[str, Lent | OwnPhones], advance: Advance = unwatched
 ) -> dict[str, Result]:
-    """The reader's own UPDATE, once, and each contender's lists from the counts that it leaves."""
+    """The reader's own UPDATE for every visitor, once, and each contender's lists from the counts that it
+    leaves. `tags` are blank. A guide for which only some visitors teach the tags is for `on_phones`."""
     scorers = {name: Scorer(trial, 1) for name in contenders}
     lent = {
         name: (
-            Ranker(trial.catalogue, tags.settings, each.ranking),
+            Ranker(trial.catalogue, tags.settings, each.ranking, Evidence(trial.likeness)),
             in_turn(new_snapshots(each.readers, trial.items)),
         )
         for name, each in contenders.items()
         if isinstance(each, Lent)
     }
     phones = {name: each for name, each in contenders.items() if isinstance(each, OwnPhones)}
-    for period in guide_periods(trial):
-        guides = {name: current_guide(trial.catalogue, tags, each.network) for name, each in phones.items()}
-        for batch in trial.batches(_BATCH_STOPS, period):
-            visits = [trial[index].tolist() for index in batch]
-            turns = [tags.turn(visit, None) for visit in visits]
+    spans = periods(trial)
+    for place, span in enumerate(spans):
+        for name, each in phones.items():
+            evidence = evidence_before(trial, spans[:place], each.mix)
+            _serve(
+                trial, tags.settings, Build(span, totals_of(tags, trial.items), evidence), each, scorers[name]
+            )
+        for batch in trial.batches(_BATCH_STOPS, span):
+            turns = [tags.turn(trial[index].tolist(), None, bool(trial.asked[index])) for index in batch]
             for name, (ranker, snapshots) in lent.items():
                 own = (Turn(walk._replace(totals=next(snapshots)), left) for walk, left in turns)
                 scorers[name].add(batch, rank_turns(ranker, own, trial.top).items[None])
-            for name, guide in guides.items():
-                scorers[name].add(batch, _guide_lists(guide, visits, trial.top)[None])
             advance(len(batch) / len(trial))
-    counting = {"window": tags.settings.window, "half_life": tags.settings.half_life}
-    return {
-        name: Result(
-            scorers[name].cards()[0],
-            counting
-            | ({"readers": each.readers} if isinstance(each, Lent) else {"rebuilds": GUIDE_REBUILDS}),
-        )
-        for name, each in contenders.items()
-    }
+    return {name: _result(scorers[name], tags.settings, each) for name, each in contenders.items()}
 
 
-def _guide_lists(guide: GuideRows, visits: Sequence[list[int]], top: int) -> Ints:
-    lists = [
-        [item for item, _ in add_rows(guide, visit[:length], top)]
-        for visit in visits
-        for length in range(1, len(visit))
-    ]
-    return np.array([found + [NONE] * (top - len(found)) for found in lists], np.intp).reshape(-1, top)
+def on_phones(
+    trial: Trial, tags: BareHeads, name: str, phones: OwnPhones, advance: Advance = unwatched
+) -> dict[str, Result]:
+    """The guide, in a venue whose blank `tags` are taught only by those who borrow a device."""
+    scorer = Scorer(trial, 1)
+    for build in builds(trial, tags, phones.mix):
+        _serve(trial, tags.settings, build, phones, scorer)
+        advance(len(build.visits) / len(trial))
+    return {name: _result(scorer, tags.settings, phones)}
+
+
+def _serve(trial: Trial, settings: Settings, build: Build, phones: OwnPhones, scorer: Scorer) -> None:
+    rows = guide_rows(trial.catalogue, settings, build.totals, build.evidence, phones.ranking, phones.network)
+    guide = Phones(rows)
+    for index in build.visits:
+        if trial.asked[index]:
+            scorer.add([index], guide.lists(trial[index], trial.top)[None])
+
+
+def _result(scorer: Scorer, settings: Settings, contender: Lent | OwnPhones) -> Result:
+    found: dict[str, Any] = {"window": settings.window, "half_life": settings.half_life}
+    if isinstance(contender, Lent):
+        found["readers"] = contender.readers
+    else:
+        found["rebuilds"] = 0 if contender.mix == DAY_ONE else REBUILDS
+        found["lent_share"] = round(100 * contender.mix.lent_share, 6)
+    return Result(scorer.cards()[0], found)
 
 
 def the_papers(trial: Trial, advance: Advance = unwatched) -> dict[str, Result]:
@@ -132,7 +147,7 @@ def tuned(trial: Trial, name: str, kind: type[Rival], advance: Advance = unwatch
 def _play(rival: Rival, stride: int, advance: Advance) -> list[Scorecard]:
     """It learns from every visit, and gives lists for one in `stride` of those that can be scored."""
     trial = rival.trial
-    scorer, asked = Scorer(trial, len(rival.settings)), set(np.flatnonzero(trial.taps)[::-stride].tolist())
+    scorer, asked = Scorer(trial, len(rival.settings)), set(np.flatnonzero(trial.asked)[::-stride].tolist())
     for batch in trial.batches(_BATCH_STOPS):
         for index in batch:
             visit = trial[index]

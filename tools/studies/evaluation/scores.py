@@ -76,8 +76,8 @@ class Scorer:
         self._cells = 0
 
     def add(self, visits: Iterable[int], lists: Ints) -> None:
-        """`lists` is by contender, tap and place, for all but the last stop of these visits."""
-        self._visits += (visit for visit in visits if self._trial.taps[visit])
+        """`lists` is by contender, tap and place, for all but the last stop of those that are `asked`."""
+        self._visits += (visit for visit in visits if self._trial.asked[visit])
         self._lists.append(lists)
         self._cells += lists[0].size
         if self._cells >= _BUFFER_CELLS:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from tools.studies.evaluation.contenders import GUIDE_REBUILDS
+from tools.studies.evaluation.guides import REBUILDS
 from tools.studies.evaluation.rivals import CENTRAL
 from tools.studies.evaluation.scores import MEASURES
 
@@ -22,7 +22,9 @@ def in_words(report: Report) -> str:
         "to warm up, with 95% intervals:",
         *_table(list(report["algorithms"].items())),
         f"{ours} runs on {report['chip']}, {lent(report)}. With tags-alone, readers remember nothing.",
-        f"guide is on visitors' own phones, rebuilt {GUIDE_REBUILDS} times along the log.",
+        f"guide is on visitors' own phones, rebuilt {REBUILDS} times along the log, if every visitor also "
+        "carries a lent device.",
+        "In guide-lent-N only N% do, and staff count the others' touches. guide-day-one is never rebuilt.",
         f"These need a server: {', '.join(_central(report))}.",
     ]
     if left_out := report["left_out"]:

@@ -8,6 +8,10 @@ from scipy import sparse
 
 from emulator.measures import Ints, warm_up
 from reader.core.catalogue import Catalogue
+from tools.evidence.likeness import likeness_of
+
+_EARLY_TAPS, _WARM_UP_SAMPLE = 10_000, 8
+"""After so many taps, one visit in so many of the warm-up is enough."""
 
 
 class Trial:
@@ -24,7 +28,14 @@ class Trial:
         self.taps = np.maximum(self.lengths - 1, 0)
         """For each visit, the taps that have a later stop."""
         self.warm = warm_up(len(distinct))
+        visits = np.arange(len(distinct))
+        is_skipped = (
+            (self.taps.cumsum() > _EARLY_TAPS) & (visits < self.warm) & (visits % _WARM_UP_SAMPLE > 0)
+        )
+        self.asked = (self.taps > 0) & ~is_skipped
+        """For each visit, whether it gets lists. Only the learning curve needs any in the warm-up."""
         self.items = len(catalogue)
+        self.likeness = likeness_of(catalogue)
 
     def __len__(self) -> int:
         return len(self.lengths)
