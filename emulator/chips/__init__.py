@@ -43,9 +43,9 @@ def load_state(blob: bytes) -> Firmware:
 
     try:
         state = cbor2.loads(blob)
-        require_known_version(state["version"], STATE_VERSION, "This emulated tag")
+        require_known_version(state["version"], STATE_VERSION, "This rehearsal tag")
         firmware = new_tag(chip_named(str(state["chip"])), state["uid"])
         firmware.restore(firmware.from_version_1(state) if state["version"] == 1 else state)
     except (cbor2.CBORDecodeError, LookupError, TypeError, ValueError) as error:
-        raise TagtrailError(f"The saved state of an emulated tag is damaged ({error}).") from error
+        raise TagtrailError(f"The saved state of a rehearsal tag is damaged ({error}).") from error
     return firmware
