@@ -10,7 +10,9 @@ every byte: a row of the fields' names, and then a row for each item, with 0 whe
 A 0 in place of a row repeats the row before, as for the thousands of nameless items in a museum's stores.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,9 +20,10 @@ import msgspec
 
 from reader.core.catalogue import Catalogue
 from reader.core.ranking.guide_rows import GuideRows, add_rows
+from reader.core.ranking.reasons import Reason
 from reader.screens.content import Json, ScreenContent
 from tools.guide import pictures
-from tools.guide.files import Files
+from tools.guide.files import Files, short_hash
 from tools.guide.parts import deal, part_count
 from tools.guide.rows import encode_row
 from tools.setup.copies import list_copies, screen_copies
@@ -39,6 +42,8 @@ class ItemFiles(NamedTuple):
     """The paths of the screen-sized pictures' bundles."""
     pictures: Mapping[str, Path]
     """By each item picture's name, its screen-sized copy."""
+    cards_hash: str
+    """Unlike the names of the cards' files, this does not change with the lists."""
 
 
 def add_item_files(files: Files, catalogue: Catalogue, content: ScreenContent, rows: GuideRows) -> ItemFiles:
@@ -46,9 +51,9 @@ def add_item_files(files: Files, catalogue: Catalogue, content: ScreenContent, r
     codes = list(dict.fromkeys(language.content for language in content.languages))
     cards = {code: [content.card(number, code) for number in numbers] for code in codes}
     stories = {code: [content.story(number, code) for number in numbers] for code in codes}
-    # An item that was never on show seldom has a tag, so the list of popular items is enough for it.
-    without_row = catalogue.never_open if rows.reserve else frozenset()
-    row_texts = ["" if number in without_row else encode_row(rows, number) for number in numbers]
+    cards_hash = short_hash(msgspec.json.encode(cards))
+    _drop_unnamed_keywords(cards, rows)
+    row_texts = [encode_row(rows, n) if rows.rows[n] or rows.shown_as[n] != n else "" for n in numbers]
     names = [
         [card["picture"] for card in each if "picture" in card] for each in zip(*cards.values(), strict=True)
     ]
@@ -80,7 +85,7 @@ def add_item_files(files: Files, catalogue: Catalogue, content: ScreenContent, r
         files.add_json(f"cards/{code}", (_table(cards[code], part) for part in large_parts))
         files.add_json(f"stories/{code}", (_table(stories[code], part) for part in small_parts))
     if len(small_parts) > 1:
-        needed = [_with_their_lists(part, rows, without_row) for part in small_parts]
+        needed = [_with_their_lists(part, rows) for part in small_parts]
         for code in codes:
             taps = (
                 {
@@ -92,7 +97,20 @@ def add_item_files(files: Files, catalogue: Catalogue, content: ScreenContent, r
             )
             files.add_json(f"taps/{code}", taps)
     digests = dict.fromkeys(digest for bundle_of in bundles for digest in bundle_of.values())
-    return ItemFiles(len(small_parts), [*map(pictures.bundle_path, digests)], screen)
+    return ItemFiles(len(small_parts), [*map(pictures.bundle_path, digests)], screen, cards_hash)
+
+
+def _drop_unnamed_keywords(cards: dict[str, list[Json]], rows: GuideRows) -> None:
+    """A card has keywords only so that a reason can name one, by its place in the list."""
+    named = defaultdict(set)
+    for score in chain.from_iterable(rows.rows):
+        if score.why is Reason.SAME_KEYWORD:
+            named[score.item].add(score.keyword)
+    for number, card in chain.from_iterable(map(enumerate, cards.values())):
+        if (keywords := card.pop("keywords", ())) and (places := named.get(number)):
+            card["keywords"] = [
+                word if at in places else "" for at, word in enumerate(keywords[: max(places) + 1])
+            ]
 
 
 def _is_quick(rows: list[str], cards: dict[str, list[Json]], stories: dict[str, list[Json]]) -> bool:
@@ -109,9 +127,9 @@ def _by_name(large: Mapping[str, Path], copies: Mapping[Path, Path]) -> dict[str
     return {name: copies[path] for name, path in large.items() if path in copies}
 
 
-def _with_their_lists(part: list[int], rows: GuideRows, without_row: frozenset[int]) -> list[int]:
-    lists = (add_rows(rows, [number], _LISTED_IN_TAPS) for number in part if number not in without_row)
-    return sorted({*part, *(entry[0] for listed in lists for entry in listed)})
+def _with_their_lists(part: list[int], rows: GuideRows) -> list[int]:
+    lists = (add_rows(rows, [number], _LISTED_IN_TAPS) for number in part if rows.rows[number])
+    return sorted({*part, *(entry.item for listed in lists for entry in listed)})
 
 
 def _table(records: Sequence[Json], numbers: Sequence[int]) -> list[object]:

@@ -79,9 +79,21 @@ class GuideSite(Files):
         if showcase := [card["picture"] for card in description["showcase"]]:
             guide["showcase"] = digest = pictures.add_bundle(self, showcase, items.pictures)
             bundles = [pictures.bundle_path(digest), *bundles]
-        edition = self._edition(guide, page, content.languages, algorithm)
-        self.edition = guide["edition"] = edition.edition
-        self.without_lists = edition.without_lists
+        # Every name so far is a hash, so the names stand for the files.
+        of_lists = set(
+            self.paths(*(name for name in self.groups if name.startswith(("rows", "cards", "taps"))))
+        )
+        others = [path for path in self if path not in of_lists]
+        self.without_lists = short_hash(
+            msgspec.json.encode([page.source, description, items.cards_hash, others])
+        )
+        self.edition = guide["edition"] = short_hash(msgspec.json.encode([self.without_lists, guide]))
+        edition = Edition(
+            edition=self.edition,
+            without_lists=self.without_lists,
+            algorithm=algorithm,
+            first={"": page.first_files} | {each.code: self._first_texts(each) for each in content.languages},
+        )
 
         # Rows inside the page arrive while the request for its script is still on the way.
         inside = self.paths("rows") if self.part_count == 1 else []
@@ -104,17 +116,9 @@ class GuideSite(Files):
         for path, text in last.items():
             self.put(path, text)
 
-    def _edition(self, guide: Json, page: Page, languages: list[Language], algorithm: str) -> Edition:
-        """Every name so far is a hash, so the names stand for the files."""
-        of_lists = set(self.paths("rows", *(f"taps/{each.content}" for each in languages)))
-        shown = [page.source, guide["id"], guide["venue"], [path for path in self if path not in of_lists]]
-        without_lists = short_hash(msgspec.json.encode(shown))
-        first = {"": page.first_files}
-        for each in languages:
-            whole = [f"cards/{each.content}", f"stories/{each.content}"] if self.part_count == 1 else []
-            first[each.code] = self.paths(f"words/{each.code}", *whole)
-        edition = short_hash(msgspec.json.encode([without_lists, guide]))
-        return Edition(edition=edition, without_lists=without_lists, algorithm=algorithm, first=first)
+    def _first_texts(self, language: Language) -> list[str]:
+        whole = [f"cards/{language.content}", f"stories/{language.content}"] if self.part_count == 1 else []
+        return self.paths(f"words/{language.code}", *whole)
 
 
 def site_files(

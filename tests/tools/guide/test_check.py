@@ -147,3 +147,10 @@ def test_no_host_and_no_address(host, folder):
     assert "does not answer" in faults(folder)[0]
     change(folder, guide="")
     assert "--guide URL" in run("check", folder, fails=True)
+
+
+def test_lists_that_rest_on_older_counts_are_told_from_older_texts(host, folder, tmp_path):
+    (tmp_path / "log.csv").write_text("visitor,item\n" + "".join(f"{n},L1\n{n},K9\n" for n in range(40)))
+    run("learn", folder, tmp_path / "log.csv")
+    said = run("check", folder, "--json", code=1)
+    assert (said["published"], said["whole"]) == ("other-lists", True)

@@ -4,14 +4,15 @@ from random import Random
 
 from emulator import demo_venue
 from emulator.bare_heads import BareHeads
-from reader.core.catalogue import Item
-from reader.core.ranking.guide_rows import add_rows, guide_rows
+from reader.core.catalogue import Content, Item
+from reader.core.ranking.guide_rows import GuideRows, Score, add_rows, guide_rows
 from reader.core.ranking.reasons import Reason
 from reader.screens.content import ScreenContent
 from reader.screens.languages import offered_languages
 from reader.venue import Venue
 from tagformat.chips import CHIPS
-from tests.support.guide import phone
+from tests.support.cli import run
+from tests.support.guide import ids, phone, touch_tag
 from tests.support.rows import random_rows
 from tools.guide.site import GuideSite
 from tools.studies.evaluation.guides import Mix, Phones, builds
@@ -72,3 +73,28 @@ def test_ties_negative_scores_returns_copies_offers_and_the_reserve(chromium, ho
     assert (
         lists_shown(chromium, host, GuideSite(venue, ScreenContent(venue, None), guide), visits) == expected
     )
+
+
+def test_a_ranking_of_ones_own_reaches_the_phone_and_passes_the_check(
+    browser, host, folder, venue, tmp_path, monkeypatch
+):
+    (tmp_path / "last_first.py").write_text(
+        "class LastFirst:\n    def scores(self, situation):\n        return {n: n for n in range(1, 11)}\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    out = tmp_path / "site"
+    run("update", folder, "--guide", host.url)
+    run("guide", folder, "--out", out, "--algorithm", "last_first:LastFirst")
+    host.read = lambda path: (out / path).read_bytes() if (out / path).is_file() else None
+    assert ids(touch_tag(browser.new_page(), host, 7)) == ["K9", "X7", "P6"]
+    assert run("check", folder, "--json")["published"] == "current"
+    assert "Cannot load" in run("guide", folder, "--out", out, "--algorithm", "last_first:Other", fails=True)
+
+
+def test_a_reason_names_its_keyword_and_the_others_are_not_published(browser, host):
+    content = (Content(keywords=("donor", "whaling", "fragile")),)
+    venue = Venue.create([Item(f"i{n}", f"Item {n}", content=content) for n in range(2)], CHIPS["ntag216"])
+    guide = GuideRows([[Score(1, 9, 0, Reason.SAME_KEYWORD, 1)], []], [(1, 1)], [], [0, 1], [0, 1])
+    host.read = (site := GuideSite(venue, ScreenContent(venue, None), guide)).get
+    assert touch_tag(browser.new_page(), host, 0).inner_text(".row-reason") == "More about whaling."
+    assert not any(b"fragile" in site[path] or b"donor" in site[path] for path in site)
