@@ -124,7 +124,12 @@ def emulator(browser):
 def first_page(browser):
     """In an empty folder, as staff first meet it."""
     Path("empty").mkdir()
-    with chdir("empty"), listen(0) as port, running_console(None, "emulator", port) as started:
+    with (
+        chdir("empty"),
+        Pn532Server() as reader,
+        listen(0) as port,
+        running_console(None, reader.path, port) as started,
+    ):
         page = new_page(browser, 1100, 680)
         page.goto(started.launch_url)
         see(page, "Make a new venue")
