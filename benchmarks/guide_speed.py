@@ -24,7 +24,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from reader.core.catalogue import Content, Item
-from reader.core.ranking.guide_rows import ROW_LENGTH, Score, guide_rows
+from reader.core.ranking.guide_rows import FADES, ROW_LENGTH, Score, guide_rows
 from reader.core.ranking.reasons import Reason
 from reader.core.ranking.totals import Totals
 from reader.core.settings import Settings
@@ -107,7 +107,7 @@ def invent_site(count, folder, rng):
     return GuideSite(
         venue,
         ScreenContent(venue, folder),
-        guide_rows(venue.catalogue, venue.settings, Totals(count))._replace(rows=rows),
+        guide_rows(venue.catalogue, venue.settings, Totals(count))._replace(rows=rows, fades=FADES),
     )
 
 
