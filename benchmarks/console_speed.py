@@ -1,4 +1,4 @@
-"""Times what the console's pages ask of its server, on an invented venue of pretend tags.
+"""Times what the console's pages ask of its server, on an invented venue of emulated tags.
 
 python benchmarks/console_speed.py [ITEMS]
 """
@@ -61,8 +61,8 @@ def main(items: int, url: str) -> None:
     timed("Preview the guide", "guide/preview", {}, "guide")
     timed("Download the guide", "guide/build", {}, "guide")
     timed("Make a pack", "pack", {}, "pack")
-    timed("Write every pretend tag", "tags/start", {"job": "write"}, "tags")
-    timed("Check every pretend tag", "tags/start", {"job": "check"}, "tags")
+    timed("Write every emulated tag", "tags/start", {"job": "write"}, "tags")
+    timed("Check every emulated tag", "tags/start", {"job": "check"}, "tags")
     timed("Tags' standing, all written", "tags")
     timed("Open the report", "report", {}, "report")
 

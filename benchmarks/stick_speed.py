@@ -11,7 +11,7 @@ from reader.storage.folder import MEDIA_FOLDER, create_folder
 from reader.venue import Venue
 from tagformat.chips import CHIPS
 from tools.sticks.layout import Stick
-from tools.sticks.receiving import Outcome, Receiver
+from tools.sticks.receiving import Receiver, StickOutcome
 from tools.sticks.sending import put_pack, take_snapshots
 
 PICTURE_BYTES = 150_000
@@ -35,7 +35,7 @@ def trip(home: Path, count: int, pictures: int) -> str:
     device = Receiver(home / "device")
 
     def receive() -> None:
-        assert device.receive(stick).outcome is Outcome.DONE
+        assert device.receive(stick).outcome is StickOutcome.DONE
 
     steps = [lambda: put_pack(master, stick), receive] * 2 + [lambda: take_snapshots(master, stick)]
     return "".join(map(timed, steps)) + f"{stick.pack.stat().st_size / 1e6:12.0f}"

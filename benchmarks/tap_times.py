@@ -38,7 +38,7 @@ from reader.links.identify import identify
 from reader.links.nfcpy_device import NfcpyDriver, open_frontend
 from reader.venue import Venue
 from tagformat.chips import CHIPS
-from tagformat.commit import Change, plan_round
+from tagformat.commit import WantedBytes, plan_round
 from tagformat.framing import FRAME_PEEK, empty_frame, message_end
 from tagformat.head import MAX_VISITS
 from tagformat.layout import align
@@ -123,7 +123,7 @@ def plain_tap(chip, before, after):
         tag.read(FRAME_PEEK, message_end(chip, tag.read(0, FRAME_PEEK)) - FRAME_PEEK)
         first_ms = tag.meter.elapsed_ms
         for old, new in pairwise(areas):
-            for write in plan_round(chip.page_bytes, Change(0, new, [old]), [], seal_first=True):
+            for write in plan_round(chip.page_bytes, WantedBytes(0, new, [old]), [], seal_first=True):
                 tag.write(*write)
         return first_ms, tag.meter.elapsed_ms
     tag, meter = touch_nfcpy(plain_tag(chip, before))

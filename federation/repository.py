@@ -21,7 +21,7 @@ from federation.topical import Topical
 
 
 @dataclass(frozen=True)
-class Settings:
+class RepositorySettings:
     name: str
     network: Network = field(default_factory=Network)
     desk: Network | None = None
@@ -54,7 +54,7 @@ class Settings:
 class Repository:
     """Serves from its construction until `close`."""
 
-    def __init__(self, store: Store, settings: Settings) -> None:
+    def __init__(self, store: Store, settings: RepositorySettings) -> None:
         with ExitStack() as stack:
             stack.enter_context(store.serving_lock())
             store.set_floor(settings.floor)

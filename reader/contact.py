@@ -10,7 +10,7 @@ from enum import Enum, auto
 
 from reader.links.tag import RefusedError, Tag
 from tagformat import ledger
-from tagformat.commit import Change, Copy, Write, plan_reads, plan_round, plan_steadying, trusted
+from tagformat.commit import Copy, WantedBytes, Write, plan_reads, plan_round, plan_steadying, trusted
 from tagformat.errors import State, TagtrailError, UnusableTagError, damaged
 from tagformat.framing import FRAME_PEEK, message_end
 from tagformat.head import SEAL_BYTES, Head, decode_head, encode_head, is_sealed
@@ -99,7 +99,7 @@ class Contact:
         for side in (1 - self._source, self._source):
             # Any page on which the copies ever differed may be the one that a cut left weak.
             looks = [*self._looks[side], *self._looks[1 - side]] or [self._whole]
-            change = Change(layout.heads[side], wanted, [look.head for look in looks])
+            change = WantedBytes(layout.heads[side], wanted, [look.head for look in looks])
             others = [self._ledger_change(side, index, encoded, looks) for index in sorted(self._segments)]
             is_first = side != self._source
             seal_first = is_first and wanted != self._whole.head
@@ -119,13 +119,15 @@ class Contact:
         layout, source = self.layout, self._source
         own, other = self._looks[source], self._looks[1 - source]
         for part, offset in enumerate((layout.heads[source], layout.ledgers[source])):
-            change = Change(offset, self._whole[part], [look[part] for look in own])
+            change = WantedBytes(offset, self._whole[part], [look[part] for look in own])
             self._write_and_check(plan_steadying(layout.page_bytes, change, [look[part] for look in other]))
 
-    def _ledger_change(self, side: int, index: int, encoded: dict[int, bytes], looks: list[Copy]) -> Change:
+    def _ledger_change(
+        self, side: int, index: int, encoded: dict[int, bytes], looks: list[Copy]
+    ) -> WantedBytes:
         size, old = self.head.shape.segment_bytes, self._segments[index]
         seen = [look.ledger[index * size : (index + 1) * size] or old for look in looks]
-        return Change(self.layout.ledgers[side] + index * size, encoded.get(index, old), seen)
+        return WantedBytes(self.layout.ledgers[side] + index * size, encoded.get(index, old), seen)
 
     def _write_and_check(self, writes: list[Write], *, is_first_copy: bool = False) -> None:
         def reach(progress: Progress) -> None:

@@ -27,7 +27,7 @@ _SETTLED = {
 }
 
 
-class Outcome(NamedTuple):
+class CountOutcome(NamedTuple):
     counted: bool
     """Whether this tap counted the visitor, or found that an earlier try had."""
     note: str = ""
@@ -44,13 +44,13 @@ class Outcome(NamedTuple):
         return self.counted or self.status is Status.NOT_SAMPLED
 
 
-def outcome_of_return(history: History, stop: Stop) -> Outcome:
+def outcome_of_return(history: History, stop: Stop) -> CountOutcome:
     """For a tag in `History.finished`, which is not read again."""
     status = history.status(stop.item)
-    return Outcome(False, _SETTLED[status], status=status, head=stop.head)
+    return CountOutcome(False, _SETTLED[status], status=status, head=stop.head)
 
 
-def count_visit(contact: Contact, history: History, venue: Venue) -> Outcome:
+def count_visit(contact: Contact, history: History, venue: Venue) -> CountOutcome:
     """Add the tag's item to the history, and the visitor to the tag. A failed write is not an error."""
     return _Counting(contact, history, venue).run()
 
@@ -62,7 +62,7 @@ class _Counting:
         self._trust = Trust.NONE
         self._left: Head | None = None
 
-    def run(self) -> Outcome:
+    def run(self) -> CountOutcome:
         history, here = self._history, self._here
         is_new = here not in history.items
         if is_new:
@@ -90,7 +90,7 @@ class _Counting:
         status = history.status(here)
         counted = was_due and status is Status.COUNTED
         note = "" if counted else trouble if here in history.uncounted else _SETTLED[status]
-        return Outcome(counted, note, lost, status, self._left)
+        return CountOutcome(counted, note, lost, status, self._left)
 
     def _work(self) -> str:
         """Count the visitor if that is due, and mend the tag if a tap was cut. Gives any reason why not."""

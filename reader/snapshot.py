@@ -16,7 +16,7 @@ from reader.core.ranking.evidence import NO_EVIDENCE, Evidence, decode_evidence
 from reader.core.ranking.totals import Row, Totals
 from reader.core.settings import Settings
 from reader.core.stop import Trust
-from reader.counting import Outcome
+from reader.counting import CountOutcome
 from reader.history import History, Status
 from reader.links.tag import ReaderError, RefusedError, Tag, TagLostError
 from reader.storage.folder import EVIDENCE_FILE
@@ -60,7 +60,7 @@ class Snapshot:
         self._unsaved: list[Seen] = []
         self._unsaved_visits = 0
 
-    def take(self, contact: Contact, outcome: Outcome, history: History) -> None:
+    def take(self, contact: Contact, outcome: CountOutcome, history: History) -> None:
         """Learn from a tap that has read its tag, and has just ended."""
         head, tag, item = outcome.head, contact.tag, contact.layout.label.item
         unconfirmed = history.stops[history.items.index(item)].trust is not Trust.PASSWORD

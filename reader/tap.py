@@ -9,7 +9,7 @@ from reader.core.ranking.interface import Ranking
 from reader.core.ranking.ranker import Ranker
 from reader.core.ranking.recommendation import Recommendation
 from reader.core.stop import Stop
-from reader.counting import Outcome, count_visit, outcome_of_return
+from reader.counting import CountOutcome, count_visit, outcome_of_return
 from reader.history import History, Status
 from reader.links.tag import Meter, Tag
 from reader.snapshot import Snapshot
@@ -37,7 +37,7 @@ class Tap(NamedTuple):
 
     @classmethod
     def of(
-        cls, item: str, found: list[Recommendation], outcome: Outcome, first_ms: float, meter: Meter
+        cls, item: str, found: list[Recommendation], outcome: CountOutcome, first_ms: float, meter: Meter
     ) -> "Tap":
         result = outcome.counted, outcome.note, outcome.pulled_away
         times = round(first_ms, 2), round(meter.elapsed_ms, 2)

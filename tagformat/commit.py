@@ -30,7 +30,7 @@ class Copy(NamedTuple):
     ledger: bytes
 
 
-class Change(NamedTuple):
+class WantedBytes(NamedTuple):
     """What should be at `offset`, and every reading that we have of what is there now."""
 
     offset: int
@@ -80,7 +80,7 @@ def _patches(layout: Layout, copy: Copy, other: Copy) -> Iterator[Copy]:
             yield Copy(data[:span], data[span:])
 
 
-def plan_steadying(page_bytes: int, source: Change, other_seen: Sequence[bytes]) -> list[Write]:
+def plan_steadying(page_bytes: int, source: WantedBytes, other_seen: Sequence[bytes]) -> list[Write]:
     """Writes to the trusted copy's weak pages. A cut in one is harmless, as the other copy has it right."""
     return [
         (offset + at, page)
@@ -91,7 +91,9 @@ def plan_steadying(page_bytes: int, source: Change, other_seen: Sequence[bytes])
     ]
 
 
-def plan_round(page_bytes: int, head: Change, others: Iterable[Change], *, seal_first: bool) -> list[Write]:
+def plan_round(
+    page_bytes: int, head: WantedBytes, others: Iterable[WantedBytes], *, seal_first: bool
+) -> list[Write]:
     """The writes that bring one copy up to date: changed pages only, with neighbours joined.
 
     `others` are its ledger's segments. The first of `head.seen` must be a reading of this copy.
@@ -100,7 +102,7 @@ def plan_round(page_bytes: int, head: Change, others: Iterable[Change], *, seal_
     if seal_first:
         return _changed_runs(page_bytes, head) + rest
     offset, wanted, seen = head
-    body = Change(offset + page_bytes, wanted[page_bytes:], [data[page_bytes:] for data in seen])
+    body = WantedBytes(offset + page_bytes, wanted[page_bytes:], [data[page_bytes:] for data in seen])
     writes, seal = _changed_runs(page_bytes, body) + rest, wanted[:page_bytes]
     if not writes and all(data.startswith(seal) for data in seen):
         return []
@@ -109,7 +111,7 @@ def plan_round(page_bytes: int, head: Change, others: Iterable[Change], *, seal_
     return [*unseal, *writes, (offset, seal)]
 
 
-def _changed_runs(page_bytes: int, change: Change) -> list[Write]:
+def _changed_runs(page_bytes: int, change: WantedBytes) -> list[Write]:
     """Each run of pages that differs from any reading. Comparing as one big number is quickest."""
     wanted, differing = int.from_bytes(change.wanted, "little"), 0
     for seen in change.seen:

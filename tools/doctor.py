@@ -18,14 +18,14 @@ _PCSC_ONLY = ("ACR1252", "ACR1552")
 _ACS_DRIVER = {"linux": "The reader's driver is in the package libacsccid1."}
 
 
-class Reader(NamedTuple):
+class AttachedReader(NamedTuple):
     name: str
     path: str
     """What to give `--reader`."""
     tag_types: tuple[int, ...]
 
 
-class Problem(NamedTuple):
+class ReaderProblem(NamedTuple):
     cause: str
     cure: Message
 
@@ -37,8 +37,8 @@ def _for_installer(how: str, *other_ways: Remedy) -> Message:
 
 @dataclass
 class Diagnosis:
-    readers: list[Reader] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
+    readers: list[AttachedReader] = field(default_factory=list)
+    problems: list[ReaderProblem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
@@ -51,7 +51,7 @@ class _UsbDevice(NamedTuple):
     """The kernel driver bound to it. `usbfs` stands for a program."""
 
 
-def diagnose(root: Path = Path("/"), known: Sequence[Reader] = ()) -> Diagnosis:
+def diagnose(root: Path = Path("/"), known: Sequence[AttachedReader] = ()) -> Diagnosis:
     """Examine the machine whose /sys, /proc and /dev are under `root`, given the readers `known` to work."""
     diagnosis = Diagnosis(list(known))
     pcscd_runs = any(_text(name) == "pcscd" for name in root.glob("proc/[0-9]*/comm"))
@@ -67,7 +67,7 @@ def diagnose(root: Path = Path("/"), known: Sequence[Reader] = ()) -> Diagnosis:
             diagnosis.problems.append(problem)
         else:
             path = f"usb:{device.bus:03}:{device.address:03}"
-            diagnosis.readers.append(Reader(device.product, path, (2, 4)))
+            diagnosis.readers.append(AttachedReader(device.product, path, (2, 4)))
     if libusb_problem and on_linux and not direct:
         diagnosis.notes.append(Message(libusb_problem.cause, *libusb_problem.cure.remedies))
     # On Linux, asking would start pcscd on demand, which would then take the reader that works now.
@@ -78,7 +78,7 @@ def diagnose(root: Path = Path("/"), known: Sequence[Reader] = ()) -> Diagnosis:
     if not diagnosis.readers and not diagnosis.problems:
         trial = [Remedy(Step.CHOOSE_READER, "try the serial ports", "auto")] if ports else []
         cure = Message("Plug one in.", *trial, Remedy(Step.REHEARSE, "go on without one"))
-        diagnosis.problems.append(Problem("No NFC reader was found.", cure))
+        diagnosis.problems.append(ReaderProblem("No NFC reader was found.", cure))
     return diagnosis
 
 
@@ -88,13 +88,13 @@ def _text(file: Path) -> str:
     return ""
 
 
-def _libusb_problem() -> Problem | None:
+def _libusb_problem() -> ReaderProblem | None:
     try:
         import usb1
 
         usb1.getVersion()
     except (ImportError, OSError):
-        return Problem(
+        return ReaderProblem(
             "The libusb library is missing, and USB readers need it.",
             _for_installer("install libusb-1.0-0 (Debian), libusb (Homebrew) or libusb-1.0.dll (Windows)"),
         )
@@ -123,9 +123,9 @@ def _nfcpy_readers(devices: list[_UsbDevice]) -> list[_UsbDevice]:
     return [device for device in devices if device.ids in usb_device_map]
 
 
-def _usb_problem(device: _UsbDevice, root: Path, pcscd_runs: bool) -> Problem | None:
+def _usb_problem(device: _UsbDevice, root: Path, pcscd_runs: bool) -> ReaderProblem | None:
     if modules := _KERNEL_MODULES.get(device.claimed_by):
-        return Problem(
+        return ReaderProblem(
             f"The kernel module {device.claimed_by} holds the {device.product}.",
             _for_installer(
                 f"run `sudo modprobe -r {modules}`. To keep it away, put the line "
@@ -134,20 +134,20 @@ def _usb_problem(device: _UsbDevice, root: Path, pcscd_runs: bool) -> Problem | 
         )
     if device.claimed_by == "usbfs" and pcscd_runs:
         through_it = [Remedy(Step.CHOOSE_READER, "go through pcscd", "auto")] * (device.ids == _ACR122U)
-        return Problem(
+        return ReaderProblem(
             f"pcscd holds the {device.product}.",
             _for_installer("run `sudo systemctl stop pcscd.socket pcscd`", *through_it),
         )
     node = root / f"dev/bus/usb/{device.bus:03}/{device.address:03}"
     if device.claimed_by:
-        return Problem(
+        return ReaderProblem(
             f"Another program holds the {device.product}.",
             _for_installer(f"find it with `sudo fuser -v {node}`"),
         )
     if sys.platform == "linux" and not os.access(node, os.R_OK | os.W_OK):
         vendor, product = device.ids
         rule = f'SUBSYSTEM=="usb", ATTRS{{idVendor}}=="{vendor:04x}", ATTRS{{idProduct}}=="{product:04x}"'
-        return Problem(
+        return ReaderProblem(
             f"You have no permission to use the {device.product} ({node}).",
             _for_installer(
                 f'put the line `{rule}, GROUP="plugdev", MODE="0660"` in /etc/udev/rules.d/70-nfc.rules, '
@@ -163,7 +163,7 @@ def _examine_pcsc(diagnosis: Diagnosis, needing_pcsc: list[str]) -> None:
 
         with closing(PcscDriver()) as driver:
             diagnosis.readers += [
-                Reader(name, f"pcsc:{name}", tag_types_of(name)) for name in driver.reader_names
+                AttachedReader(name, f"pcsc:{name}", tag_types_of(name)) for name in driver.reader_names
             ]
     except ReaderError as error:
         if not needing_pcsc:
@@ -171,7 +171,7 @@ def _examine_pcsc(diagnosis: Diagnosis, needing_pcsc: list[str]) -> None:
         for product in needing_pcsc:
             driver_source = _ACS_DRIVER.get(sys.platform, "Its driver is on the website of ACS.")
             cure = error.message.after(f"{driver_source} ")
-            diagnosis.problems.append(Problem(f"The {product} works only through PC/SC.", cure))
+            diagnosis.problems.append(ReaderProblem(f"The {product} works only through PC/SC.", cure))
 
 
 def _serial_port_note(port: str) -> str:

@@ -32,7 +32,7 @@ _WALKS_DRAWN = 6
 _BUSY_S = 1.0
 
 
-class Change(StrEnum):
+class SandboxEvent(StrEnum):
     """What last happened to the tags as a whole. Every browser is told."""
 
     NONE = auto()
@@ -58,13 +58,13 @@ class EmulatedVenue:
         self._trails = Trails()
         self._store_stamp: int | None = None
         self._revision = self._changed_at = next(revisions)
-        self._change = Change.NONE
+        self._change = SandboxEvent.NONE
         self._ratings_problem: str | None = None
         self._visitors: dict[str, Visitor] = {}
         self.ended_at = 0
         """The revision at which every visit was last ended, if that has happened."""
         if context.folder is None:
-            self._enter(Tags(context.venue), Change.NONE)
+            self._enter(Tags(context.venue), SandboxEvent.NONE)
 
     def visitor(self, secret: str) -> Visitor:
         """The visitor whose browser keeps this secret."""
@@ -112,7 +112,7 @@ class EmulatedVenue:
     def send_crowd(self, count: int) -> list[list[int]]:
         """Gives a few of the walks, to be drawn."""
         with self.context.lock:
-            sandbox = self._sandbox or self._enter(self._copy_stored(), Change.ENTERED)
+            sandbox = self._sandbox or self._enter(self._copy_stored(), SandboxEvent.ENTERED)
             walks = sandbox.crowd.send(count)
             for number in {number for walk in walks for number in walk}:
                 self._trails.read(number, sandbox.tags[number])
@@ -124,7 +124,7 @@ class EmulatedVenue:
         with self.context.lock:
             self._end_visits()
             self._trails = Trails()
-            self._enter(Tags(self.context.venue), Change.WIPED)
+            self._enter(Tags(self.context.venue), SandboxEvent.WIPED)
 
     def leave_sandbox(self) -> None:
         with self.context.lock:
@@ -132,7 +132,7 @@ class EmulatedVenue:
                 self._copy_stored()
                 self._end_visits()
                 self._sandbox, self.context.reader, self.context.in_sandbox = None, self._own_reader, False
-                self._announce(Change.LEFT)
+                self._announce(SandboxEvent.LEFT)
 
     def totals(self) -> Totals:
         """What a staff round would find on the tags now."""
@@ -201,10 +201,10 @@ class EmulatedVenue:
         assert self.context.folder
         return open_tags(self.context.folder, self.context.venue, write=write)
 
-    def _enter(self, tags: Tags, change: Change) -> _Sandbox:
+    def _enter(self, tags: Tags, change: SandboxEvent) -> _Sandbox:
         self._visits = self._visits or Wanderers(self.context.venue.catalogue).visits
         # The crowd and the visitors share one reader's snapshot, which is dropped with the sandbox.
-        venue, folder = self.context.venue, self.context.folder if change is Change.ENTERED else None
+        venue, folder = self.context.venue, self.context.folder if change is SandboxEvent.ENTERED else None
         snapshot = Snapshot(venue, folder, emulated=True, save=False)
         snapshot.evidence = self.evidence
         self._sandbox = _Sandbox(
@@ -214,7 +214,7 @@ class EmulatedVenue:
         self._announce(change)
         return self._sandbox
 
-    def _announce(self, change: Change) -> None:
+    def _announce(self, change: SandboxEvent) -> None:
         self._change = change
         self._revision = self._changed_at = next(revisions)
 

@@ -15,7 +15,7 @@ _STEPS_FROM_A_TAG = 4
 _STEPS_DRAWN = 70
 
 
-class Step(NamedTuple):
+class TrailLeg(NamedTuple):
     start: int
     end: int
     visitors: int
@@ -25,7 +25,7 @@ class Trails:
     def __init__(self) -> None:
         self.heads: dict[int, Head] = {}
         self.unreadable: set[int] = set()
-        self._steps: dict[int, list[Step]] = {}
+        self._steps: dict[int, list[TrailLeg]] = {}
 
     def read(self, number: int, firmware: Firmware) -> None:
         try:
@@ -33,10 +33,10 @@ class Trails:
         except UnusableTagError:
             self.unreadable.add(number)
             return
-        steps = (Step(entry.item, number, entry.just_before) for entry in head.entries())
+        steps = (TrailLeg(entry.item, number, entry.just_before) for entry in head.entries())
         self._steps[number] = _busiest(_STEPS_FROM_A_TAG, steps)
 
-    def busiest_steps(self) -> list[Step]:
+    def busiest_steps(self) -> list[TrailLeg]:
         return _busiest(_STEPS_DRAWN, (step for steps in self._steps.values() for step in steps))
 
     def busiest_item(self) -> int | None:
@@ -46,6 +46,6 @@ class Trails:
         return max(visits, key=visits.__getitem__, default=None)
 
 
-def _busiest(count: int, steps: Iterable[Step]) -> list[Step]:
+def _busiest(count: int, steps: Iterable[TrailLeg]) -> list[TrailLeg]:
     shared = (step for step in steps if step.visitors >= _FEWEST_VISITORS)
     return nlargest(count, shared, key=lambda step: step.visitors)

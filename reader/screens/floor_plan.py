@@ -24,7 +24,7 @@ class Room(NamedTuple):
     bottom: float
 
 
-class Plan(NamedTuple):
+class FloorPlan(NamedTuple):
     """From the origin, x runs east and y south. The longer side is about 1."""
 
     width: float
@@ -33,7 +33,7 @@ class Plan(NamedTuple):
     rooms: list[Room]
 
 
-def draw_plan(catalogue: Catalogue, numbers: list[int] | None = None, aspect: float = _ASPECT) -> Plan:
+def draw_plan(catalogue: Catalogue, numbers: list[int] | None = None, aspect: float = _ASPECT) -> FloorPlan:
     """Of these items, or of all but the retired. `aspect` is the width over the depth of invented floors."""
     numbers = catalogue.active if numbers is None else numbers
     located = {
@@ -41,14 +41,14 @@ def draw_plan(catalogue: Catalogue, numbers: list[int] | None = None, aspect: fl
         for number in numbers
         if (item := catalogue.items[number]).lat is not None and item.lon is not None
     }
-    plan = _by_coordinates(catalogue, located) if located else Plan(0, 0, {}, [])
+    plan = _by_coordinates(catalogue, located) if located else FloorPlan(0, 0, {}, [])
     if others := [number for number in numbers if number not in located]:
         width = plan.width or 1
         depth = width / aspect * sqrt(len(others) / len(numbers))
         unlocated = _by_cluster(
             _clusters(catalogue, others), Room("", 0, plan.height, width, plan.height + depth)
         )
-        plan = Plan(width, unlocated.height, plan.spots | unlocated.spots, plan.rooms + unlocated.rooms)
+        plan = FloorPlan(width, unlocated.height, plan.spots | unlocated.spots, plan.rooms + unlocated.rooms)
     return plan
 
 
@@ -59,7 +59,7 @@ def _clusters(catalogue: Catalogue, numbers: list[int]) -> dict[str, list[int]]:
     return members
 
 
-def _by_coordinates(catalogue: Catalogue, located: dict[int, Spot]) -> Plan:
+def _by_coordinates(catalogue: Catalogue, located: dict[int, Spot]) -> FloorPlan:
     first_lat, first_lon = next(iter(located.values()))
     flat = {
         number: (((lon - first_lon + 180) % 360 - 180) * cos(radians(first_lat)), -lat)
@@ -80,7 +80,7 @@ def _by_coordinates(catalogue: Catalogue, located: dict[int, Spot]) -> Plan:
     clusters = _clusters(catalogue, list(spots))
     boxes = [_around(name, [spots[number] for number in members]) for name, members in clusters.items()]
     whole = _around("", list(spots.values()))
-    return Plan(whole.right + _MARGIN, whole.bottom + _MARGIN, spots, _as_rooms(boxes))
+    return FloorPlan(whole.right + _MARGIN, whole.bottom + _MARGIN, spots, _as_rooms(boxes))
 
 
 def _around(name: str, spots: list[Spot]) -> Room:
@@ -104,7 +104,7 @@ def _grown(room: Room, by: float) -> Room:
     return Room(room.name, room.left - by, room.top - by, room.right + by, room.bottom + by)
 
 
-def _by_cluster(clusters: dict[str, list[int]], floor: Room) -> Plan:
+def _by_cluster(clusters: dict[str, list[int]], floor: Room) -> FloorPlan:
     """Rows of rooms, whose areas follow the number of their items."""
     width, depth = floor.right - floor.left, floor.bottom - floor.top
     areas = {name: len(members) + 2 for name, members in clusters.items()}
@@ -126,7 +126,7 @@ def _by_cluster(clusters: dict[str, list[int]], floor: Room) -> Plan:
             spots |= _grid_in(rooms[-1], clusters[name])
             left = right
         top = bottom
-    return Plan(floor.right, floor.bottom, spots, rooms)
+    return FloorPlan(floor.right, floor.bottom, spots, rooms)
 
 
 def _grid_in(room: Room, numbers: list[int]) -> dict[int, Spot]:

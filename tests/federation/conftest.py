@@ -69,14 +69,14 @@ def federate(eventually):
     """Serve stores in this process, over real Zenoh, and return a client for each once all are in touch."""
     from federation.client import Client
     from federation.network import Network, free_address
-    from federation.repository import Repository, Settings
+    from federation.repository import Repository, RepositorySettings
 
     def start(stack, stores, through=lambda address: address, **settings):
         hub, clients = free_address(), []
         for store in stores:
             store.change_partners(add=[other.path.stem for other in stores])
             network = Network(connect=(through(hub),)) if clients else Network(listen=(hub,))
-            stack.enter_context(Repository(store, Settings(store.path.stem, network, **settings)))
+            stack.enter_context(Repository(store, RepositorySettings(store.path.stem, network, **settings)))
             clients.append(stack.enter_context(Client(store.path)))
         eventually(lambda: not any(client.roll_call(deadline_s=20) for client in clients))
         return clients

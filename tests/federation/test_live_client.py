@@ -6,7 +6,7 @@ from federation.client import Client
 from federation.database import StoreBusyError
 from federation.errors import FederationError, InvalidError, StoreError, UnavailableError
 from federation.network import Network, free_address
-from federation.repository import Repository, Settings
+from federation.repository import Repository, RepositorySettings
 
 FRESH = {"fresh": True, "deadline_s": 60}
 
@@ -41,7 +41,9 @@ def test_repositories_on_two_channels_pool_through_mediators(stack, stored, plan
     hub = (free_address(),)
     for name, rows, network in (("north", [], Network(hub)), ("south", planted(), Network((), hub))):
         store = stored(name, rows)
-        stack.enter_context(Repository(store, Settings(name, network, channel=name, mediate=("city",))))
+        stack.enter_context(
+            Repository(store, RepositorySettings(name, network, channel=name, mediate=("city",)))
+        )
     client = stack.enter_context(Client(store.path.with_stem("north")))
     assert len(eventually(lambda: client.top({}, 20, **FRESH).predictions)) == 12
 
@@ -107,7 +109,8 @@ def test_a_repository_that_is_not_there_is_unavailable(stored, tmp_path):
 def test_a_rating_never_goes_to_a_repository_that_took_over_the_port(stack, stored):
     dead, other = stored("dead"), stored("other")
     dead.save_settings(
-        desk=stack.enter_context(Repository(other, Settings("other"))).desk_address, desk_agent="gone"
+        desk=stack.enter_context(Repository(other, RepositorySettings("other"))).desk_address,
+        desk_agent="gone",
     )
     with Client(dead.path) as client, pytest.raises(UnavailableError):
         client.rate("u", "a", 3, deadline_s=20)

@@ -11,7 +11,7 @@ from federation.channel import Agent
 from federation.client import Client
 from federation.errors import UnavailableError
 from federation.network import Network, free_address
-from federation.repository import Repository, Settings
+from federation.repository import Repository, RepositorySettings
 from federation.store import Store
 from tools.studies.second_paper.cluster import Process
 
@@ -31,7 +31,7 @@ def is_sound(answer):
 def north(stack, stored, planted):
     """A repository in this process, with `north.hub` for its partners to dial."""
     store, hub = stored("north", planted()), free_address()
-    stack.enter_context(Repository(store, Settings("north", Network((hub,)), schemes=SCHEMES)))
+    stack.enter_context(Repository(store, RepositorySettings("north", Network((hub,)), schemes=SCHEMES)))
     client = stack.enter_context(Client(store.path))
     client.hub = hub
     return client
@@ -69,7 +69,7 @@ def test_a_killed_or_frozen_partner_is_named_and_rejoins(north, start, eventuall
 def test_a_member_finds_a_listener_that_starts_later_or_restarts(stack, stored, planted, start, eventually):
     hub, store = free_address(), stored("north", planted())
     store.change_partners(add=["south"])
-    stack.enter_context(Repository(store, Settings("north", Network(connect=(hub,)), grace_s=0)))
+    stack.enter_context(Repository(store, RepositorySettings("north", Network(connect=(hub,)), grace_s=0)))
     client = stack.enter_context(Client(store.path))
     for _ in range(2):
         assert list(ask(client).missing) == ["south"]
@@ -102,7 +102,7 @@ def test_a_partner_that_answers_nonsense_is_left_out(north, stack, eventually):
 
 def test_a_partner_with_another_scale_is_left_out(north, stack, stored, eventually):
     stack.enter_context(
-        Repository(stored("tens", scale=(0, 10)), Settings("tens", Network(connect=(north.hub,))))
+        Repository(stored("tens", scale=(0, 10)), RepositorySettings("tens", Network(connect=(north.hub,))))
     )
     assert eventually(lambda: ask(north).missing) == {"tens": "it rates from 0 to 10, and we from 1 to 5"}
 
@@ -142,11 +142,13 @@ def test_a_program_that_never_closes_its_client_still_exits(north, tmp_path):
 
 
 def test_a_partner_under_our_own_name_is_reported(north, stack, stored, eventually):
-    stack.enter_context(Repository(stored("twin"), Settings("north", Network(connect=(north.hub,)))))
+    stack.enter_context(
+        Repository(stored("twin"), RepositorySettings("north", Network(connect=(north.hub,))))
+    )
     assert eventually(lambda: ask(north).missing) == {"another north": "two members use this name"}
 
 
 def test_an_address_that_never_answered_is_reported(stack, stored):
     address, store = free_address(), stored("alone")
-    stack.enter_context(Repository(store, Settings("alone", Network(connect=(address,)))))
+    stack.enter_context(Repository(store, RepositorySettings("alone", Network(connect=(address,)))))
     assert list(stack.enter_context(Client(store.path)).roll_call(deadline_s=20)) == [address]

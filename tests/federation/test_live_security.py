@@ -9,7 +9,7 @@ from federation.channel import Agent
 from federation.client import Client
 from federation.errors import InvalidError, UnavailableError
 from federation.network import Network, free_address
-from federation.repository import Repository, Settings
+from federation.repository import Repository, RepositorySettings
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +52,7 @@ def test_nothing_scouts_or_listens_unasked():
 def test_only_a_member_gets_anything(stack, stored, planted, keys, wire, eventually):
     hub = free_address()
     network = Network((hub,), certificates=keys / "ours/north")
-    stack.enter_context(Repository(stored("north", planted()), Settings("north", network)))
+    stack.enter_context(Repository(stored("north", planted()), RepositorySettings("north", network)))
     member = stack.enter_context(Agent("south", Network((), (wire.to(hub),), keys / "ours/south")))
     assert "north" in eventually(lambda: member.tune("ratings").ask("counts", {}, repr, 20).answers)
     assert b"raters" not in b"".join(wire.streams)
@@ -75,8 +75,8 @@ def test_only_a_member_gets_anything(stack, stored, planted, keys, wire, eventua
 def test_a_desk_has_an_authority_of_its_own(stack, stored, keys):
     address, partners = free_address(), Network(certificates=keys / "ours/north")
     with pytest.raises(InvalidError, match="authority of its own"):
-        Settings("north", partners, Network((address,), (), keys / "ours/south"))
-    settings = Settings("north", partners, Network((address,), (), keys / "theirs/kiosk"))
+        RepositorySettings("north", partners, Network((address,), (), keys / "ours/south"))
+    settings = RepositorySettings("north", partners, Network((address,), (), keys / "theirs/kiosk"))
     stack.enter_context(Repository(stored("north", [("u", "a", 3)]), settings))
     with Client(address, keys / "ours/south") as partner, pytest.raises(UnavailableError):
         partner.forget("u", deadline_s=20)

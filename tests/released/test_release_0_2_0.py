@@ -217,14 +217,14 @@ def test_the_shops_warmed_up_tags_count_on(shop):
 
 def test_the_ratings_store_opens_whole_and_takes_the_outbox(work_in, require):
     require(find_spec("zenoh"), "the federation extra")
-    from federation.repository import Repository, Settings
+    from federation.repository import Repository, RepositorySettings
 
     work_in("ratings")
     store = Store(Path("north.db"))
     stored = {(f"user-{u}", f"{item:03}", 1 + (u + item) % 5) for u in range(1, 15) for item in range(4)}
     stored.add(("user-1", "rare", 4.5))
     assert set(store.ratings()) == stored
-    with Repository(store, Settings("north")), open_ratings("north.db", None, Path(), print):
+    with Repository(store, RepositorySettings("north")), open_ratings("north.db", None, Path(), print):
         wait_until(lambda: not Path(OUTBOX_FILE).exists())
     sent = {("visitor-a", "007", 5), ("visitor-a", "014", 3), ("visitor-b", "002", 1)}
     assert set(store.ratings()) == {rating for rating in stored if rating[0] != "user-2"} | sent

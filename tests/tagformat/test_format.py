@@ -9,7 +9,7 @@ from emulator.field import touch
 from reader.contact import Contact
 from tagformat import ledger, varint
 from tagformat.chips import CHIPS
-from tagformat.commit import Change, plan_round
+from tagformat.commit import WantedBytes, plan_round
 from tagformat.errors import UnusableTagError
 from tagformat.framing import frame
 from tagformat.head import Entry, _seal
@@ -133,7 +133,7 @@ def test_a_round_writes_the_changed_pages_and_no_others(data, page, seal_first):
         st.sampled_from([bytes(page), b"\1" + bytes(page - 1), b"\xff" * page]), min_size=6, max_size=6
     )
     old, new = [b"o" * page, *data.draw(pages)], [b"n" * page, *data.draw(pages)]
-    writes = plan_round(page, Change(page, b"".join(new), [b"".join(old)]), [], seal_first=seal_first)
+    writes = plan_round(page, WantedBytes(page, b"".join(new), [b"".join(old)]), [], seal_first=seal_first)
     written = {
         (offset + at) // page - 1: run[at : at + page]
         for offset, run in writes

@@ -8,7 +8,7 @@ from reader.links.devices import open_device
 from reader.links.tag import ReaderError
 from tagformat.chips import CHIPS
 from tools import options
-from tools.doctor import Problem, Reader, diagnose
+from tools.doctor import AttachedReader, ReaderProblem, diagnose
 
 
 @click.command()
@@ -22,9 +22,9 @@ def command(path: str | None, as_json: bool) -> None:
     if path and path != "emulator":
         try:
             with open_device(path) as device:
-                opened = Reader(device.name, path, device.tag_types)
+                opened = AttachedReader(device.name, path, device.tag_types)
         except ReaderError as error:
-            failure = Problem(f"--reader {path} does not work.", error.message)
+            failure = ReaderProblem(f"--reader {path} does not work.", error.message)
     diagnosis = diagnose(known=[opened] if opened else [])
     if failure:
         diagnosis.problems.insert(0, failure)

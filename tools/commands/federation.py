@@ -90,13 +90,13 @@ def command() -> None:
 def serve(store: Path, table: TableOptions, **given: Any) -> None:
     """Run the repository whose ratings are in the file STORE, until Ctrl-C."""
     from federation.network import Network
-    from federation.repository import Repository, Settings
+    from federation.repository import Repository, RepositorySettings
     from federation.store import Store
 
     if given["desk_certificates"] and not given["desk"]:
         raise click.UsageError("--desk-certificates needs --desk.")
     listen = given["listen"] or (() if given["connect"] else (_DEFAULT_ADDRESS,))
-    settings = Settings(
+    settings = RepositorySettings(
         name=given["name"] or store.stem,
         network=Network(listen, given["connect"], given["certificates"]),
         desk=Network((given["desk"],), (), given["desk_certificates"]) if given["desk"] else None,

@@ -10,10 +10,10 @@ from reader.core.settings import Welcome
 from reader.core.texts import without_emphasis
 from reader.storage.folder import MEDIA_FOLDER
 from reader.venue import Venue
-from tools.console.reading import table_json
+from tools.console.table_choices import table_json
 from tools.console.workspace import floors_of, item_card
 from tools.setup.changes import Preview
-from tools.setup.differences import Change, Detail
+from tools.setup.differences import Detail, DetailChange
 
 MOST_LISTED = 200
 _LONGEST_VALUE, _LEAD_IN = 160, 30
@@ -105,7 +105,7 @@ def _settings(old: Venue, new: Venue) -> Iterator[Json]:
         yield _value(words, old.plans.get(floor, ""), new.plans.get(floor, ""), is_picture=True)
 
 
-def _item_value(change: Change) -> Json:
+def _item_value(change: DetailChange) -> Json:
     detail = change.detail
     before, after = _in_words(detail, change.before), _in_words(detail, change.after)
     if detail.field.endswith("audio"):

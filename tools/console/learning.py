@@ -5,7 +5,7 @@ from flask import Flask
 
 from reader.app.server import Json, request_body
 from tools.console.dates import asking_about_date
-from tools.console.reading import Reading, showing_table_errors, table_json
+from tools.console.table_choices import TableChoices, showing_table_errors, table_json
 from tools.console.tasks import Area, Task
 from tools.console.workspace import Workspace
 from tools.evidence.pairs import Kind
@@ -14,7 +14,7 @@ from tools.tables.visits import LIMITS
 
 
 class _Learning(msgspec.Struct, forbid_unknown_fields=True):
-    reading: Reading
+    reading: TableChoices
     kind: Kind | None = None
 
 

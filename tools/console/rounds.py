@@ -30,7 +30,7 @@ _MOST_LOGGED = 30
 _TOUCH_WAIT_S = 0.05
 
 
-class Job(StrEnum):
+class JobName(StrEnum):
     WRITE = auto()
     CHECK = auto()
     REPLACE = auto()
@@ -43,7 +43,7 @@ class Job(StrEnum):
 class Asked(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """A job, with the options of its command."""
 
-    job: Job
+    job: JobName
     item: str | None = None
     chip: str | None = None
     force: bool = False
@@ -56,7 +56,7 @@ class Asked(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
     """For a recovery: the name under which today's catalogue was uploaded."""
 
 
-class Round:
+class RunningJob:
     def __init__(self, workspace: Workspace, asked: Asked) -> None:
         self._folder, self._reader, self._asked = workspace.folder, workspace.reader, asked
         self._spreadsheet = workspace.recovery_files.path(asked.spreadsheet) if asked.spreadsheet else None
@@ -80,16 +80,16 @@ class Round:
 
     def _do(self, task: Task, control: Control) -> Summary:
         folder, asked = self._folder, self._asked
-        if asked.job is Job.CHECK:
+        if asked.job is JobName.CHECK:
             items = [asked.item] if asked.item else []
             checking = BackupRequest(items, restart=asked.restart, go_on=asked.go_on, finish=asked.finish)
             return back_up(folder, checking, control).summary
-        if asked.job is Job.RECOVER:
+        if asked.job is JobName.RECOVER:
             return self._recover(task, control)
-        if asked.job is Job.REKEY:
+        if asked.job is JobName.REKEY:
             return rekey(folder, control, again=asked.restart, finish=asked.finish).summary
-        is_new_tag = asked.job is Job.REPLACE
-        if asked.job in (Job.REPLACE, Job.MEND):
+        is_new_tag = asked.job is JobName.REPLACE
+        if asked.job in (JobName.REPLACE, JobName.MEND):
             venue = Venue.load(folder)
             with reading(Place.of_reader(folder, control.reader), venue) as history:
                 known = history.counts_at(history.life(venue.catalogue.active_number(asked.item or "")).now)
@@ -103,12 +103,12 @@ class Round:
             asked.item,
             self._chip,
             replace=is_new_tag,
-            staff_tag=asked.job is Job.STAFF_TAG,
+            staff_tag=asked.job is JobName.STAFF_TAG,
             force=asked.force,
             loan_tag=asked.loan_tag,
             open=asked.open,
         )
-        if control.is_rehearsal and asked.job is Job.WRITE and not asked.item:
+        if control.is_rehearsal and asked.job is JobName.WRITE and not asked.item:
             return self._rehearse_writing(task, request, control)
         return flash(folder, request, control)
 

@@ -12,8 +12,8 @@ from reader.core.catalogue import Catalogue
 from reader.storage.folder import MEDIA_FOLDER, key_copy
 from tagformat.chips import CHIPS, DEFAULT_CHIP, chip_named
 from tools.console.describing import MOST_LISTED, changes_of, described
-from tools.console.reading import Reading, showing_table_errors
 from tools.console.recent import folder_for
+from tools.console.table_choices import TableChoices, showing_table_errors
 from tools.console.tasks import Area, Task
 from tools.console.uploads import MOST_FILES, MOST_GIGABYTES
 from tools.console.workspace import Workspace
@@ -34,10 +34,10 @@ class ChosenSettings(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unk
     colour: str | None = None
 
 
-class Choices(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class SetUpChoices(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """As `Request`, but a file goes by the name under which it was uploaded."""
 
-    reading: Reading = Reading()
+    reading: TableChoices = TableChoices()
     settings: ChosenSettings = ChosenSettings()
     chip: str = DEFAULT_CHIP
     plans: dict[str, str | None] = {}
@@ -67,7 +67,7 @@ class SetupPage:
         self._workspace.tasks.dismiss(Area.DRAFT)
         self._upload.discard()
         self._pictures.discard()
-        self._choices, self._spreadsheets = Choices(), dict[str, int]()
+        self._choices, self._spreadsheets = SetUpChoices(), dict[str, int]()
         self._previewed: tuple[int, Path, Preview] | None = None
         self._media: MediaImport | None = None
 
@@ -79,7 +79,8 @@ class SetupPage:
             "files": len(self._upload),
             "spreadsheets": [*self._spreadsheets][:MOST_LISTED],
             "choices": msgspec.to_builtins(self._choices),
-            "has_draft": bool(len(self._upload)) or self._choices not in (Choices(), Choices(undo=True)),
+            "has_draft": bool(len(self._upload))
+            or self._choices not in (SetUpChoices(), SetUpChoices(undo=True)),
         }
 
     def add_routes(self, app: Flask) -> None:
@@ -110,12 +111,12 @@ class SetupPage:
 
         @app.post("/api/setup/preview")
         def preview_choices() -> Json:
-            return self._start_preview(request_body(Choices))
+            return self._start_preview(request_body(SetUpChoices))
 
         @app.post("/api/setup/undo")
         def preview_undo() -> Json:
             tasks.dismiss(Area.SETUP, then=self.start_again)
-            return self._start_preview(Choices(undo=True))
+            return self._start_preview(SetUpChoices(undo=True))
 
         @app.post("/api/setup/example")
         def use_example() -> Json:
@@ -145,7 +146,7 @@ class SetupPage:
         def key() -> Response:
             return Response(key_copy(workspace.folder), mimetype="application/octet-stream")
 
-    def _add_example(self) -> Choices:
+    def _add_example(self) -> SetUpChoices:
         from emulator import demo_venue
         from tools.demo_export import export_demo
 
@@ -155,14 +156,14 @@ class SetupPage:
             with path.open("rb") as file:
                 upload = self._pictures if path in pictures else self._upload
                 upload.add(path.relative_to(folder).as_posix(), file, path.stat().st_size)
-        return Choices(
+        return SetUpChoices(
             settings=ChosenSettings(title="Example museum", colour=demo_venue.COLOUR),
             plans={"": demo_venue.PLAN},
             logo="logo.webp",
             welcome={one.language: one.text for one in demo_venue.WELCOME},
         )
 
-    def _start_preview(self, choices: Choices) -> Json:
+    def _start_preview(self, choices: SetUpChoices) -> Json:
         spreadsheets, folder = self._upload.spreadsheets(), self._workspace.open_folder
         reading = self._fitting(choices.reading, spreadsheets)
         is_reset, choices = reading != choices.reading, msgspec.structs.replace(choices, reading=reading)
@@ -173,17 +174,17 @@ class SetupPage:
         )
         return started | {"reading": msgspec.to_builtins(reading) if is_reset else None}
 
-    def _fitting(self, asked: Reading, spreadsheets: dict[str, int]) -> Reading:
+    def _fitting(self, asked: TableChoices, spreadsheets: dict[str, int]) -> TableChoices:
         """Choices for one file must not be applied to another, whose text they could garble."""
         file, likeliest = asked.file, next(iter(spreadsheets), "")
         if file not in spreadsheets or spreadsheets[likeliest] != self._spreadsheets.get(likeliest):
             file = likeliest
         if file != self._choices.reading.file or file != asked.file:
-            return Reading(file)
+            return TableChoices(file)
         is_saved_again = spreadsheets.get(file) != self._spreadsheets.get(file)
-        return Reading(file, asked.sheet, columns=asked.columns) if is_saved_again else asked
+        return TableChoices(file, asked.sheet, columns=asked.columns) if is_saved_again else asked
 
-    def _preview(self, task: Task, choices: Choices) -> None:
+    def _preview(self, task: Task, choices: SetUpChoices) -> None:
         workspace, notes = self._workspace, list[str]()
         request = self._request(choices, notes)
         task.show(is_undo=choices.undo)
@@ -199,7 +200,7 @@ class SetupPage:
             self._previewed = task.number, folder, preview
             task.show(**described(preview, folder), notes=notes)
 
-    def _request(self, choices: Choices, notes: list[str]) -> Request:
+    def _request(self, choices: SetUpChoices, notes: list[str]) -> Request:
         pictures, file = self._pictures, choices.reading.file
 
         def plan(floor: str, name: str) -> Path:

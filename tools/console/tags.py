@@ -4,7 +4,7 @@ import msgspec
 from flask import Flask, Response
 
 from reader.app.server import Json, request_body
-from tools.console.rounds import Asked, Round
+from tools.console.rounds import Asked, RunningJob
 from tools.console.tasks import Area
 from tools.console.workspace import Workspace, item_card
 from tools.doctor import diagnose
@@ -25,7 +25,7 @@ class _Touch(msgspec.Struct):
 
 
 def add_routes(app: Flask, workspace: Workspace) -> None:
-    latest: Round | None = None
+    latest: RunningJob | None = None
 
     @app.get("/api/tags")
     def tag_status() -> Json:
@@ -36,7 +36,7 @@ def add_routes(app: Flask, workspace: Workspace) -> None:
     def start_round() -> Json:
         nonlocal latest
         asked = request_body(Asked)
-        started = workspace.tasks.start(Area.TAGS, asked.job, (new := Round(workspace, asked)).run)
+        started = workspace.tasks.start(Area.TAGS, asked.job, (new := RunningJob(workspace, asked)).run)
         latest = new
         workspace.tasks.forget_made_files()
         return started

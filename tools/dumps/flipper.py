@@ -106,7 +106,7 @@ def _decode_type5(fields: _Fields) -> Dump:
     return dump
 
 
-def _type2_fields(model: type2.Model, image: bytes) -> dict[str, object]:
+def _type2_fields(model: type2.ChipModel, image: bytes) -> dict[str, object]:
     fields: dict[str, object] = {
         "ATQA": b"\x00\x44",
         "SAK": b"\x00",

@@ -18,7 +18,7 @@ _STATIC_USER_BYTES = 48
 """Those that the lock bits in page 2 cover. The dynamic lock page follows a larger user area."""
 
 
-class Model(NamedTuple):
+class ChipModel(NamedTuple):
     name: str
     """Our name, if the chip is one of ours."""
     flipper_name: str
@@ -33,11 +33,11 @@ class Model(NamedTuple):
     uid_check_bytes: bool = True
 
 
-def _ours(chip: Chip) -> Model:
+def _ours(chip: Chip) -> ChipModel:
     # After the dynamic lock page come four pages of configuration or, on an I2C chip, nine and sector 1.
     pages = chip.lock_page + (10 + 256 if chip.family is Family.NTAG_I2C else 5)
     sector_0_bytes = chip.lock_page * PAGE_BYTES - _USER_START
-    return Model(
+    return ChipModel(
         chip.name, chip.product, chip.version, pages, sector_0_bytes, chip.lock_page + 1, chip.uid_check_bytes
     )
 
@@ -49,19 +49,23 @@ I2C_SECTOR_0_BYTES = 234 * PAGE_BYTES
 # Where two have as many pages, the commoner comes first.
 MODELS = (
     *map(_ours, chips_of(Family.NTAG21X, Family.NTAG_I2C)),
-    Model("NTAG203", "NTAG203", b"", 42, 144),
-    Model("MIFARE Ultralight", "Mifare Ultralight", b"", 16, 48),
-    Model("MIFARE Ultralight C", "Mifare Ultralight C", b"", 48, 144),
-    Model("MIFARE Ultralight EV1 or NTAG210", "Mifare Ultralight 11", b"", 20, 48, 16),
-    Model("MIFARE Ultralight EV1 or NTAG212", "Mifare Ultralight 21", b"", 41, 128, 37),
-    Model("NTAG I2C 1K", "NTAG I2C 1K", bytes.fromhex("0004040502011303"), 231, 888, 0, False),
-    Model("NTAG I2C 2K (not plus)", "NTAG I2C 2K", bytes.fromhex("0004040502011503"), 485, 1904, 0, False),
-    Model("NTAG I2C plus 1K", "NTAG I2C Plus 1K", bytes.fromhex("0004040502021303"), 236, 888, 227, False),
+    ChipModel("NTAG203", "NTAG203", b"", 42, 144),
+    ChipModel("MIFARE Ultralight", "Mifare Ultralight", b"", 16, 48),
+    ChipModel("MIFARE Ultralight C", "Mifare Ultralight C", b"", 48, 144),
+    ChipModel("MIFARE Ultralight EV1 or NTAG210", "Mifare Ultralight 11", b"", 20, 48, 16),
+    ChipModel("MIFARE Ultralight EV1 or NTAG212", "Mifare Ultralight 21", b"", 41, 128, 37),
+    ChipModel("NTAG I2C 1K", "NTAG I2C 1K", bytes.fromhex("0004040502011303"), 231, 888, 0, False),
+    ChipModel(
+        "NTAG I2C 2K (not plus)", "NTAG I2C 2K", bytes.fromhex("0004040502011503"), 485, 1904, 0, False
+    ),
+    ChipModel(
+        "NTAG I2C plus 1K", "NTAG I2C Plus 1K", bytes.fromhex("0004040502021303"), 236, 888, 227, False
+    ),
 )
 MODEL_NAMED = {model.name: model for model in MODELS}
 
 
-def model_of(version: bytes, memory: bytes) -> Model | None:
+def model_of(version: bytes, memory: bytes) -> ChipModel | None:
     """By the answer to GET_VERSION, or else by the size of the memory."""
     if known := [model for model in MODELS if version and model.version == version]:
         return known[0]
@@ -70,7 +74,7 @@ def model_of(version: bytes, memory: bytes) -> Model | None:
     return next((model for model in MODELS if model.pages * PAGE_BYTES == len(memory)), None)
 
 
-def model_by_cc(memory: bytes) -> Model | None:
+def model_by_cc(memory: bytes) -> ChipModel | None:
     """By the size that the factory declares in page 3, for a listing that stops before the last page."""
     chips = [chip for chip in chips_of(Family.NTAG21X) if chip.type2_cc[:3] == memory[12:15]]
     return MODEL_NAMED[chips[0].name] if chips else None
@@ -85,7 +89,7 @@ def has_check_bytes(memory: bytes) -> bool:
     )
 
 
-def decode(memory: bytes, model: Model | None, stated_uid: bytes | None = None) -> Dump:
+def decode(memory: bytes, model: ChipModel | None, stated_uid: bytes | None = None) -> Dump:
     if len(memory) <= _USER_START:
         raise DumpError("it has none of the tag's user pages. The tag may need a password to be read.")
     uid = stated_uid or _uid(memory, model)
@@ -115,7 +119,7 @@ def decode(memory: bytes, model: Model | None, stated_uid: bytes | None = None) 
     return dump._replace(locked=_is_locked(memory, model), password=_has_password(memory, model))
 
 
-def paged(model: Model, image: bytes) -> list[bytes]:
+def paged(model: ChipModel, image: bytes) -> list[bytes]:
     """The pages of a whole image, laid out as a Flipper has them."""
     if model == I2C_2K:
         # Two pages of session registers, which are not memory, lie between the sectors.
@@ -129,13 +133,13 @@ def _has_two_sectors(memory: bytes) -> bool:
     )
 
 
-def _uid(memory: bytes, model: Model | None) -> bytes | None:
+def _uid(memory: bytes, model: ChipModel | None) -> bytes | None:
     if has_check_bytes(memory):
         return memory[:3] + memory[4:8]
     return memory[:UID_BYTES] if model and not model.uid_check_bytes and memory[0] else None
 
 
-def _is_locked(memory: bytes, model: Model | None) -> bool:
+def _is_locked(memory: bytes, model: ChipModel | None) -> bool:
     """By the CC's write access, the lock bits of pages 4 to 15, or those of the pages after them."""
     has_dynamic_bits = model and _STATIC_USER_BYTES < model.user_bytes < _SECTOR_BYTES
     dynamic = memory[_USER_START + model.user_bytes :][:2] if model and has_dynamic_bits else b""
@@ -143,7 +147,7 @@ def _is_locked(memory: bytes, model: Model | None) -> bool:
     return read_only or bool(memory[10] & 0xF0 or memory[11] or any(dynamic))
 
 
-def _has_password(memory: bytes, model: Model | None) -> bool | None:
+def _has_password(memory: bytes, model: ChipModel | None) -> bool | None:
     config = memory[model.config_page * PAGE_BYTES :][:PAGE_BYTES] if model and model.config_page else b""
     # Tools put zeros in place of the pages that they did not read.
     if not model or len(config) < PAGE_BYTES or not any(memory[model.config_page * PAGE_BYTES :][:8]):

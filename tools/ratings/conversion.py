@@ -12,25 +12,25 @@ from federation import ratings
 from federation.limits import DEFAULT_SCALE
 from federation.ratings import Array
 from reader.storage.files import write_atomically
-from tools.tables.ratings import Ratings
+from tools.tables.ratings import RatingsTable
 from tools.tables.writing import defused
 
 _AGE_BANDS = (0, 18, 25, 35, 45, 50, 56)  # Those of MovieLens 1M, which the paper used.
 
 
-def values(data: Ratings, chosen: Array | slice = slice(None)) -> Array:
+def values(data: RatingsTable, chosen: Array | slice = slice(None)) -> Array:
     """As they were written: 3.3, where widening the reader's 32 bits would give 3.29999995."""
     distinct = np.unique(data.values[chosen])
     return np.array([float(str(value)) for value in distinct])[np.searchsorted(distinct, data.values[chosen])]
 
 
-def table(data: Ratings, chosen: Array | slice = slice(None)) -> ratings.Ratings:
+def table(data: RatingsTable, chosen: Array | slice = slice(None)) -> ratings.Ratings:
     return ratings.Ratings(
         data.user_ids, data.item_ids, data.users[chosen], data.items[chosen], values(data, chosen)
     )
 
 
-def traits(data: Ratings) -> dict[str, dict[str, str]]:
+def traits(data: RatingsTable) -> dict[str, dict[str, str]]:
     return {
         user: {
             "age": str(_AGE_BANDS[bisect_right(_AGE_BANDS, person.age) - 1]),
@@ -41,7 +41,7 @@ def traits(data: Ratings) -> dict[str, dict[str, str]]:
     }
 
 
-def scale(data: Ratings) -> tuple[float, float]:
+def scale(data: RatingsTable) -> tuple[float, float]:
     """From the lowest rating to the highest."""
     low, high = float(str(data.values.min())), float(str(data.values.max()))
     return (low, high) if low < high else (min(low, DEFAULT_SCALE[0]), max(high, DEFAULT_SCALE[1]))

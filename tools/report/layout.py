@@ -10,7 +10,7 @@ from math import sqrt
 from typing import NamedTuple
 
 from reader.core.catalogue import Catalogue
-from reader.screens.floor_plan import Plan, Room
+from reader.screens.floor_plan import FloorPlan, Room
 from tools.report.flows import Flow
 
 _MOST_MAP_HEIGHT = 560
@@ -53,7 +53,7 @@ def walking_order(flows: Sequence[Flow], catalogue: Catalogue) -> list[int]:
     return order
 
 
-def fit_plan(order: Sequence[int], plan: Plan, sheet: Sheet) -> Layout:
+def fit_plan(order: Sequence[int], plan: FloorPlan, sheet: Sheet) -> Layout:
     true = {number: complex(*spot) for number, spot in plan.spots.items()}
     corners = [
         complex(x, y) for room in plan.rooms for x, y in ((room.left, room.top), (room.right, room.bottom))

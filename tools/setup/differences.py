@@ -56,7 +56,7 @@ class Detail(NamedTuple):
         return ":".join(filter(None, (self.field, self.name, self.language)))
 
 
-class Change(NamedTuple):
+class DetailChange(NamedTuple):
     """Files go by their names in the media folder, and a place is a pair. "" or None is nothing."""
 
     detail: Detail
@@ -79,7 +79,7 @@ class Differences(NamedTuple):
     """Back from retirement."""
     renamed: dict[str, str]
     """The former id of each."""
-    changed: dict[str, list[Change]]
+    changed: dict[str, list[DetailChange]]
     retired: list[str]
 
 
@@ -172,11 +172,11 @@ def outdated_by(old: Venue, new: Venue, numbers: Iterable[int]) -> list[int]:
     return sorted(n for group in groups.values() if needs_reflashing(old, new, group[:1]) for n in group)
 
 
-def _changed(was: Item, now: Item) -> Iterator[Change]:
+def _changed(was: Item, now: Item) -> Iterator[DetailChange]:
     before, after = _values(was), _values(now)
     for detail in before | after:
         if before.get(detail, "") != after.get(detail, ""):
-            yield Change(detail, before.get(detail, ""), after.get(detail, ""))
+            yield DetailChange(detail, before.get(detail, ""), after.get(detail, ""))
 
 
 def _values(item: Item) -> dict[Detail, object]:

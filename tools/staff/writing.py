@@ -10,7 +10,7 @@ Each step is read back before the next.
 
 from reader.contact import Contact, WriteFailedError, reads_back
 from reader.links.tag import Tag
-from tagformat.commit import Change, plan_round
+from tagformat.commit import WantedBytes, plan_round
 from tagformat.framing import FRAME_PEEK, empty_frame, message_end
 from tagformat.image import Counters
 from tagformat.layout import MAGIC, align
@@ -55,7 +55,7 @@ class Rewrite:
 
     def _store(self, offset: int, data: bytes | bytearray, *, every_page: bool = False) -> None:
         tag, wanted, end = self._tag, bytes(data), offset + len(data)
-        change = Change(offset, wanted, [bytes(self._now[offset:end])])
+        change = WantedBytes(offset, wanted, [bytes(self._now[offset:end])])
         writes = [(offset, wanted)] if every_page else plan_round(self._page, change, [], seal_first=True)
         for write in writes:
             tag.write(*write)

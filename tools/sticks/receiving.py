@@ -33,7 +33,7 @@ _UNDER_WAY = b"under way"
 _CHUNK_BYTES = 1 << 20
 
 
-class Outcome(Enum):
+class StickOutcome(Enum):
     DONE = auto()
     HAD_IT = auto()
     NOT_OURS = auto()
@@ -48,14 +48,14 @@ class Outcome(Enum):
 
 
 class Receipt(NamedTuple):
-    outcome: Outcome
+    outcome: StickOutcome
     has_pack: bool = False
     """Whether the device now runs on this stick's pack."""
     cause: str = ""
 
 
 class _StoppedError(Exception):
-    def __init__(self, outcome: Outcome) -> None:
+    def __init__(self, outcome: StickOutcome) -> None:
         self.outcome = outcome
 
 
@@ -95,16 +95,16 @@ class Receiver:
                     record = self._join(pack, signature, record)
                 elif signature != record.pack:
                     _leave_signature(stick, record)
-                    return Receipt(Outcome.OLDER)
+                    return Receipt(StickOutcome.OLDER)
                 has_pack = True
                 if record.gave_snapshot:
-                    return Receipt(Outcome.HAD_IT, has_pack)
+                    return Receipt(StickOutcome.HAD_IT, has_pack)
                 self._give_snapshot(stick, record)
         except _StoppedError as stop:
             return Receipt(stop.outcome, has_pack)
         except (OSError, TagtrailError) as error:
-            return Receipt(Outcome.DEVICE_FAILED, has_pack, message_of(error).found)
-        return Receipt(Outcome.DONE, has_pack)
+            return Receipt(StickOutcome.DEVICE_FAILED, has_pack, message_of(error).found)
+        return Receipt(StickOutcome.DONE, has_pack)
 
     def _record(self) -> _Record | None:
         with suppress(FileNotFoundError, msgspec.DecodeError):
@@ -131,14 +131,14 @@ class Receiver:
         with copy.open("wb") as file:
             file.writelines(_chunks(pack, signature.size))
         if sha256_of(copy) != signature.sha256:
-            raise _StoppedError(Outcome.DAMAGED)
+            raise _StoppedError(StickOutcome.DAMAGED)
         return copy
 
     def _join(self, pack: Path, signature: Signature, old: _Record | None) -> _Record:
         try:
             join(self._folder, pack)
         except VenueError as error:
-            raise _StoppedError(Outcome.PACK_REFUSED) from error
+            raise _StoppedError(StickOutcome.PACK_REFUSED) from error
         self._save(record := _Record(old.seed if old else secrets.token_bytes(16), signature))
         self._use_pack()
         return record
@@ -150,7 +150,9 @@ class Receiver:
                 shutil.copyfile(snapshot, draft)
         except OSError as error:
             is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-            raise _StoppedError(Outcome.STICK_FULL if is_full else Outcome.STICK_UNWRITABLE) from error
+            raise _StoppedError(
+                StickOutcome.STICK_FULL if is_full else StickOutcome.STICK_UNWRITABLE
+            ) from error
         self._save(msgspec.structs.replace(record, gave_snapshot=True))
 
 
@@ -158,11 +160,11 @@ def _trusted_signature(stick: Stick, record: _Record | None) -> Signature:
     try:
         signature = read_signature(stick.signature)
     except NewerStickError as error:
-        raise _StoppedError(Outcome.NEWER_FORMAT) from error
+        raise _StoppedError(StickOutcome.NEWER_FORMAT) from error
     except OSError as error:
-        raise _StoppedError(Outcome.UNREADABLE) from error
+        raise _StoppedError(StickOutcome.UNREADABLE) from error
     if not signature or (record and signature.public_key != record.pack.public_key):
-        raise _StoppedError(Outcome.NOT_OURS)
+        raise _StoppedError(StickOutcome.NOT_OURS)
     return signature
 
 
@@ -170,12 +172,12 @@ def _chunks(pack: Path, size: int) -> Iterator[bytes]:
     """Tells the stick's faults from those of the disk that is written to."""
     try:
         if not pack.is_file() or pack.stat().st_size != size:
-            raise _StoppedError(Outcome.DAMAGED)
+            raise _StoppedError(StickOutcome.DAMAGED)
         with pack.open("rb") as file:
             for _ in range(0, size, _CHUNK_BYTES):
                 yield file.read(_CHUNK_BYTES)
     except OSError as error:
-        raise _StoppedError(Outcome.UNREADABLE) from error
+        raise _StoppedError(StickOutcome.UNREADABLE) from error
 
 
 def _leave_signature(stick: Stick, record: _Record) -> None:

@@ -11,24 +11,24 @@ from reader.app.lent_device import StaffNote
 from tagformat.errors import TagtrailError, message_of
 from tools.sticks.layout import Stick
 from tools.sticks.ports import Ports, ports_named
-from tools.sticks.receiving import Outcome, Receipt, Receiver
+from tools.sticks.receiving import Receipt, Receiver, StickOutcome
 
 _LOOK_EVERY_S = 0.5
 _MAKE_IT_AGAIN = "In the console, put a new pack on it."
 _WORDS = {
-    Outcome.DONE: "This device is up to date, and its counts are on the stick.",
-    Outcome.HAD_IT: "This device has had this pack, and gave its counts then. For newer counts, put a new "
+    StickOutcome.DONE: "This device is up to date, and its counts are on the stick.",
+    StickOutcome.HAD_IT: "This device has had this pack, and gave its counts then. For newer counts, put a new "
     "pack on the stick.",
-    Outcome.NOT_OURS: "This stick was not made by this venue's console.",
-    Outcome.NEWER_FORMAT: "This stick was made by a newer tagtrail. Ask for this device to be upgraded.",
-    Outcome.OLDER: f"This stick's pack is older than this device's. {_MAKE_IT_AGAIN}",
-    Outcome.DAMAGED: f"This stick's pack is missing or damaged. {_MAKE_IT_AGAIN}",
-    Outcome.UNREADABLE: "This stick can't be read. Plug it in again, or use another, in FAT32 or exFAT.",
-    Outcome.PACK_REFUSED: "This pack is another venue's, or lacks items or passwords that this device has. "
+    StickOutcome.NOT_OURS: "This stick was not made by this venue's console.",
+    StickOutcome.NEWER_FORMAT: "This stick was made by a newer tagtrail. Ask for this device to be upgraded.",
+    StickOutcome.OLDER: f"This stick's pack is older than this device's. {_MAKE_IT_AGAIN}",
+    StickOutcome.DAMAGED: f"This stick's pack is missing or damaged. {_MAKE_IT_AGAIN}",
+    StickOutcome.UNREADABLE: "This stick can't be read. Plug it in again, or use another, in FAT32 or exFAT.",
+    StickOutcome.PACK_REFUSED: "This pack is another venue's, or lacks items or passwords that this device has. "
     "Make it from the venue's latest folder.",
-    Outcome.DEVICE_FAILED: "This device could not finish.",
-    Outcome.STICK_FULL: "The stick is full. Make room on it, and plug it in again.",
-    Outcome.STICK_UNWRITABLE: "The stick is read-only or faulty. Unlock it and try again, or use another.",
+    StickOutcome.DEVICE_FAILED: "This device could not finish.",
+    StickOutcome.STICK_FULL: "The stick is full. Make room on it, and plug it in again.",
+    StickOutcome.STICK_UNWRITABLE: "The stick is read-only or faulty. Unlock it and try again, or use another.",
 }
 _WORKING = StaffNote("working", "Reading the stick", ("Leave it in.",))
 _CUT_OFF = StaffNote(
@@ -65,7 +65,7 @@ class StickWatcher:
                 self.look()
             except Exception:  # Nobody could restart this thread, and the next stick may bring the cure.
                 logging.getLogger(__name__).exception("A stick met a fault in tagtrail.")
-                self._tell(StaffNote("bad", "Pull the stick out", (_WORDS[Outcome.DEVICE_FAILED],)))
+                self._tell(StaffNote("bad", "Pull the stick out", (_WORDS[StickOutcome.DEVICE_FAILED],)))
             time.sleep(_LOOK_EVERY_S)
 
     def look(self) -> None:
@@ -86,8 +86,8 @@ class StickWatcher:
             self._tell(_WORKING)
             # A Mac gives a stick a hidden partition in front of the one that staff see.
             sticks = sorted(map(Stick, roots), key=lambda stick: not os.path.isdir(stick.folder))  # noqa: PTH112
-            receipt = self._receiver.receive(sticks[0]) if sticks else Receipt(Outcome.UNREADABLE)
-        if receipt.outcome is not Outcome.DONE:
+            receipt = self._receiver.receive(sticks[0]) if sticks else Receipt(StickOutcome.UNREADABLE)
+        if receipt.outcome is not StickOutcome.DONE:
             time.sleep(_LOOK_EVERY_S)  # Reading fails a moment before the system says that a stick has gone.
         self._awaited = name if name in self._ports.plugged_in() else None
         self._tell(self._note(receipt, is_in=bool(self._awaited)))
@@ -95,7 +95,7 @@ class StickWatcher:
     def _note(self, receipt: Receipt, *, is_in: bool) -> StaffNote:
         outcome, name = receipt.outcome, self._receiver.name or ""
         words = f"{_WORDS[outcome]} {receipt.cause}".strip()
-        if outcome in (Outcome.DONE, Outcome.HAD_IT):
+        if outcome in (StickOutcome.DONE, StickOutcome.HAD_IT):
             return StaffNote("good", "Pull the stick out" if is_in else "Finished", (words,), name)
         state = "This device has the new pack, but" if receipt.has_pack else "This device is not updated, and"
         state += " its counts are not on the stick."

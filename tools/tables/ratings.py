@@ -21,7 +21,7 @@ LIMITS = Limits(rows=40_000_000, megabytes=1_000)
 
 
 @dataclass(frozen=True, eq=False)
-class Ratings:
+class RatingsTable:
     """One entry for each pair of a user and an item, in file order."""
 
     users: NDArray[np.int32]
@@ -47,7 +47,7 @@ class Ratings:
         return f"{len(self):,} ratings: {len(self.user_ids):,} users, {len(self.item_ids):,} items{repeats}"
 
 
-def read_ratings(path: str | PathLike[str], options: TableOptions | None = None) -> Ratings:
+def read_ratings(path: str | PathLike[str], options: TableOptions | None = None) -> RatingsTable:
     path, options = Path(path), options or TableOptions()
     times: Times | None
     if netflix_files := netflix.rating_files(path):
@@ -63,7 +63,7 @@ def read_ratings(path: str | PathLike[str], options: TableOptions | None = None)
         values, times = read_numbers(table, "rating").astype(np.float32), read_times(table)
         people, films = movielens.people(file, options), movielens.films(file, options)
     kept = _latest_of_each_pair(users, items, times)
-    return Ratings(
+    return RatingsTable(
         users=users.codes[kept],
         items=items.codes[kept],
         values=values[kept],

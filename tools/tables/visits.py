@@ -32,7 +32,7 @@ _SORTED_SHARE = 0.95
 _SORTED_BY_CHANCE = 0.01
 
 
-class Visit(NamedTuple):
+class LoggedVisit(NamedTuple):
     visitor: str
     items: list[str]
     """Every stop in order, returns included."""
@@ -40,7 +40,7 @@ class Visit(NamedTuple):
 
 @dataclass(frozen=True)
 class VisitLog:
-    visits: list[Visit]
+    visits: list[LoggedVisit]
     """By their start, with ties in file order."""
     rows: int
     items: list[str]
@@ -78,7 +78,7 @@ class Stops:
         stops = np.array(items.texts, object)[items.codes[self.rows]].tolist()
         spans = pairwise([*starts.tolist(), len(stops)])
         visits = [
-            Visit(self.visitors.texts[code], stops[start:stop])
+            LoggedVisit(self.visitors.texts[code], stops[start:stop])
             for code, (start, stop) in zip(
                 self.visitors.codes[self.rows[starts]].tolist(), spans, strict=True
             )

@@ -36,7 +36,7 @@ def test_no_screen_has_a_finding_or_scrolls_sideways(open_console):
         ("", ["Move: Tide Clock"], "% across"),
         ("", ["Cancel"], "30 items"),
         ("", ["Undo the last change"], "not promoted"),
-        ("Tags", ["Write tags", "Hold a pretend tag to the reader"], "Written: Tide Clock"),
+        ("Tags", ["Write tags", "Hold an emulated tag to the reader"], "Written: Tide Clock"),
         ("", ["Stop"], "Stopped"),
         ("Tags", [], "29 items have no tag"),
         ("", ["Correct a date"], "The wrong day"),
@@ -68,7 +68,7 @@ def test_a_job_can_be_done_by_keyboard(open_console, folder):
     tab_to_and_press("Tags")
     expect(page.get_by_role("heading", level=1)).to_be_focused()
     tab_to_and_press("Write tags")
-    tab_to_and_press("Hold a pretend tag to the reader")
+    tab_to_and_press("Hold an emulated tag to the reader")
     see(page, "Written: Thing 0")
     page.keyboard.press("Enter")
     see(page, "Written: Thing 1")

@@ -17,7 +17,7 @@ from tests.support.staff import Known, equipped
 from tools.console import devices
 from tools.sticks import sending
 from tools.sticks.layout import Stick
-from tools.sticks.receiving import Outcome, Receiver
+from tools.sticks.receiving import Receiver, StickOutcome
 from tools.sticks.sending import put_pack
 
 
@@ -38,7 +38,7 @@ def test_a_stick_goes_from_the_console_round_the_devices_and_back(open_console, 
     plugged_in.append(root)
     press(page, "Put a pack on the stick")
     see(page, "The stick has a pack of 3 items")
-    assert [device.receive(stick).outcome for device in lent] == [Outcome.DONE] * 2
+    assert [device.receive(stick).outcome for device in lent] == [StickOutcome.DONE] * 2
     see(page, "holds a pack and 2 snapshots")
     press(page, "Take in the counts")
     see(page, "Took in the counts of 2 devices")

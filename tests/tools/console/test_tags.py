@@ -11,7 +11,7 @@ from tagformat.framing import frame
 from tagformat.messages import Message, Remedy, Step
 from tests.support.console import go, present, press, saved_by, see
 from tests.support.staff import Known, counts, equipped, walk
-from tools.doctor import Diagnosis, Problem
+from tools.doctor import Diagnosis, ReaderProblem
 from tools.staff.flashing import flash
 from tools.staff.packs import join
 
@@ -146,7 +146,7 @@ def test_a_fault_of_the_reader_is_named_without_the_installers_commands(
 ):
     cure = Message("", Remedy(Step.SET_UP_COMPUTER, "free it", "run `sudo modprobe -r pn533`"))
     monkeypatch.setattr(
-        "tools.console.tags.diagnose", lambda: Diagnosis(problems=[Problem("It is held.", cure)])
+        "tools.console.tags.diagnose", lambda: Diagnosis(problems=[ReaderProblem("It is held.", cure)])
     )
     page = open_console(folder, pn532.path, "Tags")
     press(page, "Check the reader")
@@ -190,7 +190,7 @@ def test_a_rehearsal_does_every_job_and_leaves_the_real_tags_alone(open_console,
     page = open_console(folder, pn532.path, "Tags")
     press(page, "Switch to a rehearsal")
     see(page, "Rehearsal.")
-    press(page, "Write tags", "Hold a pretend tag to the reader")
+    press(page, "Write tags", "Hold an emulated tag to the reader")
     expect(page.locator(".outcome")).to_have_text("Written: Thing 0")
     expect(page.locator(".name")).to_have_text("Thing 1")
     press(page, "Do all the rest")

@@ -37,10 +37,10 @@ def app(stack, tmp_path, warnings):
 @pytest.fixture
 def serve(stack):
     from federation.network import Network
-    from federation.repository import Repository, Settings
+    from federation.repository import Repository, RepositorySettings
 
     def start(store, address=None):
-        settings = Settings("only", desk=address and Network((address,)))
+        settings = RepositorySettings("only", desk=address and Network((address,)))
         return stack.enter_context(Repository(store, settings))
 
     return start
@@ -156,7 +156,7 @@ def test_ratings_wait_for_a_damaged_store_to_be_restored(app, serve, tmp_path, w
 def test_ratings_wait_for_a_new_certificate(stack, address, tmp_path, warnings, monkeypatch, fault):
     from federation import certificates
     from federation.network import KEY_FILE, Network
-    from federation.repository import Repository, Settings
+    from federation.repository import Repository, RepositorySettings
 
     desk, kiosk = certificates.issue(tmp_path / "keys", {"desk": [], "kiosk": []})
     shutil.copytree(kiosk, good := tmp_path / "good")
@@ -167,7 +167,7 @@ def test_ratings_wait_for_a_new_certificate(stack, address, tmp_path, warnings, 
     else:
         (kiosk / KEY_FILE).write_bytes(b"")
     store = Store(tmp_path / "ratings.db", create=True)
-    stack.enter_context(Repository(store, Settings("only", desk=Network((address,), (), desk))))
+    stack.enter_context(Repository(store, RepositorySettings("only", desk=Network((address,), (), desk))))
     stack.enter_context(open_ratings(address, kiosk, tmp_path, warnings.append)).rate("a", "007", 5)
     assert fault in warnings[0]
     shutil.copytree(good, kiosk, dirs_exist_ok=True)

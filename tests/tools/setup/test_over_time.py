@@ -11,7 +11,7 @@ from reader.public import record_publication
 from reader.venue import Venue
 from tests.support.cli import run
 from tools.setup.changes import Request, apply_update, preview_update
-from tools.setup.differences import Change, Detail
+from tools.setup.differences import Detail, DetailChange
 from tools.setup.undo import can_undo
 
 V = Path("v")
@@ -95,8 +95,8 @@ def test_a_preview_has_old_and_new_values_and_tells_kept_files_from_missing_ones
     sheet("id,name,picture", "a,Ay,", "b,B,Images/2019/IMG_1.PNG", "c,C,b.png", "d,D,d.png")
     preview = preview_update(V, Request(Path("items.csv"), media_folder=Path("drop")))
     assert preview.differences.changed == {
-        "a": [Change(Detail("name"), "A", "Ay"), Change(Detail("picture"), red, "")],
-        "b": [Change(Detail("picture"), blue, red)],
+        "a": [DetailChange(Detail("name"), "A", "Ay"), DetailChange(Detail("picture"), red, "")],
+        "b": [DetailChange(Detail("picture"), blue, red)],
     }
     assert [str(changes[-1]) for changes in preview.differences.changed.values()] == [
         "picture removed",

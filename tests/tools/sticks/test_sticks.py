@@ -24,7 +24,7 @@ from tools.staff.packs import join, make_pack
 from tools.sticks import names, receiving, sending
 from tools.sticks.layout import Stick
 from tools.sticks.ports import MountFolder
-from tools.sticks.receiving import Outcome, Receiver
+from tools.sticks.receiving import Receiver, StickOutcome
 from tools.sticks.sending import erase_pack, latest_reports, put_pack, take_snapshots
 from tools.sticks.signature import Signature
 from tools.sticks.watching import StickWatcher
@@ -38,7 +38,7 @@ class Museum:
         make_venue(self.master)
         self.device = Receiver(self.folder)
         self.first = self.stick("first")
-        assert self.device.receive(self.first).outcome is Outcome.DONE
+        assert self.device.receive(self.first).outcome is StickOutcome.DONE
 
     def stick(self, name, master=None):
         (root := self.home / "sticks" / name).mkdir(parents=True, exist_ok=True)
@@ -79,9 +79,9 @@ def test_a_newer_pack_updates_the_device_and_earns_one_snapshot(museum):
     museum.add_item()
     stick = museum.stick("second")
     shutil.copytree(stick.root, copy := museum.home / "copy")
-    assert museum.device.receive(stick).outcome is Outcome.DONE
+    assert museum.device.receive(stick).outcome is StickOutcome.DONE
     assert museum.items_on_device == 4
-    assert museum.refuses(stick) is museum.refuses(Stick(copy)) is Outcome.HAD_IT
+    assert museum.refuses(stick) is museum.refuses(Stick(copy)) is StickOutcome.HAD_IT
     assert take_snapshots(museum.master, stick).devices == [museum.device.name]
     assert stick.snapshots() == []
 
@@ -89,17 +89,17 @@ def test_a_newer_pack_updates_the_device_and_earns_one_snapshot(museum):
 def test_no_stick_but_the_masters_gets_or_changes_anything(museum, tmp_path):
     (holiday := tmp_path / "holiday").mkdir()
     (holiday / "beach.jpg").write_bytes(b"sand")
-    assert museum.refuses(Stick(holiday)) is Outcome.NOT_OURS
+    assert museum.refuses(Stick(holiday)) is StickOutcome.NOT_OURS
     make_venue(tmp_path / "other")
-    assert museum.refuses(museum.stick("other", tmp_path / "other")) is Outcome.NOT_OURS
+    assert museum.refuses(museum.stick("other", tmp_path / "other")) is StickOutcome.NOT_OURS
 
     stick = museum.stick("stolen keys")
     tap_key = Venue.load(museum.folder).tap_keys[0]
     signed = Signature.of(stick.pack, tap_key, datetime.now(UTC), after=0)
     stick.signature.write_bytes(msgspec.json.encode(signed))
-    assert museum.refuses(stick) is Outcome.NOT_OURS
+    assert museum.refuses(stick) is StickOutcome.NOT_OURS
     change_signature(stick, public_key=sending.public_key(Venue.load(museum.master).key))
-    assert museum.refuses(stick) is Outcome.NOT_OURS
+    assert museum.refuses(stick) is StickOutcome.NOT_OURS
 
 
 @pytest.mark.parametrize(
@@ -108,18 +108,18 @@ def test_no_stick_but_the_masters_gets_or_changes_anything(museum, tmp_path):
 )
 def test_the_signature_covers_every_field(museum, change):
     change_signature(stick := museum.stick("second"), **change)
-    assert museum.refuses(stick) is Outcome.NOT_OURS
+    assert museum.refuses(stick) is StickOutcome.NOT_OURS
 
 
 @pytest.mark.parametrize("data", [b"", b"[]", b"\xff\xfe", b'{"version": 1}', b"[" * 100_000], ids=len)
 def test_a_signature_that_is_nonsense_is_refused(museum, data):
     (stick := museum.stick("second")).signature.write_bytes(data)
-    assert museum.refuses(stick) is Outcome.NOT_OURS
+    assert museum.refuses(stick) is StickOutcome.NOT_OURS
 
 
 def test_a_stick_of_a_later_format_is_called_so(museum):
     change_signature(stick := museum.stick("second"), version=2)
-    assert museum.refuses(stick) is Outcome.NEWER_FORMAT
+    assert museum.refuses(stick) is StickOutcome.NEWER_FORMAT
 
 
 def test_a_pack_that_was_changed_cut_short_or_erased_is_refused(museum):
@@ -127,11 +127,11 @@ def test_a_pack_that_was_changed_cut_short_or_erased_is_refused(museum):
     whole = stick.pack.read_bytes()
     for data in (whole[:-1], whole[:-1] + b"\x01", whole + b"\0"):
         stick.pack.write_bytes(data)
-        assert museum.refuses(stick) is Outcome.DAMAGED
+        assert museum.refuses(stick) is StickOutcome.DAMAGED
     os.link(stick.pack, left_on_the_disk := museum.home / "sectors")
     erase_pack(stick)
     assert not stick.pack.exists() and not any(left_on_the_disk.read_bytes())
-    assert museum.refuses(stick) is Outcome.DAMAGED
+    assert museum.refuses(stick) is StickOutcome.DAMAGED
 
 
 def test_an_older_stick_changes_nothing_and_gets_no_snapshot(museum):
@@ -139,7 +139,7 @@ def test_an_older_stick_changes_nothing_and_gets_no_snapshot(museum):
     museum.add_item()
     museum.device.receive(museum.stick("newer"))
     before = contents(museum.folder)
-    assert museum.device.receive(older).outcome is Outcome.OLDER
+    assert museum.device.receive(older).outcome is StickOutcome.OLDER
     assert (contents(museum.folder), older.snapshots()) == (before, [])
 
 
@@ -149,19 +149,19 @@ def test_a_laptop_whose_clock_was_years_ahead_locks_no_device(museum, monkeypatc
 
     with monkeypatch.context() as patch:
         patch.setattr(sending, "datetime", Ahead)
-        assert museum.device.receive(museum.stick("usual")).outcome is Outcome.DONE
-    assert museum.device.receive(museum.stick("usual")).outcome is Outcome.DONE
+        assert museum.device.receive(museum.stick("usual")).outcome is StickOutcome.DONE
+    assert museum.device.receive(museum.stick("usual")).outcome is StickOutcome.DONE
     # Another stick knows nothing of that pack, until a device has refused it once.
-    assert museum.device.receive(museum.stick("spare")).outcome is Outcome.OLDER
-    assert museum.device.receive(museum.stick("spare")).outcome is Outcome.DONE
+    assert museum.device.receive(museum.stick("spare")).outcome is StickOutcome.OLDER
+    assert museum.device.receive(museum.stick("spare")).outcome is StickOutcome.DONE
 
 
 def test_a_master_that_was_made_again_from_the_key_is_trusted_after_a_change_of_passwords(museum, tmp_path):
     (recovered := tmp_path / "recovered").mkdir()
     Venue.load(museum.master).with_generation(1).save(recovered)
-    assert museum.device.receive(museum.stick("second", recovered)).outcome is Outcome.DONE
+    assert museum.device.receive(museum.stick("second", recovered)).outcome is StickOutcome.DONE
     assert Venue.load(museum.folder).generations == (1, 0)
-    assert museum.refuses(museum.stick("from the old laptop")) is Outcome.PACK_REFUSED
+    assert museum.refuses(museum.stick("from the old laptop")) is StickOutcome.PACK_REFUSED
 
 
 def test_a_device_that_was_joined_by_hand_waits_for_a_stick_of_its_own_venue(museum, tmp_path):
@@ -169,9 +169,9 @@ def test_a_device_that_was_joined_by_hand_waits_for_a_stick_of_its_own_venue(mus
     join(folder := tmp_path / "old", tmp_path / "pack")
     make_venue(tmp_path / "other")
     device = Receiver(folder)
-    assert device.receive(museum.stick("other", tmp_path / "other")).outcome is Outcome.PACK_REFUSED
+    assert device.receive(museum.stick("other", tmp_path / "other")).outcome is StickOutcome.PACK_REFUSED
     assert device.name is None
-    assert device.receive(museum.first).outcome is Outcome.DONE
+    assert device.receive(museum.first).outcome is StickOutcome.DONE
 
 
 def test_copies_of_one_card_get_names_of_their_own(museum, tmp_path, monkeypatch):
@@ -248,7 +248,7 @@ def test_after_a_power_cut_at_any_step_the_device_works_and_the_same_stick_finis
             device = Receiver(home / "venue")
         cuts_told += device.was_cut_off
         assert (is_first and not device.name) or len(Venue.load(home / "venue").catalogue) in (3, 4)
-        assert device.receive(stick).outcome in (Outcome.DONE, Outcome.HAD_IT)
+        assert device.receive(stick).outcome in (StickOutcome.DONE, StickOutcome.HAD_IT)
         assert (len(Venue.load(home / "venue").catalogue), len(stick.snapshots())) == (4, 1)
     assert steps - 4 <= cuts_told < steps < 99
     assert not Receiver(home / "venue").was_cut_off
@@ -309,7 +309,7 @@ def test_a_device_that_release_0_2_0_joined_brings_its_counts_on_its_first_stick
     released = shutil.copytree(Path(__file__).parents[2] / "released/0.2.0/museum", tmp_path / "museum")
     by_hand = shutil.copytree(released / "venue", tmp_path / "by hand")
     put_pack(released / "venue", stick := Stick(tmp_path))
-    assert Receiver(released / "device").receive(stick).outcome is Outcome.DONE
+    assert Receiver(released / "device").receive(stick).outcome is StickOutcome.DONE
     assert take_snapshots(released / "venue", stick, confirm_date=True).has_news
     merge_snapshots(by_hand, [released / "unmerged.snapshot"], confirm_date=True)
     assert Known(released / "venue").visits == Known(by_hand).visits

@@ -92,7 +92,7 @@ function sideBar(venue, current) {
 
 function kindBar(rehearsal, hasJobElsewhere) {
   const words = rehearsal
-    ? [html("b", {}, "Rehearsal. "), "The tags are pretend ones. All else that you change is real."]
+    ? [html("b", {}, "Rehearsal. "), "The tags are emulated. All else that you change is real."]
     : [html("b", {}, "Real tags. "), "Jobs use the reader on this computer."];
   const change = () => post("rehearsal", { rehearsal: !rehearsal });
   return [

@@ -19,7 +19,7 @@ from federation.client import Client
 from federation.errors import FederationError, UnavailableError
 from federation.network import Network, free_address
 from federation.ratings import Ratings
-from federation.repository import Repository, Settings
+from federation.repository import Repository, RepositorySettings
 from federation.store import Store, Traits
 from tools.studies.parallel import ONE_THREAD, environment
 
@@ -31,13 +31,13 @@ _CONTEXT: Any = multiprocessing.get_context("forkserver" if sys.platform == "lin
 
 
 class Process:
-    """One repository, named after its store's file. `settings` are those of `repository.Settings`."""
+    """One repository, named after its store's file. `settings` are those of `RepositorySettings`."""
 
     def __init__(
         self, store: Path, listen: Sequence[str] = (), connect: Sequence[str] = (), **settings: Any
     ) -> None:
         self.store, self.name, self.client = store, store.stem, Client(store)
-        served = Settings(self.name, Network(tuple(listen), tuple(connect)), **settings)
+        served = RepositorySettings(self.name, Network(tuple(listen), tuple(connect)), **settings)
         self._pipe, childs_end = _CONTEXT.Pipe()
         self.child = _CONTEXT.Process(target=_serve, args=(store, served, childs_end), daemon=True)
         _CONTEXT.set_forkserver_preload([__name__, "scipy.sparse"])
@@ -94,7 +94,7 @@ def running(stores: Mapping[Path, Ratings], traits: Traits, **settings: Any) -> 
         yield processes
 
 
-def _serve(path: Path, settings: Settings, pipe: Connection) -> None:
+def _serve(path: Path, settings: RepositorySettings, pipe: Connection) -> None:
     gc.freeze()  # A collection would touch, and so copy, every object that came from the fork server.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     with suppress(ConnectionError, EOFError):  # The parent has gone.

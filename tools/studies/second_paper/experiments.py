@@ -11,7 +11,7 @@ from federation.ratings import Array
 from tools.ratings import conversion
 from tools.studies.claims import Claim, Verdict
 from tools.studies.second_paper.trial import started
-from tools.tables.ratings import Ratings
+from tools.tables.ratings import RatingsTable
 
 _SAME = 0.01
 """Normalised errors closer than this count as alike: a quarter of the range that the paper calls level."""
@@ -30,7 +30,7 @@ class Experiments:
         return means
 
 
-def run(data: Ratings, most_repositories: int, seeds: range, floor: int) -> Experiments:
+def run(data: RatingsTable, most_repositories: int, seeds: range, floor: int) -> Experiments:
     """At 1, 2, 4 and so on, up to `most_repositories`."""
     counts = sorted({most_repositories, *(2**power for power in range(most_repositories.bit_length()))})
     groups = [("geographical", *(TRAITS if data.people else ())), ("topical",)]

@@ -4,7 +4,7 @@ import numpy as np
 
 from federation.errors import InvalidError
 from federation.ratings import Array
-from tools.tables.ratings import Ratings
+from tools.tables.ratings import RatingsTable
 
 
 def hold_out(count: int, seed: int) -> tuple[Array, Array]:
@@ -15,13 +15,13 @@ def hold_out(count: int, seed: int) -> tuple[Array, Array]:
     return order[count // 10 :], order[: count // 10]
 
 
-def by_user(data: Ratings, repositories: int, seed: int) -> Array:
+def by_user(data: RatingsTable, repositories: int, seed: int) -> Array:
     """Each rating's repository, when users are dealt out at random."""
     homes = np.random.default_rng([seed, 1]).permutation(len(data.user_ids)) % repositories
     return homes[data.users]
 
 
-def by_topic(data: Ratings, repositories: int, seed: int) -> Array:
+def by_topic(data: RatingsTable, repositories: int, seed: int) -> Array:
     """Each rating's repository, when an item takes one of its genres and genres are packed by load.
 
     Without genres, each item is a topic of its own.

@@ -15,7 +15,7 @@ from federation.ratings import Array
 from federation.store import Store
 from tools.ratings import conversion
 from tools.studies.second_paper import cluster, splits
-from tools.tables.ratings import Ratings
+from tools.tables.ratings import RatingsTable
 
 _PATIENCE_S = 600.0  # A loaded machine must make a trial slow, never partial.
 
@@ -38,7 +38,7 @@ class Accuracy:
 
 @dataclass(frozen=True)
 class HoldOut:
-    data: Ratings
+    data: RatingsTable
     test: Array
     homes: Array
     processes: list[cluster.Process]
@@ -69,7 +69,7 @@ class HoldOut:
 
 @contextmanager
 def started(
-    data: Ratings, repositories: int, seed: int, schemes: Sequence[str], floor: int
+    data: RatingsTable, repositories: int, seed: int, schemes: Sequence[str], floor: int
 ) -> Iterator[HoldOut]:
     """`schemes` must all be topical, or none of them, because they share one spread of the ratings."""
     filters = [scheme for scheme in schemes if scheme in limits.TRAITS]

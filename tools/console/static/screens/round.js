@@ -116,7 +116,7 @@ function controls(task, rehearsal) {
   if (task.running) {
     const touch = (all) => () => post("tags/touch", { all_the_rest: all });
     return [
-      rehearsal && task.next && [mainButton("Hold a pretend tag to the reader", touch(false)), button("Do all the rest", touch(true))],
+      rehearsal && task.next && [mainButton("Hold an emulated tag to the reader", touch(false)), button("Do all the rest", touch(true))],
       button("Stop", () => post("tasks/tags/stop")),
       task.job === "recover" && button("Finish the recovery", finishRecovery),
       task.job === "check" && !task.asked?.item && !rehearsal && task.done > 0 && button("Start from the beginning", () => startOver({ job: "check", restart: true })),

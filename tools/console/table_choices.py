@@ -20,7 +20,7 @@ _LONGEST_CELL = 80
 _Role = Annotated[str, msgspec.Meta(pattern=rf"\A({ROLE}|detail)\Z")]
 
 
-class Reading(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class TableChoices(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """What is left out is worked out from the file."""
 
     file: str = ""
