@@ -11,7 +11,7 @@ from reader.contact import Contact
 from tagformat.framing import empty_frame, frame
 from tagformat.head import Entry
 from tests.support.world import EXACT, FAMILIES, World
-from tools.inspection import inspect_area
+from tools.dumps.inspection import inspect_area
 
 
 def holding(world, data):

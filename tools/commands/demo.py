@@ -19,7 +19,7 @@ _GUIDE = "https://example.org/guide/"
 def command(port: int, no_browser: bool, export: Path | None) -> None:
     """Open the phone app on a built-in museum. Nothing is saved."""
     if export:
-        from tools.demo_export import export_demo
+        from tools.setup.demo_export import export_demo
 
         return click.echo("\n".join(export_demo(export)))
     from emulator import demo_venue

@@ -5,10 +5,10 @@ import re
 import click
 
 from reader.links.devices import open_device
+from reader.links.diagnosis import AttachedReader, ReaderProblem, diagnose
 from reader.links.tag import ReaderError
 from tagformat.chips import CHIPS
 from tools import options
-from tools.doctor import AttachedReader, ReaderProblem, diagnose
 
 
 @click.command()

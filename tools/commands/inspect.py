@@ -26,7 +26,7 @@ def command(
     Takes an item's emulated tag (every one, with no ITEM), the next tag on a real reader, or a dump file.
     """
     from reader.venue import Venue
-    from tools.inspection import in_words
+    from tools.dumps.inspection import in_words
 
     if source.is_file() and (item is not None or reader_path != "emulator"):
         raise click.UsageError("A dump holds one tag, so it takes no ITEM and no --reader.")
@@ -47,7 +47,7 @@ def command(
 
 def _dump(path: Path, venue: "Venue | None") -> dict[str, Any]:
     from tools.dumps import read_dump
-    from tools.inspection import inspect_area
+    from tools.dumps.inspection import inspect_area
 
     dump = read_dump(path)
     for note in dump.notes:
@@ -58,7 +58,7 @@ def _dump(path: Path, venue: "Venue | None") -> dict[str, Any]:
 
 
 def _read(tag: "Tag", venue: "Venue") -> dict[str, Any]:
-    from tools.inspection import inspect_area
+    from tools.dumps.inspection import inspect_area
 
     chip = tag.chip
     area = tag.read(0, chip.user_bytes)

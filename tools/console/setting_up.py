@@ -148,7 +148,7 @@ class SetupPage:
 
     def _add_example(self) -> SetUpChoices:
         from emulator import demo_venue
-        from tools.demo_export import export_demo
+        from tools.setup.demo_export import export_demo
 
         export_demo(folder := self._workspace.scratch_folder())
         pictures = [folder / demo_venue.PLAN, folder / "logo.webp"]

@@ -4,10 +4,10 @@ import msgspec
 from flask import Flask, Response
 
 from reader.app.server import Json, request_body
+from reader.links.diagnosis import diagnose
 from tools.console.rounds import Asked, RunningJob
 from tools.console.tasks import Area
 from tools.console.workspace import Workspace, item_card
-from tools.doctor import diagnose
 from tools.history.backups import encode_backup
 from tools.history.conditions import LIST_ADVICE, lists_of
 from tools.history.dates import local_day

@@ -17,18 +17,19 @@ _LOOK_EVERY_S = 0.5
 _MAKE_IT_AGAIN = "In the console, put a new pack on it."
 _WORDS = {
     StickOutcome.DONE: "This device is up to date, and its counts are on the stick.",
-    StickOutcome.HAD_IT: "This device has had this pack, and gave its counts then. For newer counts, put a new "
-    "pack on the stick.",
+    StickOutcome.HAD_IT: "This device has had this pack, and gave its counts then. For newer counts, "
+    "put a new pack on the stick.",
     StickOutcome.NOT_OURS: "This stick was not made by this venue's console.",
     StickOutcome.NEWER_FORMAT: "This stick was made by a newer tagtrail. Ask for this device to be upgraded.",
     StickOutcome.OLDER: f"This stick's pack is older than this device's. {_MAKE_IT_AGAIN}",
     StickOutcome.DAMAGED: f"This stick's pack is missing or damaged. {_MAKE_IT_AGAIN}",
     StickOutcome.UNREADABLE: "This stick can't be read. Plug it in again, or use another, in FAT32 or exFAT.",
-    StickOutcome.PACK_REFUSED: "This pack is another venue's, or lacks items or passwords that this device has. "
-    "Make it from the venue's latest folder.",
+    StickOutcome.PACK_REFUSED: "This pack is another venue's, or lacks items or passwords that this "
+    "device has. Make it from the venue's latest folder.",
     StickOutcome.DEVICE_FAILED: "This device could not finish.",
     StickOutcome.STICK_FULL: "The stick is full. Make room on it, and plug it in again.",
-    StickOutcome.STICK_UNWRITABLE: "The stick is read-only or faulty. Unlock it and try again, or use another.",
+    StickOutcome.STICK_UNWRITABLE: "The stick is read-only or faulty. Unlock it and try again, "
+    "or use another.",
 }
 _WORKING = StaffNote("working", "Reading the stick", ("Leave it in.",))
 _CUT_OFF = StaffNote(

@@ -6,12 +6,12 @@ from emulator.chips import new_tag
 from emulator.field import touch
 from reader import Venue
 from reader.app.staff_tag import staff_tag_frame
+from reader.links.diagnosis import Diagnosis, ReaderProblem
 from tagformat.chips import CHIPS
 from tagformat.framing import frame
 from tagformat.messages import Message, Remedy, Step
 from tests.support.console import go, present, press, saved_by, see
 from tests.support.staff import Known, counts, equipped, walk
-from tools.doctor import Diagnosis, ReaderProblem
 from tools.staff.flashing import flash
 from tools.staff.packs import join
 

@@ -12,8 +12,7 @@ import pytest
 import usb1
 from serial.tools import list_ports
 
-from tools import doctor
-from tools.doctor import diagnose
+from reader.links.diagnosis import diagnose
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the made-up machines are Linux's")
 
@@ -24,7 +23,7 @@ def machine(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "smartcard", None)
     monkeypatch.delitem(sys.modules, "reader.links.pcsc", raising=False)
     monkeypatch.setattr(usb1, "getVersion", lambda: (1, 0, 26))
-    monkeypatch.setattr(doctor, "serial_ports", lambda: [f"{tmp_path}/dev/ttyUSB0"])
+    monkeypatch.setattr("reader.links.diagnosis.serial_ports", lambda: [f"{tmp_path}/dev/ttyUSB0"])
 
     def build(product="ACR122U", ids="072f 2200", driver=None, pcscd=False):
         vendor, number = ids.split()
@@ -74,7 +73,7 @@ def test_cause_and_cure(machine, state, words):
 
 
 def test_a_permission_error_gets_a_udev_rule(machine, monkeypatch):
-    monkeypatch.setattr(doctor.os, "access", lambda path, mode: False)
+    monkeypatch.setattr("os.access", lambda path, mode: False)
     assert 'ATTRS{idVendor}=="072f", ATTRS{idProduct}=="2200"' in only_problem(machine())
 
 
