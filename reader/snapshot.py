@@ -12,7 +12,7 @@ from threading import Lock
 
 from reader.contact import Contact
 from reader.core import ageing
-from reader.core.ranking.evidence import NO_EVIDENCE, Evidence, decode_evidence
+from reader.core.ranking.evidence import NO_EVIDENCE, Evidence, EvidenceError, decode_evidence
 from reader.core.ranking.totals import Row, Totals
 from reader.core.settings import Settings
 from reader.core.stop import Trust
@@ -21,6 +21,7 @@ from reader.history import History, Status
 from reader.links.tag import ReaderError, RefusedError, Tag, TagLostError
 from reader.storage.folder import EVIDENCE_FILE
 from reader.storage.place import Place
+from reader.storage.recorded_tags import recorded_item
 from reader.storage.snapshot import SavedSnapshot, Seen, StoredRow
 from reader.venue import Venue
 from tagformat.errors import TagtrailError
@@ -41,7 +42,11 @@ def totals_of(venue: Venue, rows: Mapping[int, StoredRow]) -> Totals:
 def saved_evidence(folder: str | Path) -> Evidence:
     """What the folder's pack brought or, in a master folder, what was last prepared there."""
     path = Path(folder, EVIDENCE_FILE)
-    return decode_evidence(path.read_bytes()) if path.exists() else NO_EVIDENCE
+    try:
+        return decode_evidence(path.read_bytes()) if path.exists() else NO_EVIDENCE
+    except EvidenceError as error:
+        _log.warning("Lists do without %s until the next pack, round or merge. %s", path, error)
+        return NO_EVIDENCE
 
 
 class Snapshot:
@@ -85,9 +90,9 @@ class Snapshot:
     def note_failed_tap(self, tag: Tag) -> None:
         """Its touch must not pass for a phone. Nothing is kept of a tag that is not on record."""
         if self._saved and tag.chip.has_touch_counter:
-            for item, recorded in self._venue.recorded_tags.items():
-                if any(each.uid == tag.uid for each in recorded):
-                    return self._note(Seen(item, tag.uid, tag.chip.name, other_touches=1), visits=0)
+            item = recorded_item(self._venue.recorded_tags, tag.uid)
+            if item is not None:
+                self._note(Seen(item, tag.uid, tag.chip.name, other_touches=1), visits=0)
 
     def wait_until_saved(self) -> None:
         self._saver.submit(self._save).result()

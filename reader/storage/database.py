@@ -9,11 +9,16 @@ from reader.storage.files import write_atomically
 from reader.storage.versions import require_known_version
 from tagformat.errors import TagtrailError
 
+_START_AFRESH = "Put back a copy, or delete it to start afresh."
 Migration = Callable[[sqlite3.Connection], None]
 
 
 class DatabaseError(TagtrailError):
     """An SQLite file could not be read or saved. It is as it was."""
+
+
+class DamagedDatabaseError(DatabaseError):
+    """The file is empty, or its bytes make no sense."""
 
 
 class BusyError(DatabaseError):
@@ -22,7 +27,7 @@ class BusyError(DatabaseError):
 
 @contextmanager
 def open_database(
-    path: Path, migrations: Sequence[Migration], *, wait_s: float, busy: str
+    path: Path, migrations: Sequence[Migration], *, wait_s: float, busy: str, if_damaged: str = _START_AFRESH
 ) -> Iterator[sqlite3.Connection]:
     """A connection with no transaction open, to a file at the newest version.
 
@@ -35,15 +40,15 @@ def open_database(
         with closing(sqlite3.connect(path, timeout=wait_s, isolation_level=None)) as database:
             database.execute("PRAGMA secure_delete = ON")
             if not _version(database):
-                raise DatabaseError(
-                    f"{path} is empty: what it held is lost. Put back a copy, or delete it to start afresh."
-                )
+                raise DamagedDatabaseError(f"{path} is empty. {if_damaged}")
             require_known_version(_version(database), len(migrations), path)
             _migrate(database, migrations)
             yield database
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_BUSY:
             raise BusyError(busy) from error
+        if getattr(error, "sqlite_errorcode", 0) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise DamagedDatabaseError(f"{path} is damaged. {if_damaged}") from error
         raise DatabaseError(f"{path} could not be used: {error}. Put that right, and try again.") from error
 
 

@@ -32,6 +32,10 @@ class _File(msgspec.Struct):
     tags: msgspec.Raw
 
 
+def recorded_item(tags: RecordedTags, uid: str) -> int | None:
+    return next((item for item, recorded in tags.items() if any(tag.uid == uid for tag in recorded)), None)
+
+
 def save_recorded_tags(folder: Path, tags: RecordedTags) -> None:
     write_atomically(folder / RECORDED_TAGS_FILE, msgspec.json.encode({"version": _VERSION, "tags": tags}))
 

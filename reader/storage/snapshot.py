@@ -8,14 +8,14 @@ import logging
 import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Annotated, NamedTuple, Self
 
 import msgspec
 from msgspec.structs import replace
 
 from reader.storage.counts import decode_counts
-from reader.storage.database import DatabaseError, open_database
+from reader.storage.database import DamagedDatabaseError, DatabaseError, open_database
 from reader.storage.folder import SNAPSHOT_FILE
 from reader.storage.place import Place
 from reader.storage.released import OLD_SNAPSHOT_FILE, OldRecord, read_old_snapshot
@@ -104,8 +104,12 @@ class SavedSnapshot:
 
     def rows(self) -> dict[int, StoredRow]:
         """For each item, the one with most visits."""
-        if not self._has_file():
-            return {}
+        if self._has_file():
+            with suppress(DamagedDatabaseError):
+                return self._rows()
+        return {}
+
+    def _rows(self) -> dict[int, StoredRow]:
         with self._open(write=False) as database:
             rows = {item: _decode_row(row) for item, row in database.execute("SELECT * FROM given")}
             for seen in self._seen(database, "latest"):
@@ -143,12 +147,14 @@ class SavedSnapshot:
 
     def latest(self) -> DeviceTotals:
         """For the history of this same folder."""
-        if not self._has_file():
-            return DeviceTotals("", [])
-        with self._open(write=False) as database:
-            return DeviceTotals(self._device(database), self._seen(database, "latest"))
+        if self._has_file():
+            with suppress(DamagedDatabaseError), self._open(write=False) as database:
+                return DeviceTotals(self._device(database), self._seen(database, "latest"))
+        return DeviceTotals("", [])
 
     def for_export(self) -> DeviceTotals:
+        if not self._has_file():
+            return DeviceTotals("", [])
         with self._open(write=True) as database:
             [(visits,)] = database.execute("SELECT unexported_visits FROM device")
             if visits >= VISITS_BETWEEN_EXPORTS:
@@ -195,12 +201,14 @@ class SavedSnapshot:
 
     @contextmanager
     def _open(self, *, write: bool) -> Iterator[sqlite3.Connection]:
-        with open_database(self._path, [self._create], wait_s=_WAIT_S, busy=_BUSY) as database:
-            database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            try:
+        """A damaged file is deleted, since packs and taps fill it again. The tags have all its visits."""
+        try:
+            with open_database(self._path, [self._create], wait_s=_WAIT_S, busy=_BUSY) as database:
+                database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                 yield database
-            except msgspec.DecodeError as error:
-                raise DatabaseError(
-                    f"{self._path} is damaged. Delete it: packs and taps fill it again."
-                ) from error
-            database.execute("COMMIT")
+                database.execute("COMMIT")
+        except (DamagedDatabaseError, msgspec.DecodeError) as error:
+            self._path.unlink(missing_ok=True)
+            found = f"{self._path} was damaged, and has been begun afresh."
+            _log.warning("%s", found)
+            raise DamagedDatabaseError(f"{found} Try again.") from error

@@ -68,7 +68,7 @@ def test_the_file_does_not_show_the_order_of_the_rows(tmp_path):
     (device := Device(World(items=40), tmp_path / "walked")).walk(*range(40), times=2)
     seen, files = device.saved.latest().seen, []
     (tmp_path / "empty").mkdir()
-    SavedSnapshot(Place(tmp_path / "empty")).for_export()
+    SavedSnapshot(Place(tmp_path / "empty")).add([], visits=0)
     for seed in range(2):
         saved = SavedSnapshot(Place(shutil.copytree(tmp_path / "empty", tmp_path / str(seed))))
         for each in Random(seed).sample(seen * 2, 80):

@@ -27,7 +27,7 @@ from pathlib import Path
 
 import pytest
 
-from emulator.chips import load_state
+from emulator.chips import load_state, new_tag
 from emulator.field import touch
 from federation.store import Store
 from reader import History, Reader, Snapshot, Venue
@@ -143,6 +143,19 @@ def test_a_new_round_knows_every_tag_and_adds_up_the_lifetime(museum, pn532):
     assert column(found, "phones_most") == true_total(museum, "phones")
     assert {row["condition"] for row in found["tags"]} == {"sound"}
     assert [held_by(tag, museum) for tag in tags] == [museum["real_tags"][item] for item in NOT_RETIRED]
+
+
+def test_a_history_that_is_made_again_after_the_upgrade_keeps_what_came_after_it(museum, pn532):
+    new = new_tag(real_tag("a").chip, serial=77)
+    go_round(pn532, [new], "restore", "venue", "--latest", "a", "--confirm-date")
+    go_round(pn532, [new], "backup", "venue", "a")
+    Path("venue/history.sqlite").unlink()
+    assert f"{new.uid}: read" in go_round(pn532, [new], "backup", "venue", "a")
+
+
+def test_months_whose_devices_had_reported_keep_their_phones(museum):
+    found = report("venue", "--month", "2025-04")
+    assert column(found, "period_phones") == true_total(museum, "phones", ["2025-04"])
 
 
 def test_a_lost_laptop_is_recovered_from_a_backup(museum):

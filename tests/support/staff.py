@@ -17,9 +17,10 @@ from reader.storage.place import Place
 from tagformat.chips import CHIPS
 from tagformat.image import decode_image
 from tests.support.rigs import PATIENCE_S
-from tools.history.backups import for_venue, history_of, keep_backup, load_backup
+from tools.history.backups import history_of, keep_backup, load_backup
 from tools.history.conditions import lists_of
 from tools.history.opening import reading
+from tools.history.taking_in import for_venue
 from tools.staff.assigning import Choices
 from tools.staff.backing_up import Check
 from tools.staff.flashing import Flash

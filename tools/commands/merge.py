@@ -21,4 +21,5 @@ def command(folder: Path, files: tuple[Path, ...], confirm_date: bool, as_json: 
     if not kept:
         return click.echo("Nothing was new to this folder.")
     tags = options.counted(len(newer), "emulated tag" if place.is_rehearsal else "tag")
-    click.echo(f"Took newer totals of {tags}. The result is kept as the backup {kept}.")
+    took = f"Took newer totals of {tags}." if newer else "No total was newer, but some details were."
+    click.echo(f"{took} The result is kept as the backup {kept}.")

@@ -72,6 +72,8 @@ def redate(store: FactStore, wrong: date, right: date) -> None:
         raise TagtrailError(
             f"Nothing was recorded on {in_words(wrong)}. The latest days with entries: {days}."
         )
+    if right.year < _EPOCH.year + 1:
+        raise TagtrailError(f"No venue had tags in {right.year}.")
     if right > local_day(now()):
         raise TagtrailError(f"{in_words(right)} has not come yet, by this computer's clock.")
     first, last = min(span.first for span in chosen.values()), max(span.last for span in chosen.values())

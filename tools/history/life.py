@@ -7,6 +7,7 @@ docs/architecture.md follows one item through all of this.
 
 from collections.abc import Sequence
 from operator import itemgetter
+from typing import NamedTuple
 
 import msgspec
 
@@ -35,6 +36,15 @@ class Point(msgspec.Struct, gc=False):
     """The range of touches by own phones. See phones.py."""
 
 
+class Tally(NamedTuple):
+    """One device's touches of one tag, as it reported them."""
+
+    until: int
+    """The item's visits when the device last saw the tag."""
+    taps: int
+    other_touches: int
+
+
 class Life:
     def __init__(self, facts: Sequence[Dated] = ()) -> None:
         """`facts` are one item's, oldest first."""
@@ -44,8 +54,8 @@ class Life:
         """The last that staff made."""
         self.read_at = self._read_in = 0
         self.counts_touches = False
-        self.tallies: dict[tuple[str, str], tuple[int, int]] = {}
-        """By tag and device: the device's taps that were visits, and its other touches."""
+        self.tallies: dict[tuple[str, str], list[Tally]] = {}
+        """By tag and device."""
         self._tags: dict[str, TagTrack] = {}
         self._untracked = TagTrack(0)
         """What is known of the item, and of none of its tags."""
@@ -70,6 +80,8 @@ class Life:
                 self.findings.add(at, fact)
                 if self.findings.is_damaged and fact.uid in self._tags:
                     self._tags[fact.uid].is_gap_open = True
+                elif self.findings.is_damaged:
+                    self._untracked.gaps += 1
             elif isinstance(fact, StaffTouch) and fact.uid in self._tags:
                 self._tags[fact.uid].staff_touches += fact.times
 
@@ -84,10 +96,6 @@ class Life:
     @property
     def lost_visits(self) -> int:
         return sum(part.visits for part in self._lost)
-
-    @property
-    def metered_visits(self) -> int:
-        return sum(tag.metered_visits for tag in (self._untracked, *self._tags.values()))
 
     @property
     def has_unread_write(self) -> bool:
@@ -111,7 +119,18 @@ class Life:
     def _raise_total_to(self, least: int) -> None:
         self._untracked.visits += max(0, least - self._total())
 
+    def _track_stranger(self, uid_at_hand: str) -> None:
+        """Once staff are at the item, whatever its tags gain comes after that sighting."""
+        if seen := self._stranger:
+            self._stranger = None
+            if seen.uid == uid_at_hand or not seen.unconfirmed:
+                self._tags[seen.uid] = tag = TagTrack(self._total())
+                tag.see(seen)
+            else:
+                self._latest, self._lost = self._before_sightings
+
     def _read(self, at: int, run: int, reading: Reading) -> None:
+        self._track_stranger(reading.uid)
         before, previous = self._total(), self.reading
         if not (tag := self._tags.get(reading.uid)):
             # A tag that nobody here wrote may have been given all of the item's visits.
@@ -123,9 +142,6 @@ class Life:
         if previous and previous.uid != reading.uid:
             self._tags[previous.uid].let_sightings_stand()
             self._untracked.gaps += self._read_in != run
-        if self._stranger:
-            self._raise_total_to(0 if self._stranger.unconfirmed else self._stranger.visits)
-            self._stranger = None
         self.findings.read(at, reading, previous)
         self.reading, self.read_at, self._read_in = reading, at, run
         self.counts_touches |= reading.touches is not None
@@ -133,6 +149,7 @@ class Life:
         self._before_sightings = self._latest, self._lost
 
     def _write(self, run: int, write: Write) -> None:
+        self._track_stranger(write.uid)
         self._unearned = max(self._unearned, write.visits - self._total())
         if tag := self._tags.get(write.uid):
             tag.write(run, write.visits)
@@ -140,9 +157,6 @@ class Life:
             self._tags[write.uid] = TagTrack(write.visits)
 
     def _see(self, at: int, sighting: Sighting) -> None:
-        key = sighting.uid, sighting.device
-        taps, other_touches = self.tallies.get(key, (0, 0))
-        self.tallies[key] = max(taps, sighting.taps), max(other_touches, sighting.other_touches)
         if tag := self._tags.get(sighting.uid):
             before = tag.visits, tag.unexplained
             tag.see(sighting)
@@ -156,9 +170,14 @@ class Life:
             self._stranger = self._latest = sighting
             self._lost = ()
             self._add_point(at, is_exact=False)
+        until = self.visits - (tag.highest - sighting.visits if tag and sighting.counts else 0)
+        tally = Tally(until, sighting.taps, sighting.other_touches)
+        self.tallies.setdefault((sighting.uid, sighting.device), []).append(tally)
 
     def _read_old(self, at: int, run: int, old: OldReading) -> None:
         """Its sums stand in for the writes and touches that were not kept."""
+        if old.is_dated:
+            self._track_stranger(old.uid)
         tag, total, previous = self._tags.get(old.uid), self._total(), self.reading
         lost_visits = sum(part.visits for part in old.lost)
         lifetime = old.visits + lost_visits - self._unearned
@@ -186,7 +205,6 @@ class Life:
         if old.unexplained is not None:
             known = sum(each.unexplained for each in self._tags.values())
             self._untracked.unexplained = max(self._untracked.unexplained, old.unexplained - known)
-            self._untracked.metered_visits += max(0, self._total() - self.metered_visits)
         # Release 0.1.0 wrote at every tap, also where later ones count a sample.
         tag.extra_wear = max(tag.extra_wear, old.wear - wear_of(old.chip, old.visits, tag.visits))
         self._add_point(at, is_exact=old.is_dated)

@@ -16,12 +16,13 @@ from reader.storage.snapshot import SavedSnapshot, StoredRow
 from reader.venue import Venue
 from tools.evidence.likeness import likeness_of
 from tools.evidence.pairs import count_pairs
-from tools.history.backups import for_venue, history_of, load_backup
+from tools.history.backups import history_of, load_backup
 from tools.history.dates import DateError, check_today
 from tools.history.facts import DAY
 from tools.history.history import VenueHistory
 from tools.history.life import Life
 from tools.history.opening import note_catalogue, open_store, reading
+from tools.history.taking_in import for_venue
 from tools.learning.union import learnt_visits
 
 _LIKENESS_FILE = "likeness.cache"

@@ -7,21 +7,12 @@ from typing import NamedTuple
 
 from reader.storage import envelope
 from reader.storage.files import write_atomically
-from reader.storage.folder import require_not_a_venues_file
+from reader.storage.folder import HISTORY_FILE, require_not_a_venues_file
 from reader.storage.place import Place, both_places
 from reader.storage.snapshot import DeviceTotals, SavedSnapshot
 from reader.venue import Venue
 from tagformat.errors import TagtrailError
-from tools.history.backups import (
-    KIND,
-    encode_backup,
-    for_venue,
-    history_of,
-    keep_backup,
-    load_backup,
-    require_no_newer_items,
-    take_in,
-)
+from tools.history.backups import KIND, encode_backup, history_of, keep_backup, load_backup
 from tools.history.dates import as_date
 from tools.history.facts import DeviceReported
 from tools.history.history import DeviceReport, VenueHistory
@@ -30,6 +21,7 @@ from tools.history.opening import catch_up, open_store, recording
 from tools.history.recorded_tags import record_tags
 from tools.history.sightings import sightings_of
 from tools.history.store import store_in_memory
+from tools.history.taking_in import for_venue, require_no_newer_items, take_in
 
 
 class Exported(NamedTuple):
@@ -66,9 +58,13 @@ def export_snapshot(folder: Path, out: Path, *, rehearsal: bool | None = None) -
 
 
 def _snapshot(place: Place, venue: Venue) -> tuple[bytes, Exported]:
-    """A master folder's has its history too. A lent device's has no date but the file's own."""
+    """It has the folder's history too. A lent device has none, unless staff have read tags with it."""
     seen: DeviceTotals = SavedSnapshot(place).for_export()
-    with open_store(place, venue, saves=False) if venue.key else store_in_memory() as store:
+    with (
+        open_store(place, venue, saves=False)
+        if venue.key or (place.folder / HISTORY_FILE).exists()
+        else store_in_memory() as store
+    ):
         data = encode_backup(place, VenueHistory(venue, store), seen=seen)
         store.add(*sightings_of(seen, venue.id, store.keep))
         lives = VenueHistory(venue, store).lives
@@ -101,7 +97,7 @@ def merge_snapshots(
             catch_up(store, place, venue)
             before, size = _known(VenueHistory(venue, store)), store.size()
             for backup in backups:
-                take_in(store, backup)
+                take_in(store, venue, backup, confirm_date=confirm_date)
             is_news = store.size() > size
             store.add(*(DeviceReported(name, as_date(pack_made)) for name, pack_made in devices.values()))
             history = VenueHistory(venue, store)

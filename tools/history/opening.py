@@ -1,5 +1,6 @@
 """Opens a place's history, to read it or to record in it."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +17,7 @@ from tools.history.history import VenueHistory
 from tools.history.listings import Listings
 from tools.history.released_folders import has_past, take_in_past
 from tools.history.sightings import sightings_of
-from tools.history.store import FactStore, create_tables, store_in_memory
+from tools.history.store import IF_DAMAGED, FactStore, create_tables, store_in_memory
 
 _WAIT_S = 60.0
 _BUSY = "Another job is at work on this venue's history. Let it finish."
@@ -26,8 +27,10 @@ _BUSY = "Another job is at work on this venue's history. Let it finish."
 def open_store(place: Place, venue: Venue, *, saves: bool) -> Iterator[FactStore]:
     """A history that is missing is made from whatever else the folder has."""
     path = place.folder / HISTORY_FILE
-    if not (saves or path.exists() or has_past(place)):
+    is_archived = not os.access(place.venue_folder, os.W_OK)
+    if not (saves or path.exists()) and (is_archived or not has_past(place)):
         with store_in_memory() as store:
+            take_in_past(store, place, venue)
             yield store
         return
 
@@ -35,7 +38,7 @@ def open_store(place: Place, venue: Venue, *, saves: bool) -> Iterator[FactStore
         create_tables(database)
         take_in_past(FactStore(database), place, venue)
 
-    with open_database(path, [create], wait_s=_WAIT_S, busy=_BUSY) as database:
+    with open_database(path, [create], wait_s=_WAIT_S, busy=_BUSY, if_damaged=IF_DAMAGED) as database:
         yield FactStore(database, saves=saves)
 
 

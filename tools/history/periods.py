@@ -1,11 +1,13 @@
 """An item's figures at any moment, and between two. Each item's total is a curve that never falls.
 
 Staff do their rounds near the turn of a month, on either side of it. So a moment takes the item's nearest
-reading if there is one within three days, and otherwise shares the gap between two readings out by days. One
+reading if there is one within three days, and otherwise shares the gap between two readings out by days on show. One
 month ends where the next begins, so the months add up to the lifetime.
 """
 
 from bisect import bisect_left
+from collections.abc import Iterable
+from math import inf
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -13,6 +15,10 @@ from tools.history.facts import DAY
 from tools.history.life import Life, Point
 
 NEAR_DAYS = 3
+Shows = Iterable[tuple[int, float]]
+"""The spans in which an item was on show. They are only looked at where a gap has to be shared out."""
+ALWAYS: Shows = ((0, inf),)
+_HOUR = DAY // 24
 _AT = attrgetter("at")
 
 
@@ -44,7 +50,7 @@ class Count(NamedTuple):
         return self.taps + self.phones
 
 
-def level_at_turn(life: Life, midnight: int) -> Level | None:
+def level_at_turn(life: Life, midnight: int, shows: Shows = ALWAYS) -> Level | None:
     """At the turn of a month. None if nothing was known of the item by then."""
     points = life.points
     start = bisect_left(points, midnight - NEAR_DAYS * DAY, key=_AT)
@@ -56,15 +62,15 @@ def level_at_turn(life: Life, midnight: int) -> Level | None:
         return _level(
             min(reversed(near), key=lambda point: (not point.is_exact, *_days_from(midnight, point)))
         )
-    return _between(points, start, midnight)
+    return _between(points, start, midnight, shows)
 
 
-def level_at(life: Life, moment: int) -> Level | None:
+def level_at(life: Life, moment: int, shows: Shows = ALWAYS) -> Level | None:
     """As a backup that was made at this moment has it. Later readings only fill in what it had missed."""
     end = bisect_left(life.points, moment + 1, key=_AT)
     if end and life.points[end - 1].at >= moment - NEAR_DAYS * DAY:
         return _level(life.points[end - 1])
-    return _between(life.points, end, moment)
+    return _between(life.points, end, moment, shows)
 
 
 def _days_from(midnight: int, point: Point) -> tuple[float, int]:
@@ -77,7 +83,7 @@ def _level(point: Point) -> Level:
     return Level(point.visits, point.phones, point.phones_most, point, point.is_exact)
 
 
-def _between(points: list[Point], index: int, moment: int) -> Level | None:
+def _between(points: list[Point], index: int, moment: int, shows: Shows) -> Level | None:
     """The moment lies before the point with this index, and after the one before it."""
     if not index:
         return None
@@ -87,8 +93,13 @@ def _between(points: list[Point], index: int, moment: int) -> Level | None:
     days_after = (points[index].at - moment) // DAY
     that_day = points[index : bisect_left(points, moment + (days_after + 1) * DAY, index, key=_AT)]
     after = max(reversed(that_day), key=lambda point: point.is_exact)
-    days_before = -((before.at - moment) // DAY)
-    share = (days_before - 0.5) / (days_before + days_after)
+    # In whole hours, so that the moment of a merge does not matter.
+    first, last = before.at // _HOUR * _HOUR, -(-after.at // _HOUR) * _HOUR
+    spans = [(max(start, first), min(end, last)) for start, end in shows if start < last and end > first]
+    spans = [(start, end) for start, end in spans if end > start] or [(first, last)]
+    share = sum(max(0, min(end, moment) - start) for start, end in spans) / sum(
+        end - start for start, end in spans
+    )
     visits, phones, phones_most = (
         old + round(share * (new - old))
         for old, new in zip(_level(before)[:3], _level(after)[:3], strict=True)

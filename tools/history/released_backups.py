@@ -84,14 +84,25 @@ class OldFacts:
         yield replace(self._reading(item, record), occasion=occasion, problems=problems)
         yield from self._returns(item, record)
 
-    def seen_earlier(self, item: int, record: OldRecord) -> Iterator[Fact]:
-        """For a record that may be a device's, and whose date is not known."""
+    def seen_earlier(self, item: int, record: OldRecord, *, is_reported: bool = False) -> Iterator[Fact]:
+        """For a record that may be a device's, and whose date is not known.
+
+        If it `is_reported` by devices, its returns are all that they made until then.
+        """
         if not record.counts or Problem.INFLATED in record.problems:
             return
         if not record.unconfirmed:
             yield replace(self._reading(item, record), is_dated=False)
         counts = self._keep(record.counts)
-        yield Sighting(item, record.uid, record.chip, record.visits, counts, unconfirmed=record.unconfirmed)
+        yield Sighting(
+            item,
+            record.uid,
+            record.chip,
+            record.visits,
+            counts,
+            unconfirmed=record.unconfirmed,
+            taps=record.visits * is_reported,
+        )
         yield from self._returns(item, record)
 
     def _reading(self, item: int, record: OldRecord) -> OldReading:
@@ -124,7 +135,8 @@ def decode_old_backup(
     old, facts, undated = OldFacts(), list[Dated](), list[Fact]()
     # A round that is dated in the future was made on some day that is not known.
     if file.survey == "readers" or made > now():
-        undated += (fact for pair in (*records.items(), *earlier.items()) for fact in old.seen_earlier(*pair))
+        for number, record in (*records.items(), *earlier.items()):
+            undated += old.seen_earlier(number, record, is_reported=file.survey == "readers")
     else:
         # The file's date also names its run, so that two copies of it give the same facts.
         facts.append((made - 2, made, RoundBegun()))

@@ -3,10 +3,11 @@
 Those files are only read, so an upgrade that is cut short begins again.
 """
 
+import logging
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,9 @@ from reader.storage.place import Place
 from reader.storage.released import OLD_SNAPSHOT_FILE, OldRecord, read_old_snapshot
 from reader.venue import Venue
 from tagformat.chips import chip_named
-from tools.history.backups import Backup, for_venue, load_backup, take_in
+from tagformat.errors import TagtrailError
+from tools.history.backups import Backup, add_backup, load_backup
+from tools.history.dates import in_words, local_day
 from tools.history.facts import (
     Fact,
     FlashedFor,
@@ -36,9 +39,11 @@ from tools.history.facts import (
 )
 from tools.history.released_backups import OldFacts, upgrade_record
 from tools.history.store import FactStore, now
+from tools.history.taking_in import for_venue
 from tools.learning.log import log_id
 from tools.learning.released import replayed_log
 
+_log = logging.getLogger(__name__)
 _REGISTER_FILE = "register.sqlite"
 _REPLAYED = "Replayed before the upgrade"
 
@@ -50,10 +55,23 @@ def has_past(place: Place) -> bool:
 
 def take_in_past(store: FactStore, place: Place, venue: Venue) -> None:
     listed: dict[int, Listing] = {}
-    for path in sorted(place.backups.glob("*.backup")):
-        with suppress(StaffFileError):
+    is_upgraded, paths, ahead = False, sorted(place.backups.glob("*.backup")), 0
+    for path in paths:
+        try:
             backup = for_venue(load_backup(path), venue, path)
-            take_in(store, backup if backup.digest else _without_repeats(backup, listed), as_of_its_day=True)
+        except StaffFileError as error:
+            _log.warning("The history is made without one of its backups. %s", error)
+            continue
+        is_upgraded, ahead = is_upgraded or bool(backup.digest), ahead + (backup.made > now())
+        add_backup(store, backup if backup.digest else _without_repeats(backup, listed), as_of_its_day=True)
+    # One backup from the future was made with a wrong clock. If most are, it is today's date that is wrong.
+    if ahead > 1 and 2 * ahead > len(paths):
+        raise TagtrailError(
+            f"This computer says that today is {in_words(local_day(now()))}, which is before most of the "
+            "venue's backups. Put its date right."
+        )
+    if is_upgraded:
+        return  # That backup has all that the older files do, and what came after them.
     old = OldFacts()
     register = place.venue_folder / (STORE_FILE if place.is_rehearsal else _REGISTER_FILE)
     if register.exists():

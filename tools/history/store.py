@@ -15,6 +15,9 @@ import msgspec
 from reader.storage.database import DatabaseError
 from tools.history.facts import NO_ITEM, Dated, Fact, Redated, Topic
 
+IF_DAMAGED = (
+    "Move it out of the folder: it is then made again from the backups, up to the last round or merge."
+)
 _ID_BYTES = 10
 _NO_RUN = 0
 """For corrections of dates, whose own dates mean nothing."""
@@ -158,9 +161,7 @@ class FactStore:
                 facts = [(at, run, decode_fact(data)) for _, at, run, data in rows]
                 yield item, self._corrected(facts) if self._corrections else facts
         except msgspec.DecodeError as error:
-            raise DatabaseError(
-                "The venue's history is damaged. Delete history.sqlite: it is made again from the backups."
-            ) from error
+            raise DatabaseError(f"The venue's history.sqlite is damaged. {IF_DAMAGED}") from error
 
     def encoded(self) -> Iterator[Encoded]:
         """Every fact, with the date that it was recorded under."""

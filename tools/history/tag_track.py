@@ -23,8 +23,6 @@ class TagTrack:
         """The visits that it may have held since staff last read it. After a write, the old and the new."""
         self.visits = 0
         """Those that it counted itself."""
-        self.metered_visits = 0
-        """Those of them that its touch counter counted too."""
         self.unexplained = 0
         """Touches that were neither visits nor the staff's: phones, and devices' failed taps."""
         self.doubtful = 0
@@ -40,7 +38,8 @@ class TagTrack:
         self.touches: int | None = None
         """Its touch counter at that reading."""
         self.extra_wear = 0.0
-        self._highest = level
+        self.highest = level
+        """The most visits that it has been known to hold."""
         self._read_in: int | None = None
         self._seen = self._seen_confirmed = self._seen_unexplained = 0
         """The gain that sightings show since that reading; the same from those in which it proved its password;
@@ -67,12 +66,11 @@ class TagTrack:
             # the sighting is more likely from before that, where the loss is already on record.
             gain, self.is_gap_open, self.guesses = self._seen_confirmed, True, self.guesses + 1
         self.visits += gain - self._seen
-        self.metered_visits += (0 if touched is None else gain) - (0 if self.touches is None else self._seen)
         unexplained = 0 if touched is None or touched < gain else touched - gain
         self.unexplained += unexplained - self._seen_unexplained
         if self.is_gap_open:
             self.doubtful, self.gaps, self.is_gap_open = self.doubtful + unexplained, self.gaps + 1, False
-        self.levels, self._highest = [reading.visits], max(self._highest, reading.visits)
+        self.levels, self.highest = [reading.visits], max(self.highest, reading.visits)
         self.touches, self._read_in = reading.touches, run
         self._seen = self._seen_confirmed = self._seen_unexplained = self.staff_touches = 0
 
@@ -90,7 +88,7 @@ class TagTrack:
         # Staff read a tag before they write it, unless it is past reading.
         self.is_gap_open |= self._read_in != run
         self.let_sightings_stand()
-        self.levels, self._highest = [*self.levels, visits], max(self._highest, visits)
+        self.levels, self.highest = [*self.levels, visits], max(self.highest, visits)
 
     def let_sightings_stand(self) -> None:
         """For when no staff will read the counts that it holds now."""
@@ -99,9 +97,8 @@ class TagTrack:
         self._seen = self._seen_confirmed = 0
 
     def see(self, sighting: Sighting) -> None:
-        if (gain := sighting.visits - self._highest) > 0:
-            self.visits, self._highest, self._seen = self.visits + gain, sighting.visits, self._seen + gain
-            self.metered_visits += 0 if self.touches is None else gain
+        if (gain := sighting.visits - self.highest) > 0:
+            self.visits, self.highest, self._seen = self.visits + gain, sighting.visits, self._seen + gain
             if not sighting.unconfirmed:
                 self._seen_confirmed = self._seen
         if sighting.counter and self.touches is not None and len(self.levels) == 1 and not self.is_gap_open:

@@ -11,7 +11,7 @@ from tagformat.sampling import is_sampled
 from tools.history.history import VenueHistory
 from tools.history.item_counts import ItemCounts
 from tools.history.life import Life
-from tools.history.periods import Count, Level, count_between, level_at, level_at_turn
+from tools.history.periods import Count, Level, Shows, count_between, level_at, level_at_turn
 
 
 class Moment:
@@ -19,14 +19,14 @@ class Moment:
         self,
         history: VenueHistory,
         at: int,
-        level_of: Callable[[Life], Level | None],
+        level_of: Callable[[Life, Shows], Level | None],
         venue: Venue | None = None,
     ) -> None:
         """`venue` is the venue as it was then, where a backup tells."""
         self.history, self.at, self._venue = history, at, venue
         self.levels: dict[int, Level] = {}
         for number, life in history.lives.items():
-            level = level_of(life)
+            level = level_of(life, history.listings.shows(number, 0))
             if level and life.findings.unread and level.point is life.now and life.findings.checked_at <= at:
                 # Its tag has been found unreadable since, and may have counted more.
                 level = level._replace(is_exact=False) if level.visits or level.phones_most else None
@@ -36,11 +36,11 @@ class Moment:
 
     @classmethod
     def of_backup(cls, history: VenueHistory, at: int, venue: Venue) -> Self:
-        return cls(history, at, lambda life: level_at(life, at), venue)
+        return cls(history, at, lambda life, shows: level_at(life, at, shows), venue)
 
     @classmethod
     def of_turn(cls, history: VenueHistory, midnight: int, shown_as: int | None = None) -> Self:
-        return cls(history, shown_as or midnight, lambda life: level_at_turn(life, midnight))
+        return cls(history, shown_as or midnight, lambda life, shows: level_at_turn(life, midnight, shows))
 
     @cached_property
     def venue(self) -> Venue:

@@ -12,10 +12,11 @@ from reader.storage.place import Place, both_places
 from reader.venue import Venue
 from tagformat.errors import TagtrailError
 from tagformat.messages import Remedy, Step
-from tools.history.backups import Backup, for_venue, history_of, load_backup, take_in
+from tools.history.backups import Backup, add_backup, history_of, load_backup
 from tools.history.history import VenueHistory
 from tools.history.opening import reading
 from tools.history.store import now
+from tools.history.taking_in import for_venue
 from tools.report.moments import Moment
 from tools.report.months import Month, latest_month, list_months
 
@@ -89,7 +90,7 @@ def open_sources(
                     f"{since} is a backup of {_kind(earlier)} tags, and the report is not on those, so their "
                     f"counts do not compare. Give two backups of {_kind(earlier)} tags."
                 )
-            take_in(history.store, for_venue(earlier, history.venue, since), as_of_its_day=True)
+            add_backup(history.store, for_venue(earlier, history.venue, since), as_of_its_day=True)
             history = VenueHistory(history.venue, history.store)
         name = history.venue.settings.title or (source.resolve().name if venue else (path or source).stem)
         chosen_month, start, end = _month(history, month) if month else (None, *_moments(history, earlier))

@@ -7,7 +7,7 @@ from tools.report import wording
 from tools.report.changes import Changes, Event
 from tools.report.months import day
 from tools.report.report import Report
-from tools.report.usage import Usage
+from tools.report.usage import Usage, add_up
 from tools.report.wording import joined, percent
 
 _NAMED_TIES = 3
@@ -77,9 +77,13 @@ def _against_month_before(report: Report) -> str:
     if not report.month or len(report.trend) < 2:
         return ""
     before, now = report.trend[-2:]
-    if not before.per_day or not now.per_day or bool(before.use.phones) != bool(now.use.phones):
+    # A lower bound compares with nothing, so this goes by the items that are known in both months.
+    both = before.whole_counts.keys() & now.whole_counts.keys()
+    was, is_now = (add_up([each.whole_counts[number] for number in both]) for each in (before, now))
+    is_comparable = 2 * len(both) > len(report.usage.counts) and bool(was.phones) == bool(is_now.phones)
+    if not (is_comparable and was.popularity and before.days and now.days):
         return ""
-    change = round(now.per_day / before.per_day - 1, 2)
+    change = round(is_now.popularity / now.days / (was.popularity / before.days) - 1, 2)
     compared = f"{abs(change):.0%} {'more' if change > 0 else 'less'} than" if change else "as much as"
     return f"Day for day, the tags were used {compared} in the period before ({before.month.name})."
 

@@ -138,6 +138,6 @@ def _trend(trend: list[MonthsUse]) -> Table:
             "days": days and round(days, 2),
             **totals(use, visitors),
         }
-        for month, use, visitors, days in trend
+        for month, use, visitors, days, _ in trend
     ]
     return Table(list(rows[0]), [list(row.values()) for row in rows])

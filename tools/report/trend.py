@@ -1,6 +1,6 @@
 """A venue's use, month by month."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from tools.history.history import VenueHistory
@@ -19,6 +19,8 @@ class MonthsUse(NamedTuple):
     use: Count
     visitors: Visitors
     days: float | None
+    whole_counts: Mapping[int, Count]
+    """Of the items of which nothing may be missing. Only the last two months keep these."""
 
     @property
     def per_day(self) -> float | None:
@@ -40,5 +42,7 @@ def find_trend(
         else:
             end = Moment.of_turn(history, month.end, month.known_until)
             usage, start = Usage(period_counts(start, end), end, start), end
-        trend.append(MonthsUse(month, usage.total, usage.visitors, usage.days))
+        counts = usage.counts.items() if month in shown[-2:] else ()
+        whole = {number: count for number, count in counts if not count.is_partial}
+        trend.append(MonthsUse(month, usage.total, usage.visitors, usage.days, whole))
     return trend

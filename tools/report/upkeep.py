@@ -15,6 +15,9 @@ class Upkeep:
         history = moment.history
         self.round = history.round
         self.tags = {n: state_of(n, history.life(n)) for n in history.tagged if moment.is_active(n)}
+        for number in self.round.left if self.round else ():
+            if (tag := self.tags.get(number)) and not tag.condition.is_fault:
+                self.tags[number] = tag._replace(conditions=[Condition.UNCHECKED])
         found, order = Counter(tag.condition for tag in self.tags.values()), list(Condition)
         self.conditions = {condition: found[condition] for condition in order if found[condition]}
         """How many tags have each as their most urgent one."""

@@ -14,21 +14,14 @@ from reader.storage.place import Place
 from reader.venue import Venue
 from tagformat.errors import TagtrailError, message_of
 from tagformat.layout import NoRoomError
-from tools.history.backups import (
-    KIND,
-    Backup,
-    encode_backup,
-    for_venue,
-    keep_backup,
-    load_backup,
-    require_no_newer_items,
-)
+from tools.history.backups import KIND, Backup, encode_backup, keep_backup, load_backup
 from tools.history.conditions import advice_for, joined, lists_of
 from tools.history.facts import DAY, Finding, Occasion, Problem, RoundBegun, RoundEnded
 from tools.history.history import VenueHistory
 from tools.history.lists import share_with_own_reader
 from tools.history.register import lacks_password
 from tools.history.store import now
+from tools.history.taking_in import for_venue, require_no_newer_items
 from tools.options import counted
 from tools.staff.examining import Examined
 from tools.staff.outdated import is_same_message
@@ -76,7 +69,7 @@ def back_up(folder: Path, request: BackupRequest, control: Control) -> BackupRes
     replaced = _backup_at(out, venue, place) if out else None
     with open_venue_tags(place, venue, confirm_date=control.confirm_date) as tags:
         if replaced:
-            tags.take_in(replaced)
+            tags.take_in(replaced, confirm_date=control.confirm_date)
         job = Check(tags, numbers, restart=request.restart, go_on=request.go_on or request.finish)
         if request.finish:
             summary = skip(job)
@@ -210,7 +203,10 @@ class Check(Job):
         read = self.read_lives(history)
         counts = {number: found for number in read if (found := history.counts_at(history.lives[number].now))}
         suspects = {
-            Problem.MISLED: CrossCheck(counts, tags.venue.settings.half_life).misled(),
+            # A lent device does not know which tags lack earlier visits, and so can't compare them.
+            Problem.MISLED: CrossCheck(
+                counts if tags.venue.key else {}, tags.venue.settings.half_life
+            ).misled(),
             Problem.SILENT: silent_tags(history, counts),
         }
         for problem, numbers in suspects.items():

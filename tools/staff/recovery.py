@@ -21,11 +21,12 @@ from tagformat.chips import chip_named
 from tagformat.errors import TagtrailError
 from tagformat.framing import frame
 from tagformat.messages import Message, Remedy, Step
-from tools.history.backups import Backup, for_venue, take_in
+from tools.history.backups import Backup, add_backup
 from tools.history.conditions import joined
 from tools.history.facts import UNKNOWN, Fact, Problem, RegisteredTag, Write
 from tools.history.history import VenueHistory
 from tools.history.opening import open_store
+from tools.history.taking_in import for_venue
 from tools.staff.assigning import Choices
 from tools.staff.examining import Examined
 from tools.staff.outdated import is_same_message
@@ -44,7 +45,7 @@ def recover_folder(folder: Path, backup: Backup, key_path: Path) -> bool:
 
     def add_files(draft: Path) -> None:
         with open_store(Place(draft, backup.is_rehearsal), venue, saves=True) as store, store.at_once():
-            take_in(store, for_venue(backup, venue), as_of_its_day=True)
+            add_backup(store, for_venue(backup, venue), as_of_its_day=True)
             if not backup.is_rehearsal:
                 write_atomically(draft / RECOVERING_FILE, b"tagtrail-recovering-1\n")
                 at = store.last_date + 1

@@ -9,8 +9,9 @@ from reader.core.catalogue import Item
 from reader.storage.folder import load_master
 from reader.storage.place import Place
 from tagformat.chips import Chip
-from tools.history.backups import Backup, for_venue, history_of
+from tools.history.backups import Backup, history_of
 from tools.history.dates import in_words, local_day
+from tools.history.taking_in import for_venue
 from tools.staff.assigning import Choices
 from tools.staff.progress import Control, RequestError, Summary
 from tools.staff.recovery import Recover, end_recovery, is_recovering, recover_folder
@@ -66,7 +67,7 @@ def restore(folder: Path, request: RestoreRequest, control: Control) -> RestoreR
         history_of(backup, venue) if backup else nullcontext() as saved,
     ):
         if backup and backup.is_rehearsal == place.is_rehearsal:
-            tags.take_in(backup)
+            tags.take_in(backup, confirm_date=control.confirm_date)
         if recovering:
             job: Restore = Recover(tags, choices, listed, saved, forward=request.forward)
         else:

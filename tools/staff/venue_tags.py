@@ -19,12 +19,13 @@ from tagformat.errors import TagtrailError
 from tagformat.image import Counters
 from tagformat.layout import NoRoomError
 from tagformat.messages import Message, Remedy, Step
-from tools.history.backups import Backup, take_in
+from tools.history.backups import Backup
 from tools.history.facts import UNKNOWN, Occasion, Problem, Reading, RegisteredTag, StaffTouch, Topic
 from tools.history.life import Life
 from tools.history.opening import note_own_reader
 from tools.history.register import Register
 from tools.history.store import FactStore, now
+from tools.history.taking_in import take_in
 from tools.staff.examining import Examined, examine
 from tools.staff.plausibility import problems_of_growth
 from tools.staff.progress import Control, Outcome, Served, Waiting, name_of
@@ -91,8 +92,8 @@ class VenueTags(ABC):
         """Record what the folder knows with no round and no merge."""
         note_own_reader(self.store, self.place, self.venue)
 
-    def take_in(self, backup: Backup) -> None:
-        take_in(self.store, backup)
+    def take_in(self, backup: Backup, *, confirm_date: bool = False) -> None:
+        take_in(self.store, self.venue, backup, confirm_date=confirm_date)
         self.register = Register(self.store)
 
     def life(self, number: int) -> Life:

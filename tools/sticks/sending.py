@@ -14,10 +14,11 @@ from reader.storage.place import Place
 from reader.venue import Venue
 from tagformat.errors import TagtrailError, message_of
 from tagformat.messages import Message
-from tools.history.backups import for_venue, load_backup, require_no_newer_items
+from tools.history.backups import load_backup
 from tools.history.history import DeviceReport
 from tools.history.merging import merge_snapshots
 from tools.history.opening import reading
+from tools.history.taking_in import for_venue, require_no_newer_items
 from tools.staff.packs import Packed, make_pack
 from tools.sticks.layout import Stick, sender_of
 from tools.sticks.signature import Signature, public_key, read_signature

@@ -12,10 +12,12 @@ from emulator.chips import new_tag
 from emulator.field import touch
 from emulator.ordinary_phone import read_as_phone
 from reader import History, Reader, Snapshot, Venue
+from reader.storage.place import Place
 from tagformat.image import find_layout
 from tests.support.cli import TAGTRAIL, invoke, run
 from tests.support.clock import set_clock
 from tests.support.staff import counts, equipped
+from tools.history.opening import reading
 from tools.staff.progress import Waiting
 from tools.staff.terminal import Terminal
 
@@ -254,6 +256,83 @@ def test_a_device_can_not_say_which_tags_are_the_venues(museum):
     museum.at_reader([copy], "backup", "device", "--out", "b")
     run("merge", "v", "b")
     assert museum.round()["outcomes"] == {"read": 3}
+
+
+def test_a_round_on_a_device_with_a_slow_clock_counts_nobody_twice(museum):
+    museum.on("01-31").round()
+    museum.on("02-14").lend(5)
+    museum.on("01-10").at_reader(museum.tags, "backup", "device", "--out", "b")
+    museum.rig.place(museum.tags[0])
+    run("inspect", "device", "--reader", museum.rig.path)
+    museum.rig.remove()
+    run("snapshot", "device", "--out", "s")
+    museum.on("02-28")
+    run("merge", "v", "b", "s")
+    museum.round()
+    assert is_plain(month("01"), 30) and is_plain(month("02"), 15) and month("02")["phones_most"] == 0
+
+
+@pytest.mark.parametrize("wrong_day", ["01-25", "06-10"])
+def test_a_copys_backup_with_a_wrong_date_is_refused_until_it_is_put_right(museum, wrong_day):
+    shutil.copytree("v", "copy")
+    museum.on("01-31").round()
+    museum.on("02-14").lend(5)
+    museum.on(wrong_day).at_reader(museum.tags, "backup", "copy", "--out", "b")
+    museum.on("03-01")
+    assert "clock was wrong" in run("merge", "v", "b", fails=True) and month("latest")["visits"] == 30
+    run("redate", "copy", f"2026-{wrong_day}", "2026-02-28")
+    run("snapshot", "copy", "--out", "put-right")
+    run("merge", "v", "put-right")
+    assert is_plain(month("02"), 15)
+
+
+def test_visits_that_no_device_ever_reports_leave_later_phones_alone(museum):
+    museum.on("01-25").lend(30)
+    museum.on("01-31").round()
+    Path("device/device.sqlite").write_bytes(b"damaged" * 999)
+    museum.on("02-14").lend(20)
+    for _ in range(25):
+        read_as_phone(museum.tags[0])
+    run("snapshot", "device", "--out", "s")
+    museum.on("02-28").round()
+    run("merge", "v", "s")
+    assert (month("02")["period"]["phones"], month("02")["period"]["phones_most"]) == (25, 25)
+
+
+def test_no_taps_are_shared_out_to_months_in_which_an_item_was_closed(museum):
+    museum.on("01-31").round()
+    run("update", "v", "--close", "001")
+    museum.on("02-28").round(0, 2)
+    museum.on("03-10")
+    run("update", "v", "--reopen", "001")
+    museum.on("03-14").lend(20)
+    museum.on("03-31").round()
+    assert by_item(month("02")) == [0, 0, 0] and by_item(month("03")) == [20, 20, 20]
+
+
+def test_a_month_is_not_compared_with_a_lower_bound(museum):
+    museum.on("01-31").round()
+    museum.on("02-14").lend(28)
+    museum.damage(1)
+    museum.on("02-28").round()
+    museum.at_reader([museum.tags[1]], "restore", "v", "--latest", "001")
+    museum.on("03-14").lend(31)
+    museum.on("03-31").round()
+    assert "used as much as in the period before" in month("03")["summary"][1]
+
+
+def test_a_learnt_log_leaves_the_laptop_only_sealed_and_stays_out_once_it_is_taken_out(museum):
+    Path("sales.csv").write_text("order,item\n" + "".join(f"{n},000\n{n},001\n" for n in range(9)))
+    run("learn", "v", "sales.csv", "--baskets")
+    with reading(Place(Path("v")), Venue.load("v")) as history:
+        [log] = history.logs
+    museum.round(words=["--out", "b"])
+    assert log.data not in Path("b").read_bytes()
+    run("restore", "found", "b", "--key", "v/key")
+    assert log.data in Path("found/history.sqlite").read_bytes()
+    run("learn", "v", "--forget", log.id)
+    run("merge", "v", "b")
+    assert log.data not in Path("v/history.sqlite").read_bytes()
 
 
 def test_a_killed_pack_leaves_no_keys_and_the_next_one_tidies_up(tmp_path, monkeypatch):

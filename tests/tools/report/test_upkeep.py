@@ -66,5 +66,5 @@ def test_a_stopped_round_is_unfinished_and_its_other_tags_are_not_missing(site):
     world.round()
     world.round(day=20, only=[0])
     report = world.report()
-    assert conditions(report) == ["sound"] * 3
+    assert conditions(report) == ["sound", "unchecked", "unchecked"]
     assert "The round of 20 March 2026 is unfinished, with 2 tags left. To go on," in summarise(report)[-1]
