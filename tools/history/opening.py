@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from emulator.store import open_tags
 from reader.storage.database import open_database
-from reader.storage.folder import HISTORY_FILE
+from reader.storage.folder import HISTORY_FILE, change_venue
 from reader.storage.place import Place
 from reader.storage.snapshot import SavedSnapshot
 from reader.venue import Venue
@@ -15,7 +15,7 @@ from tools.history import emulated_tags
 from tools.history.dates import check_today
 from tools.history.history import VenueHistory
 from tools.history.listings import Listings
-from tools.history.released_folders import has_past, take_in_past
+from tools.history.released_folders import REGISTER_FILE, has_past, take_in_past
 from tools.history.sightings import sightings_of
 from tools.history.store import IF_DAMAGED, FactStore, create_tables, store_in_memory
 
@@ -38,7 +38,11 @@ def open_store(place: Place, venue: Venue, *, saves: bool) -> Iterator[FactStore
         create_tables(database)
         take_in_past(FactStore(database), place, venue)
 
+    is_upgrade = not path.exists() and (place.venue_folder / REGISTER_FILE).exists()
     with open_database(path, [create], wait_s=_WAIT_S, busy=_BUSY, if_damaged=IF_DAMAGED) as database:
+        if is_upgrade and not place.is_rehearsal:
+            # Saving the venue in today's version keeps an older release from recording beside this history.
+            change_venue(place.venue_folder, lambda same: same)
         yield FactStore(database, saves=saves)
 
 

@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from tools.history.facts import DAY, OldReading
+from tools.history.facts import DAY, OldReading, Reading
 from tools.history.life import Life, Point, Tally
 
 _FAILED_TAPS_A_VISIT = 1
@@ -35,7 +35,7 @@ class _Stretch:
 
 def estimate_phones(lives: Collection[Life]) -> None:
     """Fill in `phones` and `phones_most` of every point. Both never fall along a life."""
-    by_life = [_stretches(life) for life in lives if life.points and life.points[-1].unexplained]
+    by_life = [_stretches(life) for life in lives if life.counts_touches]
     # Failed taps fall unevenly among the items, so phones must also show in the sum of one day's readings.
     surplus = Counter[int]()
     for stretches in by_life:
@@ -72,7 +72,7 @@ def _stretches(life: Life) -> list[_Stretch]:
             _OTHER_TOUCHES_A_VISIT_BEFORE_0_3 if isinstance(end.latest, OldReading) else _FAILED_TAPS_A_VISIT
         )
         surely = stretch.most - (end.doubtful - stretch.start.doubtful) - each * stretch.unreported_visits
-        stretch.least, stretch.shortfall = max(0, surely), max(0, -surely)
+        stretch.least, stretch.shortfall = max(0, surely), max(0, -surely) * _has_counter(stretch.start)
     for until, _, failed in reports:
         off_least = off_most = failed
         for stretch in reversed(stretches) if failed else ():
@@ -89,3 +89,7 @@ def _reports(life: Life) -> Iterator[Tally]:
         ordered = sorted(tallies, key=lambda tally: (tally.taps + tally.other_touches, tally.until))
         for old, new in pairwise([Tally(0, 0, 0), *ordered]):
             yield Tally(new.until, max(0, new.taps - old.taps), max(0, new.other_touches - old.other_touches))
+
+
+def _has_counter(point: Point) -> bool:
+    return isinstance(point.latest, Reading) and point.latest.touches is not None

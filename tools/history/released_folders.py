@@ -44,12 +44,12 @@ from tools.learning.log import log_id
 from tools.learning.released import replayed_log
 
 _log = logging.getLogger(__name__)
-_REGISTER_FILE = "register.sqlite"
+REGISTER_FILE = "register.sqlite"
 _REPLAYED = "Replayed before the upgrade"
 
 
 def has_past(place: Place) -> bool:
-    names = (_REGISTER_FILE, STORE_FILE, OLD_SNAPSHOT_FILE)
+    names = (REGISTER_FILE, STORE_FILE, OLD_SNAPSHOT_FILE)
     return place.backups.exists() or any((place.venue_folder / name).exists() for name in names)
 
 
@@ -73,7 +73,7 @@ def take_in_past(store: FactStore, place: Place, venue: Venue) -> None:
     if is_upgraded:
         return  # That backup has all that the older files do, and what came after them.
     old = OldFacts()
-    register = place.venue_folder / (STORE_FILE if place.is_rehearsal else _REGISTER_FILE)
+    register = place.venue_folder / (STORE_FILE if place.is_rehearsal else REGISTER_FILE)
     if register.exists():
         try:
             with closing(sqlite3.connect(register)) as database:

@@ -116,14 +116,14 @@ def test_phones_are_counted_apart_from_readers_staff_and_restored_visits(tmp_pat
         read_as_phone(tag)
     flash(folder, tag, item=0)
     walk(folder, [tag])
-    assert [Known(back_up(folder, tag)).phones(0) for _ in range(2)] == [(2, 7), (2, 7)], (
-        "five visits may each hide a failed tap"
-    )
+    assert [Known(back_up(folder, tag)).phones(0) for _ in range(2)] == [(7, 7), (7, 7)]
     restore(folder, back_up(folder, tag), new := new_tag(tag.chip, serial=9), item=0)
     read_as_phone(new)
     walk(folder, [new])
     backup = back_up(folder, new)
-    assert (Known(backup).phones(0), Known(backup).visits[0]) == ((2, 8), 6)
+    assert (Known(backup).phones(0), Known(backup).visits[0]) == ((7, 8), 6), (
+        "the last visit may hide a failed tap"
+    )
 
 
 def test_a_chip_with_no_touch_counter_gives_no_estimate(tmp_path):
