@@ -25,6 +25,10 @@ def invented_labels(rng, count, topic=None, family=None, maker=None):
     names = [words(count), by_group(topic, rng.choice([0, 0.3]))]
     if family is not None:
         names += [by_group(family, rng.uniform(0.75, 1)) for _ in range(rng.integers(2, 5))]
+    elif rng.random() < 0.6:
+        # Names such as "... Street" and "... Gardens" match well, and say next to nothing.
+        sort = rng.integers(max(2, count // rng.integers(3, 8)), size=count)
+        names += [by_group(sort, rng.uniform(0.5, 1)) for _ in range(rng.integers(1, 4))]
     has_makers, has_keywords, has_kinds, has_texts = rng.random(4) < (0.25, 0.35, 0.25, 0.3)
     makers = by_group(topic * 3 + rng.integers(3, size=count), 0.8) if maker is None else by_group(maker, 1)
     keywords = np.stack([by_group(topic, 0.9), *words((rng.integers(3), count))], 1).tolist()

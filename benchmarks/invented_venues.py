@@ -82,16 +82,17 @@ def timetable(rng, in_order):
 
 def library(rng, in_order):
     """Many books and few loans. In some, people keep to a subject, or take the next book on the shelf."""
-    count, subjects = rng.integers(400, 3000), rng.integers(5, 40)
+    count, subjects = rng.integers(300, 1500), rng.integers(5, 40)
     appeal, subject = _zipf(rng, count, rng.uniform(0.7, 1.15)), np.arange(count) * subjects // count
     loyalty, browsing = rng.choice([1, 1, 10, 40]), rng.choice([0, 0.1, 0.3]) * in_order
-    author, following = _makers(rng, count), rng.choice([0.05, 0.15, 0.3])
+    author, following = _makers(rng, count), rng.choice([0.1, 0.2, 0.4])
     if in_order:
         # Each subject's books stand by their authors.
         author = author[np.lexsort((author, subject))]
-    appeal *= rng.lognormal(0, 0.7, author.max() + 1)[author]
+    # Libraries stock more of the authors who are read.
+    appeal *= (rng.lognormal(0, 0.7, author.max() + 1) * np.bincount(author) ** 0.3)[author]
     length, visits = rng.uniform(1, 5), []
-    for _ in range(rng.integers(1000, 4000)):
+    for _ in range(rng.integers(1500, 6000)):
         odds = appeal * np.where(subject == rng.integers(subjects), loyalty, 1)
         books = _draw(rng, odds, 1 + min(60, int(rng.exponential(length))))
         for place in np.flatnonzero(rng.random(len(books) - 1) < following):
@@ -100,7 +101,7 @@ def library(rng, in_order):
         for place in np.flatnonzero(rng.random(len(books) - 1) < browsing):
             books[place + 1] = (books[place] + rng.choice([-2, -1, 1, 1, 2])) % count
         visits.append(books)
-    named = rng.random() < 0.5
+    named = rng.random() < 0.25
     columns = {"cluster": [str(each) * named for each in subject], "maker": author}
     return _catalogue(rng, columns, visits, in_order, subject)
 
@@ -284,6 +285,26 @@ def circuit(rng, by_taste):
     return _catalogue(rng, columns, visits, rng.random() < 0.4, topic)
 
 
+def city(rng):
+    """Sights on a map, listed by theme or in no order. Trips are short, and go to what is near."""
+    count = int(_between(rng, 20, 160))
+    theme = np.sort(rng.integers(rng.integers(4, 11), size=count))
+    quarters = rng.normal(0, 1, (rng.integers(3, 12), 2)) @ [1, 1j]
+    points = rng.choice(quarters, count) + rng.normal(0, rng.uniform(0.15, 0.7), (count, 2)) @ [1, 1j]
+    appeal = rng.lognormal(0, rng.uniform(0.6, 1.2), count)
+    pull = (np.abs(points[:, None] - points) + 0.04) ** -rng.uniform(1.2, 2.8) * appeal ** rng.uniform(0.4, 1)
+    pull *= np.where(theme[:, None] == theme, rng.uniform(1, 1.6), 1) * rng.lognormal(0, 0.4, (count, count))
+    going_on, visits = rng.uniform(0.3, 0.75), []
+    for _ in range(rng.integers(1500, 5000)):
+        unseen, stops = np.ones(count), _draw(rng, appeal, 1).tolist()
+        for _ in range(min(count, rng.geometric(1 - going_on)) - 1):
+            unseen[stops[-1]] = 1e-12
+            stops += _draw(rng, pull[stops[-1]] * unseen, 1).tolist()
+        visits.append(stops)
+    columns = {"cluster": list(map(str, theme)), "lat": (points.real / 100).tolist()}
+    return _catalogue(rng, columns | {"lon": (points.imag / 100).tolist()}, visits, rng.random() < 0.6)
+
+
 def changing_fashion(rng):
     """The paper's user model, with its popularity dealt out afresh part of the way through."""
     model = UserModel(int(rng.integers(40, 160)), int(rng.integers(1, 6)), seed=int(rng.integers(2**32)))
@@ -298,16 +319,17 @@ def invented_venues(seed=0):
     recipes = [
         *((one_way, in_order, route) for in_order in yes_no * 2 for route in (True, False, False)),
         *((timetable, in_order) for in_order in yes_no * 9),
-        *((library, in_order) for in_order in (True, False, False) * 5),
+        *((library, in_order) for in_order in (True, False, False) * 7),
         *((building, plan, floors) for plan in yes_no * 2 for floors in (True, True, False)),
         *[(baskets,)] * 3,
         *[(changing_fashion,)] * 4,
-        *[(anywhere,)] * 40,
+        *[(anywhere,)] * 30,
         *[(circuit, False)] * 16,
         *[(circuit, True)] * 24,
         *[(gallery,)] * 18,
         *((thin_library, in_order) for in_order in yes_no * 5),
-        *[(large_shop,)] * 10,
+        *[(large_shop,)] * 12,
+        *[(city,)] * 16,
     ]
     return {
         f"{kind.__name__}-{number}": _without_returns(*kind(np.random.default_rng([seed, number]), *options))

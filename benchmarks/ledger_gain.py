@@ -16,10 +16,11 @@ from emulator.bare_heads import BareHeads
 from emulator.measures import mark
 from emulator.readers import Turn, in_turn, new_snapshots, rank_turns
 from quality import load, networks
+from reader.core.ranking.evidence import Evidence
 from reader.core.ranking.ranker import Ranker
 from reader.core.ranking.trail import Trail
 from reader.core.settings import Settings
-from tools.studies.evaluation.contenders import guide_periods
+from tools.studies.evaluation.guides import periods
 from tools.studies.evaluation.scores import per_tap
 
 SHOP, STRIDE = "shop-online-retail", 6
@@ -28,7 +29,7 @@ SHOP, STRIDE = "shop-online-retail", 6
 def play(folder, chip, settings, ranking, with_ledgers):
     """The sums of hit, precision and next stop for each scored visit, and their taps."""
     venue, trial = load(folder, chip, settings)
-    tags, ranker = BareHeads.of(venue), Ranker(venue.catalogue, settings, ranking)
+    tags, ranker = BareHeads.of(venue), Ranker(venue.catalogue, settings, ranking, Evidence(trial.likeness))
     snapshots, before, lists = new_snapshots(10, trial.items), defaultdict(Counter), []
     scored, next_snapshot = range(trial.warm, len(trial), STRIDE), in_turn(snapshots)
 
@@ -39,7 +40,7 @@ def play(folder, chip, settings, ranking, with_ledgers):
         walk, left = tags.turn(visit, next(next_snapshot))
         return Turn(walk if index in scored else walk._replace(asked=range(0)), left)
 
-    for period in guide_periods(trial):
+    for period in periods(trial):
         for item, head in tags.heads.items():
             ledger = dict(before[item])
             for totals in snapshots:

@@ -30,13 +30,14 @@ _READERS_MIXES = (
     (Mix(1), "ntag216", 2, 1),
     (Mix(0.1), "ntag216", 3, 1.5),
     (Mix(0.02), "ntag216", 1, 1),
+    (DAY_ONE, "ntag216", 1, 1.5),
     (Mix(0.02, rounds=False, learnt=True), "ntag216", 1, 0.7),
     (Mix(0.1, learnt=True, ordered=False), "ntag216", 3, 0.5),
 )
 _GUIDE_MIXES = (
-    (DAY_ONE, 3),
+    (DAY_ONE, 4),
     (Mix(0), 3),
-    (Mix(0.02), 2),
+    (Mix(0.02), 3),
     (Mix(0.1), 3),
     (Mix(1), 2.5),
     (_NO_ROUNDS, 0.5),

@@ -6,9 +6,7 @@ import numpy as np
 
 from reader.core.ranking.guide_rows import FADES
 
-HIDDEN_UNITS = 40
-NEXT_STOP_SAY = 0.22
-"""A network learns what is visited later, and what next. The two scores are then mixed into one."""
+HIDDEN_UNITS = 36
 WEIGHT_DECAY, TAPS_IN_A_STEP = 3e-5, 128
 _OF_EARLIER_STOPS = ("_quick", "_slow", "earlier", "stops_so_far")
 # By the number of rows that are summed less one, by lag, and by output: what a score is multiplied by.
@@ -56,20 +54,15 @@ class Learner(NamedTuple):
                 found.append(Lesson(features, entry, fade, candidate, points, candidates[candidates > 0]))
         return found
 
-    def as_json(self, layers):
+    def as_json(self, layers, next_stop_say):
         """For `Network.from_json`, with the rescaling of the features worked in."""
         hidden, bias, outputs = (layer.astype(float) for layer in layers)
-        hidden = hidden / self.spread[:, None]
+        hidden, (later, next_) = hidden / self.spread[:, None], np.split(outputs, 2, 1)
         return {
             "features": dict(zip(self.names, hidden.round(4).tolist(), strict=True)),
             "bias": (bias - self.mean @ hidden.round(4)).round(4).tolist(),
-            "outputs": mixed(outputs).T.round(4).tolist(),
+            "outputs": ((1 - next_stop_say) * later + next_stop_say * next_).T.round(4).tolist(),
         }
-
-
-def mixed(outputs):
-    later, next_ = np.split(outputs, 2, 1)
-    return (1 - NEXT_STOP_SAY) * later + NEXT_STOP_SAY * next_
 
 
 def learner_for(kind, venues, without=()):

@@ -26,8 +26,10 @@ KINDS = {"trail": for_trail, "guide": for_guide}
 MEMBERS = 2
 """So many networks are fitted from different starts, and joined into one."""
 # Every log gets the same say, whatever its size.
-TAPS_OF_A_LOG, TAPS_OF_A_VARIANT, TAPS_OF_AN_INVENTION = 6000, 700, 1300
-ROUNDS_OF_INVENTED = 6
+TAPS_OF_A_LOG, TAPS_OF_A_VARIANT, TAPS_OF_AN_INVENTION = 8000, 1000, 1300
+ROUNDS_OF_INVENTED = 5
+NEXT_STOP_SAY = {"trail": 0.16, "guide": 0.17}
+"""A network learns what is visited later, and what next. Its scores are this mix of the two."""
 INVENTED = "invented"
 SHIPPED = Path(network.__file__).with_name(network.WEIGHTS_FILE)
 
@@ -65,15 +67,19 @@ def examples_of(name, data, cache):
 
 
 def train(kind, examples, folds):
-    """For each fold, weights that were fitted without the log of that name."""
+    """For each fold, layers that were fitted without the log of that name."""
     learner = learner_for(kind, examples[INVENTED][kind])
     real = {name: learner.lessons(each[kind]) for name, each in examples.items()}
     invented = real.pop(INVENTED)
     firsts = [fit(learner, invented, None, ROUNDS_OF_INVENTED, 0.01, seed) for seed in range(MEMBERS)]
     for fold in folds:
-        lessons = invented + [lesson for name, own in real.items() if name != fold for lesson in own]
-        members = [fit(learner, lessons, first, 1, 0.003, seed) for seed, first in enumerate(firsts)]
-        yield fold, learner.as_json(averaged(members))
+        logs = [lesson for name, own in real.items() if name != fold for lesson in own]
+        # Each member sees its own part of the invented venues again, and all of the logs twice.
+        members = [
+            fit(learner, invented[seed::MEMBERS] + 2 * logs, first, 1, 0.003, seed)
+            for seed, first in enumerate(firsts)
+        ]
+        yield fold, learner, averaged(members)
 
 
 def as_text(networks):
@@ -103,8 +109,8 @@ def main(data, rewrite, check, left_out, cache):
         examples = {name: examples_of(name, data, cache) for name in (INVENTED, *logs)}
         advance(0.5)
         for kind in KINDS:
-            for fold, weights in train(kind, examples, folds):
-                folds[fold][kind] = weights
+            for fold, learner, layers in train(kind, examples, folds):
+                folds[fold][kind] = learner.as_json(layers, NEXT_STOP_SAY[kind])
                 advance(0.5 / len(KINDS) / len(folds))
     for name in logs if left_out else ():
         left_out.mkdir(exist_ok=True)

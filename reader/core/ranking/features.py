@@ -25,11 +25,11 @@ _FADES = np.array(list(_KEPT_AT_EACH_STOP.values()))[:, None] ** np.arange(LAGS)
 _SUMS_USED = {
     Channel.AFTER: (_HERE, _QUICK, _SLOW),
     Channel.STRAIGHT_AFTER: (_HERE, _QUICK),
-    Channel.BEFORE: (_HERE, _QUICK, _SLOW),
+    Channel.BEFORE: (_HERE, _SLOW),
     Channel.JUST_BEFORE: (_HERE, _QUICK),
     Channel.LEARNT: (_HERE, _SLOW),
-    Channel.LEARNT_STRAIGHT: (_HERE, _QUICK),
-    Channel.WORDS: (_HERE, _QUICK, _SLOW),
+    Channel.LEARNT_STRAIGHT: (_HERE,),
+    Channel.WORDS: (_HERE, _SLOW),
     Channel.LABELS: (_HERE, _SLOW),
 }
 _FAINT_SHARE, _FAINT_LIKENESS, _FAINT_LIFT = 0.005, 0.05, 0.03
@@ -98,9 +98,8 @@ def _ties(sums: Floats) -> Named:
     soon = sums[Channel.STRAIGHT_AFTER, _QUICK] + BACKWARD * sums[Channel.JUST_BEFORE, _QUICK]
     soon += sums[Channel.LEARNT_STRAIGHT, _QUICK]
     for name, share in (("later", later), ("soon", soon)):
-        total = share.sum(1, keepdims=True)
-        yield f"{name}_part_of_shortlist", _log(share / (total + _TINY), _FAINT_SHARE)
-        yield f"{name}_shortlist_total", _log(total, _FAINT_SHARE)
+        yield f"{name}_part_of_shortlist", _log(share / (share.sum(1, keepdims=True) + _TINY), _FAINT_SHARE)
+    yield "later_shortlist_total", _log(later.sum(1, keepdims=True), _FAINT_SHARE)
 
 
 def _popularity(taps: TapBatch, ties: Ties, items: Ints, facts: Facts, pooled: Floats) -> Named:
@@ -112,18 +111,15 @@ def _popularity(taps: TapBatch, ties: Ties, items: Ints, facts: Facts, pooled: F
     busiest = pooled.max(1, keepdims=True)
     yield "pooled_part_of_busiest", pooled / (busiest + _FEW_VISITORS)
     yield "popularity_known", _log(np.minimum(busiest, _PLENTY_OF_VISITORS), _FEW_VISITORS)
-    yield "touches_known", touches.max(1, keepdims=True) > 0
     here = taps.here[:, None]
     lent_here = np.sqrt(taps.visits[own] * np.minimum(ties.pace[own], taps.visits[own]))
     pooled_here = prepared.touches[here] + prepared.uses[here] + lent_here
     yield "busier_than_here", _log_ratio(pooled, pooled_here) * (busiest > 0)
     yield "learnt_visits_here", _log(np.minimum(prepared.uses[here], _PLENTY_OF_VISITORS), _FEW_VISITORS)
     yield "tag_visits_here", _log(np.minimum(ties.basis[own], _PLENTY_OF_VISITORS), _FEW_VISITORS)
-    # An entrance is popular, but nobody goes there later.
+    # An entrance is popular, but nobody goes there later. A basis runs from one half-life to two.
     half_life = taps.settings.half_life
-    # A basis runs from one half-life to two.
     basis = (np.minimum(facts.writers, 1.5 * half_life) if half_life else facts.visits) + _FEW_VISITORS
-    yield "first_stop", np.maximum(1 - (facts.just_before + _FEW_VISITORS) / basis, 0)
     yield "stops_before", _log(facts.before / basis, 1)
 
 
@@ -133,7 +129,6 @@ def _hearsay(taps: TapBatch, ties: Ties, sums: Floats) -> Named:
     heard = sums[Channel.LOG_PACE, _SLOW] - np.log2(ties.pace[taps.readings[:, :1]] + 1.0) * slots
     yield "busier_as_tags_heard", heard / (slots + _TINY)
     yield "in_slots_slow", slots
-    yield "in_slot_here", sums[Channel.IN_SLOT, _HERE]
 
 
 def _taste(taps: TapBatch, by_lag: Floats, popularity: Floats) -> Named:
@@ -141,19 +136,16 @@ def _taste(taps: TapBatch, by_lag: Floats, popularity: Floats) -> Named:
     together = by_lag[Channel.AFTER] + by_lag[Channel.BEFORE] + by_lag[Channel.LEARNT]
     usual = (popularity + 1) / (popularity + 1).sum(1, keepdims=True)
     lifts = _log_ratio(together, usual * together.sum(2, keepdims=True), _FAINT_LIFT)
-    here, stops = lifts[0], np.sqrt(taps.is_read.sum(1, keepdims=True))
-    earlier = lifts[1:].sum(0) / stops
-    yield "lift_here", here
-    yield "lift_earlier", earlier
+    stops = np.sqrt(taps.is_read.sum(1, keepdims=True))
+    yield "lift_here", lifts[0]
+    yield "lift_earlier", lifts[1:].sum(0) / stops
     # Stops in one corner of a building agree on what is near. Only taste makes distant stops agree too.
     yield "lift_much_earlier", lifts[_SAME_CORNER_STOPS:].sum(0) / stops
-    yield "lift_spread", np.sqrt((usual * (here + earlier) ** 2).sum(1, keepdims=True))
-    yield "earlier_stops_agree", (usual * here * earlier).sum(1, keepdims=True).clip(-1, 1)
 
 
 def _habits(taps: TapBatch, ties: Ties) -> Named:
     """How people move in this part of the venue, from the slots of the tags that were read."""
-    table, (readings, items, values) = taps.table, ties.own
+    readings, items, values = ties.own
     tags, fades = taps.tags.take(readings), taps.is_read * _FADES[_SLOW, : taps.readings.shape[1]]
     steps, gaps = values[Channel.JUST_BEFORE], tags - items
 
@@ -165,8 +157,6 @@ def _habits(taps: TapBatch, ties: Ties) -> Named:
     came, all_steps = visitors(values[Channel.BEFORE]), visitors(steps) + _FEW_VISITORS
     yield "counts_carried_back", np.minimum((visitors(values[Channel.AFTER]) + 1) / (came + 1), 1)
     yield "steps_follow_catalogue", visitors(steps * ((gaps > 0) & (gaps <= _SHORT_STEP))) / all_steps
-    yield "steps_go_up_catalogue", visitors(steps * np.sign(gaps)) / all_steps
-    yield "steps_stay_in_room", visitors(steps * table.in_same_room(tags, items)) / all_steps
     yield "stops_before_here", _log(came / all_steps, 1)
     yield "stops_so_far", _log(np.minimum(taps.depth[:, None], _LONG_VISIT) * 1.0, 1)
 
@@ -179,15 +169,12 @@ def _place(taps: TapBatch, chosen: Shortlist) -> Named:
         (items[:, :, None] == chosen.neighbours[:, None]) @ (has_order / np.arange(1, NEIGHBOURS + 1)),
     )
     earlier = taps.tags[taps.readings[:, 1 : 1 + _RECENT_STOPS]]
-    previous = earlier[:, :1] if earlier.size else here
-    closeness = away = np.zeros(items.shape)
+    closeness = np.zeros(items.shape)
     if table.placed.any():
         distances = table.distances(here, items) + _TINY
         usual = np.fmax.reduce(np.sort(distances)[:, :_USUAL_NEIGHBOUR], 1, keepdims=True)
         closeness = np.nan_to_num(np.log(usual / distances)).clip(-3, 3)
-        away = np.nan_to_num(np.log((table.distances(previous, items) + _TINY) / distances)).clip(-2, 2)
     yield "closeness", closeness
-    yield "away_from_earlier_stop", away
     yield "same_room", table.in_same_room(here, items)
     were_there = table.in_same_room(earlier[..., None], items[:, None])
     yield "room_of_earlier_stops", (were_there & taps.is_read[:, 1 : 1 + _RECENT_STOPS, None]).sum(1)
@@ -197,7 +184,6 @@ def _place(taps: TapBatch, chosen: Shortlist) -> Named:
     yield "behind_on_route", steps < 0
     yield "beside_in_catalogue", has_order / np.maximum(np.abs(gaps), 1)
     yield "later_in_catalogue", np.sign(gaps) * has_order
-    yield "earlier_stop_in_catalogue", np.sign(here - previous) / np.maximum(np.abs(here - previous), 1)
 
 
 def _venue(taps: TapBatch) -> Named:

@@ -86,7 +86,7 @@ class BatchRanking(ABC):
     def score_batch(self, taps: TapBatch, top: int) -> Candidates: ...
 
     def odds(self, scores: Floats) -> Floats:
-        """The weights of a draw by lot."""
+        """The odds in a draw by lot."""
         return scores
 
     def scores(self, situation: Situation) -> Mapping[int, float]:

@@ -39,7 +39,7 @@ def library():
 CENTRAL = ("popularity", "deshp", "markov")
 # In the museum a visitor's taste decides, and `deshp` learns that from whole visits.
 LEAST = {
-    museum: {"lent": 0.78, "guide": 0.68},
+    museum: {"lent": 0.82, "guide": 0.72},
     corridor: {"lent": 1, "guide": 1},
     library: {"lent": 0.9, "guide": 0.9},
 }
