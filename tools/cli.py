@@ -11,7 +11,7 @@ import click
 
 from tagformat.errors import TagtrailError
 from tools import commands
-from tools.signals import handling
+from tools.command_line.signals import handling
 
 
 class _Commands(click.Group):

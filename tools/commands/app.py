@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tagformat.text import printable
-from tools import options
+from tools.command_line import options
 
 if TYPE_CHECKING:
     from socket import socket

@@ -3,7 +3,8 @@ from typing import Any
 
 import click
 
-from tools import options
+from tagformat.text import counted
+from tools.command_line import options
 from tools.staff.options import count_option
 
 
@@ -38,7 +39,7 @@ def command(
     is_unfinished = bool(summary.left) and not (request.finish or request.items)
     facts = {"file": str(request.out or kept), "kept": str(kept), "saved": saved, "earlier": earlier}
     terminal.report(summary, lists, LIST_ADVICE, **facts, unfinished=is_unfinished)
-    also = f", and earlier counts of {options.counted(earlier, 'item')}" if earlier else ""
-    terminal.say(f"Saved {options.counted(saved, 'tag')} to {request.out or kept}{also}.")
+    also = f", and earlier counts of {counted(earlier, 'item')}" if earlier else ""
+    terminal.say(f"Saved {counted(saved, 'tag')} to {request.out or kept}{also}.")
     if is_unfinished:
         terminal.say("The round is unfinished. Repeat the command to go on, or end it with --finish.")

@@ -1,7 +1,7 @@
 import click
 
 from tagformat.chips import CHIPS
-from tools import options
+from tools.command_line import options
 
 _HEADINGS = (
     "chip", "type", "bytes", "entries", "exact items", "password", "counts phones",

@@ -8,7 +8,7 @@ from reader.links.devices import open_device
 from reader.links.diagnosis import AttachedReader, ReaderProblem, diagnose
 from reader.links.tag import ReaderError
 from tagformat.chips import CHIPS
-from tools import options
+from tools.command_line import options
 
 
 @click.command()

@@ -8,7 +8,7 @@ import click
 
 from tagformat.errors import TagtrailError
 from tagformat.text import printable
-from tools import options
+from tools.command_line import options
 
 if TYPE_CHECKING:
     from emulator.serve.server import Server

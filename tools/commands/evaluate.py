@@ -5,7 +5,7 @@ import click
 
 from reader.core.settings import ALGORITHMS
 from tagformat.chips import CHIPS, DEFAULT_CHIP
-from tools import options
+from tools.command_line import options
 from tools.studies import running
 from tools.tables.options import TableOptions, log_options
 

@@ -15,7 +15,7 @@ import click
 from federation import limits
 from federation.errors import FederationError
 from tagformat.text import printable
-from tools import options
+from tools.command_line import options
 from tools.tables.options import TableOptions, ratings_options
 
 if TYPE_CHECKING:

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from tools import options
+from tagformat.text import counted
+from tools.command_line import options
 
 
 @click.command()
@@ -43,10 +44,10 @@ def command(folder: Path, backup: Path | None, out: Path, algorithm: str, as_jso
             }
         )
         return
-    items = options.counted(len(site.venue.catalogue.active), "item")
+    items = counted(len(site.venue.catalogue.active), "item")
     if any(changes):
         click.echo(
-            f"Built the guide to {items} in {out}: {options.counted(changes.written, 'file')} written, "
+            f"Built the guide to {items} in {out}: {counted(changes.written, 'file')} written, "
             f"{changes.removed:,} removed."
         )
     else:

@@ -3,7 +3,8 @@ from pathlib import Path
 import click
 
 from tagformat.chips import Chip
-from tools import options
+from tagformat.text import counted
+from tools.command_line import options
 from tools.staff.options import chip_option
 
 
@@ -45,7 +46,7 @@ def command(
         click.echo(caution, err=True)
     if as_json:
         return options.echo_json({"items": count, "chip": chip.name, "list": str(out / LIST_FILE)})
-    click.echo(f"Wrote {options.counted(count, 'image')} of {chip.name} to {out}, listed in {LIST_FILE}.")
+    click.echo(f"Wrote {counted(count, 'image')} of {chip.name} to {out}, listed in {LIST_FILE}.")
     click.echo(
         "When the tags arrive, present each to `tagtrail flash`, which records it and sets its password."
     )

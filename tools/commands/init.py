@@ -4,7 +4,8 @@ from typing import Any
 import click
 
 from tagformat.chips import CHIPS
-from tools import options
+from tagformat.text import counted
+from tools.command_line import options
 from tools.setup.command_line import echo_notes, preview_as_json, progress_bar, request_of, setup_options
 
 
@@ -32,7 +33,7 @@ def command(folder: Path, chip: str, save_key: Path | None, as_json: bool, **giv
             | preview_as_json(preview)
         )
     else:
-        size = f"{options.counted(count, 'item')} in {options.counted(clusters, 'room')}"
+        size = f"{counted(count, 'item')} in {counted(clusters, 'room')}"
         click.echo(f"Made the venue {folder}: {size}, on {chip}.")
         if venue.chip.cautions:
             click.echo(" ".join(["Before you buy or flash tags:", *venue.chip.cautions]))

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tools import options
+from tools.command_line import options
 
 if TYPE_CHECKING:
     from reader.links.tag import Tag

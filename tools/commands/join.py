@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from tools import options
+from tools.command_line import options
 
 
 @click.command()

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 import click
 
 from tagformat.messages import Message, Remedy, Step
-from tools import options
+from tagformat.text import counted
+from tools.command_line import options
 
 if TYPE_CHECKING:
     from tools.labels.sheets import Paper
@@ -42,7 +43,7 @@ def command(
         return options.echo_json(
             {"labels": made.labels, "sheets": made.sheets, "without_link": made.without_link}
         )
-    size = f"{options.counted(made.labels, 'label')} on {options.counted(made.sheets, 'sheet')}"
+    size = f"{counted(made.labels, 'label')} on {counted(made.sheets, 'sheet')}"
     click.echo(f"Wrote {size} to {out}. Open it in a browser, and print it at 100%.")
     if made.without_link:
         found = f"Labels with no QR code, because the item has no link: {len(made.without_link):,}."

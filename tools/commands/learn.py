@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tagformat.text import printable
-from tools import options
+from tagformat.text import counted, printable
+from tools.command_line import options
 from tools.tables.options import TableOptions, log_options
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def lesson_as_json(lesson: "Lesson") -> dict[str, Any]:
 
 def lesson_in_words(lesson: "Lesson") -> list[str]:
     entry = lesson.entry
-    lines = [f"Learnt {entry.name}: {_contents(entry)}, with {options.counted(lesson.items, 'item')}."]
+    lines = [f"Learnt {entry.name}: {_contents(entry)}, with {counted(lesson.items, 'item')}."]
     if known := (entry.visits or 0) - lesson.new_visits:
         lines.append(f"Of those, {known:,} had been learnt already, and count once.")
     if lesson.people_column:
@@ -77,10 +77,10 @@ def lesson_in_words(lesson: "Lesson") -> list[str]:
 def _contents(entry: "Entry") -> str:
     if entry.visits is None:
         return "counts of pairs"
-    counted = options.counted(entry.visits, "visit" if entry.ordered or entry.kind == "visits" else "basket")
+    visits = counted(entry.visits, "visit" if entry.ordered or entry.kind == "visits" else "basket")
     of = "" if entry.kind == "visits" else f" of {entry.kind}"
     days = f" from {entry.first_day} to {entry.last_day}" if entry.first_day else ""
-    return f"{counted}{of}{days}"
+    return f"{visits}{of}{days}"
 
 
 def _as_json(entry: "Entry") -> dict[str, Any]:

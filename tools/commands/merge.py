@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from tools import options
+from tagformat.text import counted
+from tools.command_line import options
 
 
 @click.command()
@@ -20,6 +21,6 @@ def command(folder: Path, files: tuple[Path, ...], confirm_date: bool, as_json: 
         return options.echo_json({"files": len(files), **found})
     if not kept:
         return click.echo("Nothing was new to this folder.")
-    tags = options.counted(len(newer), "emulated tag" if place.is_rehearsal else "tag")
+    tags = counted(len(newer), "emulated tag" if place.is_rehearsal else "tag")
     took = f"Took newer totals of {tags}." if newer else "No total was newer, but some details were."
     click.echo(f"{took} The result is kept as the backup {kept}.")

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from tools import options
+from tagformat.text import counted
+from tools.command_line import options
 
 
 @click.command()
@@ -16,7 +17,7 @@ def command(folder: Path, out: Path, as_json: bool) -> None:
     venue, missing = make_pack(folder, out)
     count = len(venue.catalogue.active)
     if missing:
-        lost = options.counted(len(missing), "picture or audio file")
+        lost = counted(len(missing), "picture or audio file")
         click.echo(f"The media folder lacks {lost}. `tagtrail update` brings them back.", err=True)
     if as_json:
         return options.echo_json({"file": str(out), "items": count, "generations": venue.generations})

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from tools import options
+from tools.command_line import options
 
 _DAY = click.DateTime(["%Y-%m-%d"])
 

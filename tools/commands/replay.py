@@ -11,8 +11,8 @@ from typing import Any
 import click
 
 from tagformat.errors import TagtrailError
-from tagformat.text import printable
-from tools import options
+from tagformat.text import counted, printable
+from tools.command_line import options
 from tools.commands.learn import lesson_as_json, lesson_in_words
 from tools.tables.options import TableOptions, log_options
 
@@ -57,8 +57,8 @@ def command(
     from reader.storage.place import Place
     from reader.storage.snapshot import SavedSnapshot
     from reader.venue import Venue
+    from tools.command_line.signals import finish_regardless
     from tools.learning.reading import read_log_file, walks_of
-    from tools.signals import finish_regardless
     from tools.staff.learning import learning_replay
 
     # Snapshots are many small objects that last, which the garbage collector would search again and again.
@@ -115,7 +115,7 @@ def command(
         return options.echo_json(summary)
     click.echo(f"{log.summary()}, which are not counted again.")
     if skipped:
-        left_out = options.counted(skipped, "visit")
+        left_out = counted(skipped, "visit")
         click.echo(f"Left out {left_out} that an earlier replay counted. --again counts them too.")
     if phones:
         click.echo(f"Borrowed a device: {len(walks):,}. Own phones: {phones:,}, with {touches:,} touches.")
@@ -129,7 +129,7 @@ def _in_words(summary: dict[str, Any], top: int, chip: str, *, baskets: bool) ->
     quality = "No tap could be scored: that takes a visit with two stops, after the first fifth."
     if summary["scored"]:
         readers = summary["readers"]
-        setting = f"{options.counted(readers, 'reader')} taking turns" if readers else "tags alone"
+        setting = f"{counted(readers, 'reader')} taking turns" if readers else "tags alone"
         next_stop = "" if baskets else f"next stop {summary['next_stop']:.3f}, "
         quality = (
             f"The top {top} at {summary['scored']:,} taps, after the first fifth of the visitors, "

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from tagformat.text import printable
-from tools import options
+from tools.command_line import options
 
 
 @click.command()

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from tagformat.text import printable
-from tools import options
+from tools.command_line import options
 from tools.studies import running
 from tools.tables.options import TableOptions
 

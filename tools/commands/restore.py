@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from tools import options
+from tools.command_line import options
 from tools.staff.options import chip_option, count_option, open_option
 from tools.tables.options import TableOptions, table_options
 

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from tools import options
+from tagformat.text import counted
+from tools.command_line import options
 
 
 @click.command()
@@ -24,6 +25,6 @@ def command(folder: Path, out: Path, emulated: bool | None, as_json: bool) -> No
         found = {"emulated": place.is_rehearsal, "tags": len(visits), "visits": sum(visits.values())}
         return options.echo_json({"file": str(out), **found})
     kind = "emulated tag" if place.is_rehearsal else "tag"
-    click.echo(f"Saved the totals of {options.counted(len(visits), kind)} to {out}.")
+    click.echo(f"Saved the totals of {counted(len(visits), kind)} to {out}.")
     if not visits:
         click.echo(f"A device passes on what it has seen only after {VISITS_BETWEEN_EXPORTS} visits.")

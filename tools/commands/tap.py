@@ -7,7 +7,7 @@ import click
 
 from reader.storage.visit_files import IDLE_S, drop_ended_visits
 from tagformat.text import printable
-from tools import options
+from tools.command_line import options
 from tools.commands.app import keep_ending_visits
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tagformat.text import printable
-from tools import options
+from tagformat.text import counted, printable
+from tools.command_line import options
 from tools.setup.command_line import (
     MOST_LISTED,
     echo_notes,
@@ -163,7 +163,7 @@ def _outcome(preview: "Preview") -> Iterator[str]:
             "password or layout. They keep what they have learnt."
         )
     if relinked := preview.relinked:
-        yield f"If you print labels, {options.counted(relinked, 'label')} must be printed again."
+        yield f"If you print labels, {counted(relinked, 'label')} must be printed again."
     if preview.venue.settings.guide:
         yield "Build the guide again with `tagtrail guide`, and publish it."
     yield "Refresh lent readers with `tagtrail pack` and `tagtrail join`."

@@ -11,8 +11,7 @@ from tagformat.framing import read_frame, type5_cc_forbids_writing
 from tagformat.image import Counters, decode_image, frame_end
 from tagformat.layout import MAGIC
 from tagformat.library_tags import find_loan_tag
-from tagformat.text import printable
-from tools.options import counted
+from tagformat.text import counted, printable
 
 _SHOWN = 15
 _OUR_LABEL = re.compile(re.escape(MAGIC) + rb"[\x01-\x0f]")  # The magic bytes, and a version.

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from tagformat.errors import State, UnusableTagError
 from tagformat.messages import Message, Remedy, Step
+from tagformat.text import counted
 from tools.history.facts import Problem
 from tools.history.history import VenueHistory
 from tools.history.life import Life
-from tools.options import counted
 
 WORN = 0.8
 """The share of its life from which a tag is listed for replacement."""

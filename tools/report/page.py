@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from tagformat.text import counted
 from tools.history.conditions import WORN
 from tools.history.dates import as_datetime
-from tools.options import counted
 from tools.report import months, summary, wording
 from tools.report.changes import Event
 from tools.report.picture import draw_picture

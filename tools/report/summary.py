@@ -1,8 +1,8 @@
 """The report in a few plain sentences."""
 
 from tagformat.messages import Message, Remedy, Step
+from tagformat.text import counted
 from tools.history.conditions import Condition
-from tools.options import counted
 from tools.report import wording
 from tools.report.changes import Changes, Event
 from tools.report.months import day

@@ -1,7 +1,7 @@
 """Figures in words that claim no more than is known."""
 
+from tagformat.text import counted
 from tools.history.periods import Count
-from tools.options import counted
 from tools.report.flows import Flow
 from tools.report.visitors import Visitors
 

@@ -12,7 +12,7 @@ import click
 from reader.core.settings import ALGORITHMS
 from tagformat.messages import Message, Remedy, Step
 from tagformat.text import printable
-from tools import options
+from tools.command_line import options
 from tools.tables.errors import listed, quoted, role_words
 from tools.tables.options import table_options
 

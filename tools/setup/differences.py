@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reader.core.catalogue import Catalogue, Content, Item
 from reader.fit import tag_message, tag_sizes
 from reader.venue import Venue
-from tools.options import counted
+from tagformat.text import counted
 from tools.staff.outdated import needs_reflashing
 from tools.tables.errors import role_words
 

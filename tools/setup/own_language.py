@@ -2,7 +2,7 @@
 
 from reader.core.catalogue import Catalogue, Item
 from tagformat.messages import Message, Remedy, Step
-from tools.options import counted
+from tagformat.text import counted
 
 
 def in_own_language(catalogue: Catalogue, language: str) -> Catalogue:

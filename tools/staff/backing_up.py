@@ -14,6 +14,7 @@ from reader.storage.place import Place
 from reader.venue import Venue
 from tagformat.errors import TagtrailError, message_of
 from tagformat.layout import NoRoomError
+from tagformat.text import counted
 from tools.history.backups import KIND, Backup, encode_backup, keep_backup, load_backup
 from tools.history.conditions import advice_for, joined, lists_of
 from tools.history.facts import DAY, Finding, Occasion, Problem, RoundBegun, RoundEnded
@@ -22,7 +23,6 @@ from tools.history.lists import share_with_own_reader
 from tools.history.register import lacks_password
 from tools.history.store import now
 from tools.history.taking_in import for_venue, require_no_newer_items
-from tools.options import counted
 from tools.staff.examining import Examined
 from tools.staff.outdated import is_same_message
 from tools.staff.plausibility import CrossCheck, silent_tags

@@ -14,10 +14,10 @@ from tagformat.errors import State, TagtrailError, UnusableTagError
 from tagformat.framing import empty_frame
 from tagformat.image import Counters, decode_image, frame_end
 from tagformat.messages import Message, Remedy, Step
+from tagformat.text import counted
 from tools.dumps import Dump, read_dump
 from tools.history.facts import UNKNOWN, RegisteredTag
 from tools.history.register import Register, lacks_password
-from tools.options import counted
 from tools.staff.assigning import AssigningJob, Choices, item_in_service, release, require_expendable
 from tools.staff.examining import Examined
 from tools.staff.outdated import is_outdated

@@ -4,9 +4,9 @@ from reader.links.tag import Tag
 from tagformat.errors import TagtrailError
 from tagformat.image import Counters
 from tagformat.messages import Message, Remedy, Step
+from tagformat.text import counted
 from tools.history.fitting import fit_counters
 from tools.history.history import VenueHistory
-from tools.options import counted
 from tools.staff.assigning import AssigningJob, Choices
 from tools.staff.examining import Examined
 from tools.staff.forward_counts import ForwardCounts

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from tagformat.text import printable
-from tools import options
+from tools.command_line import options
 from tools.staff.progress import (
     Control,
     Event,

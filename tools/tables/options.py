@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import click
 
-from tools.options import combined
+from tools.command_line.options import combined
 
 TRANSLATED_ROLES = (
     "name", "description", "maker", "date", "picture", "credit", "alt", "audio", "transcript", "keywords",

@@ -58,10 +58,6 @@ def echo_json(value: Any) -> None:
     click.echo(json.dumps(value))
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 class _CountOr(click.ParamType[int]):
     """A whole number, or a word that means no limit."""
 

@@ -1,0 +1,1 @@
+"""What all commands share: options, and what a signal does to a command."""
