@@ -14,7 +14,7 @@ from reader.links.tag import RefusedError
 from reader.storage.folder import create_folder
 from reader.storage.place import Place
 from tagformat.framing import read_frame
-from tools.staff.assigning import Choices
+from tools.staff.assigning import AssigningOptions
 from tools.staff.flashing import Erase, Flash
 from tools.staff.rekeying import Rekey, begin_rekey
 from tools.staff.rounds import open_venue_tags
@@ -46,10 +46,10 @@ def flashed(request, contact, twin, tmp_path):
         with open_venue_tags(Place(tmp_path), Venue.load(tmp_path)) as real, contact() as tag:
             return real.serve(make_job(real), tag).outcome
 
-    serve(lambda real: Erase(real, Choices(force=True)))
-    serve(lambda real: Flash(real, Choices(item=0)))
+    serve(lambda real: Erase(real, AssigningOptions(force=True)))
+    serve(lambda real: Flash(real, AssigningOptions(item=0)))
     yield venue, serve
-    serve(lambda real: Erase(real, Choices(force=True)))
+    serve(lambda real: Erase(real, AssigningOptions(force=True)))
     with contact() as tag:
         assert not tag.is_protected()
 

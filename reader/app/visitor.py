@@ -118,10 +118,6 @@ class Visitor:
         return self._used_at is None and abs(self._clock() - self._watched_at) >= self._idle_s
 
     @property
-    def has_stops(self) -> bool:
-        return bool(self._history.stops)
-
-    @property
     def nfc_is_on(self) -> bool:
         return self._visit.preferences.nfc
 

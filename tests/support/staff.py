@@ -21,8 +21,8 @@ from tools.history.backups import history_of, keep_backup, load_backup
 from tools.history.conditions import lists_of
 from tools.history.opening import reading
 from tools.history.taking_in import for_venue
-from tools.staff.assigning import Choices
-from tools.staff.backing_up import Check
+from tools.staff.assigning import AssigningOptions
+from tools.staff.backing_up import CheckJob
 from tools.staff.flashing import Flash
 from tools.staff.restore_job import Restore
 from tools.staff.rounds import open_venue_tags
@@ -46,7 +46,7 @@ def serve(folder, make_job, *tags):
 
 
 def flash(folder, *tags, **choices):
-    return serve(folder, lambda real: Flash(real, Choices(**choices)), *tags)
+    return serve(folder, lambda real: Flash(real, AssigningOptions(**choices)), *tags)
 
 
 def restore(folder, backup, *tags, **choices):
@@ -57,7 +57,7 @@ def restore(folder, backup, *tags, **choices):
     def make_job(real):
         if backup and not backup.is_rehearsal:
             real.take_in(backup)
-        return Restore(real, Choices(**choices), saved)
+        return Restore(real, AssigningOptions(**choices), saved)
 
     with history_of(backup, venue) if backup else nullcontext() as saved:
         return serve(folder, make_job, *tags)
@@ -66,7 +66,7 @@ def restore(folder, backup, *tags, **choices):
 def back_up(folder, *tags):
     """A round that reaches these real tags. Gives its dated backup."""
     with open_venue_tags(Place(folder), Venue.load(folder)) as real:
-        job = Check(real, restart=True)
+        job = CheckJob(real, restart=True)
         for tag in tags:
             assert real.serve(job, touch(tag)).item
         return keep_backup(real.place, job.finish(), "round")

@@ -10,7 +10,7 @@ from tools.tables.options import TableOptions, log_options
 
 if TYPE_CHECKING:
     from tools.evidence.pairs import Kind
-    from tools.staff.learning import Entry, Lesson
+    from tools.staff.learning import LearntLog, Lesson
 
 
 @click.command()
@@ -74,7 +74,7 @@ def lesson_in_words(lesson: "Lesson") -> list[str]:
     return lines
 
 
-def _contents(entry: "Entry") -> str:
+def _contents(entry: "LearntLog") -> str:
     if entry.visits is None:
         return "counts of pairs"
     visits = counted(entry.visits, "visit" if entry.ordered or entry.kind == "visits" else "basket")
@@ -83,5 +83,5 @@ def _contents(entry: "Entry") -> str:
     return f"{visits}{of}{days}"
 
 
-def _as_json(entry: "Entry") -> dict[str, Any]:
+def _as_json(entry: "LearntLog") -> dict[str, Any]:
     return {name: str(value) if isinstance(value, date) else value for name, value in entry._asdict().items()}

@@ -18,7 +18,7 @@ from tools.console.workspace import Workspace, item_card
 from tools.history.opening import reading
 from tools.staff.backing_up import BackupRequest, back_up
 from tools.staff.flashing import FlashRequest, flash, waiting_items
-from tools.staff.progress import Control, Event, Outcome, Served, Summary, Waiting
+from tools.staff.progress import Control, Event, Served, Summary, TagOutcome, Waiting
 from tools.staff.recovery import is_recovering
 from tools.staff.rekeying import rekey
 from tools.staff.restoring import RestoreRequest, restore
@@ -137,8 +137,8 @@ class RunningJob:
                 return
             del waiting[event.item.id]
             # An emulated tag is given its item as it is first fetched, so the round finds nothing to write.
-            if event.outcome is Outcome.UNCHANGED:
-                event = event._replace(outcome=Outcome.FLASHED, note=Message(""))
+            if event.outcome is TagOutcome.UNCHANGED:
+                event = event._replace(outcome=TagOutcome.FLASHED, note=Message(""))
             control.report(event._replace(done=total - len(waiting), total=total))
 
         all_at_once = False
@@ -162,7 +162,7 @@ class RunningJob:
             waiting = {"item": event.item and item_card(event.item), "text": event.text}
             task.show(next=waiting, done=event.done, total=event.total)
         elif isinstance(event, Served):
-            if (self._asked.force or self._asked.open) and event.outcome is not Outcome.CUT:
+            if (self._asked.force or self._asked.open) and event.outcome is not TagOutcome.CUT:
                 # Staff agreed to overwrite one tag, or to leave one without a password, and not a whole roll.
                 task.stop.set()
             self._turns += 1

@@ -21,7 +21,7 @@ from tagformat.messages import Message, Remedy, Step
 from tools.guide.build import make_guide
 from tools.guide.faults import Fault, explained, fault_of, faults_of_page, is_recording
 from tools.guide.folder import RECORD_FILE, Record
-from tools.guide.host import Answer, Client, NoAnswerError, in_ascii
+from tools.guide.host import HostAnswer, HostClient, NoAnswerError, in_ascii
 from tools.guide.notes import a_few
 from tools.guide.site import EDITION_FILE, PAGE_FILE, WORKER_FILE, Edition, GuideSite
 
@@ -53,7 +53,7 @@ class Published(StrEnum):
 
 
 @dataclass
-class Check:
+class GuideCheck:
     address: str
     published: Published = Published.NONE
     files: int = 0
@@ -81,11 +81,11 @@ class Check:
         self.faults.append(Message(found, *remedies))
 
 
-def check_guide(folder: Path, progress: Progress = lambda done, total: None) -> Check:
+def check_guide(folder: Path, progress: Progress = lambda done, total: None) -> GuideCheck:
     """Fetches the guide from the venue's address, and compares it with what a build would give now."""
     if not (address := Venue.load(folder).settings.guide):
         raise NoAddressError("The venue has no address for its guide.", Remedy(Step.SET_GUIDE, "set one"))
-    check, client = Check(address), Client()
+    check, client = GuideCheck(address), HostClient()
     try:
         page = client.fetch(address, _MOST_PAGE_BYTES)
         if not page.is_ok:
@@ -101,7 +101,7 @@ def check_guide(folder: Path, progress: Progress = lambda done, total: None) -> 
     return check
 
 
-def _check_address(check: Check, page: Answer) -> None:
+def _check_address(check: GuideCheck, page: HostAnswer) -> None:
     if page.url != in_ascii(check.address):
         found = f"The host sends phones on to {page.url}, so every tap needs a connection."
         check.notes.append(Message(found, Remedy(Step.SET_GUIDE, "use that address")))
@@ -112,7 +112,9 @@ def _check_address(check: Check, page: Answer) -> None:
         check.notes.append(Message(found, Remedy(Step.SET_GUIDE, "change it")))
 
 
-def _check_files(check: Check, client: Client, page: Answer, folder: Path, progress: Progress) -> None:
+def _check_files(
+    check: GuideCheck, client: HostClient, page: HostAnswer, folder: Path, progress: Progress
+) -> None:
     base, site = urljoin(page.url, "."), make_guide(folder).site
     if not re.search(rb'"id": ?%d\b' % site.venue.id, page.body):
         check.add(f"The page there is not this venue's guide. Put the guide's {PAGE_FILE} in its place.")
@@ -151,7 +153,9 @@ def _check_files(check: Check, client: Client, page: Answer, folder: Path, progr
         )
 
 
-def _which_edition(check: Check, site: GuideSite, page: Answer, edition: Edition | None) -> Published:
+def _which_edition(
+    check: GuideCheck, site: GuideSite, page: HostAnswer, edition: Edition | None
+) -> Published:
     if site.edition.encode() in page.body:
         return Published.CURRENT
     if (
@@ -172,7 +176,12 @@ def _which_edition(check: Check, site: GuideSite, page: Answer, edition: Edition
 
 
 def _fetch_all(
-    client: Client, base: str, site: GuideSite, paths: list[str], sizes: dict[str, int], progress: Progress
+    client: HostClient,
+    base: str,
+    site: GuideSite,
+    paths: list[str],
+    sizes: dict[str, int],
+    progress: Progress,
 ) -> dict[str, Fault | None]:
     """Files without a size are of another edition, so only their presence can be checked."""
     comparable = [path for path in sizes if not is_recording(path)]
@@ -193,7 +202,7 @@ def _fetch_all(
     return faults
 
 
-def _withdrawn_but_there(client: Client, base: str, site: GuideSite, folder: Path) -> list[str]:
+def _withdrawn_but_there(client: HostClient, base: str, site: GuideSite, folder: Path) -> list[str]:
     """An upload that only adds files leaves these behind."""
 
     def is_there(path: str) -> bool:
@@ -208,7 +217,7 @@ def _withdrawn_but_there(client: Client, base: str, site: GuideSite, folder: Pat
         return [path for path, found in zip(paths, pool.map(is_there, paths), strict=True) if found]
 
 
-def _fetch_json(client: Client, url: str, kind: type[_Struct]) -> _Struct | None:
+def _fetch_json(client: HostClient, url: str, kind: type[_Struct]) -> _Struct | None:
     with suppress(msgspec.DecodeError):
         return msgspec.json.decode(client.fetch(url, _MOST_PAGE_BYTES).body, type=kind)
     return None

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
 from reader.media import MEDIA_TYPES
-from tools.guide.host import Answer
+from tools.guide.host import HostAnswer
 from tools.guide.notes import a_few
 from tools.guide.site import WORKER_FILE
 
@@ -37,7 +37,9 @@ def is_recording(path: str) -> bool:
     return _TYPES.get(_suffix(path), "").startswith("audio/")
 
 
-def fault_of(path: str, answer: Answer, base: str, content: bytes | None, size: int | None) -> Fault | None:
+def fault_of(
+    path: str, answer: HostAnswer, base: str, content: bytes | None, size: int | None
+) -> Fault | None:
     """`content` is how the answer should begin, and `size` the file's length. Either may be unknown."""
     media_type = answer.headers.get_content_type()
     if answer.status >= 500 or answer.status == 429:
@@ -100,7 +102,7 @@ def explained(found: Mapping[str, Fault | None], sizes: Mapping[str, int]) -> It
         )
 
 
-def faults_of_page(answer: Answer) -> Iterator[str]:
+def faults_of_page(answer: HostAnswer) -> Iterator[str]:
     if answer.headers.get_content_type() != "text/html":
         yield "The host does not give the page as a web page. Have the type of .html files set to text/html."
     if answer.headers.get("Set-Cookie"):

@@ -27,7 +27,7 @@ class GuideFolderError(TagtrailError):
     """The folder holds something other than this venue's guide."""
 
 
-class Changes(NamedTuple):
+class ChangedFiles(NamedTuple):
     written: int
     removed: int
 
@@ -65,7 +65,7 @@ def differing_files(site: GuideSite, out: Path) -> list[str]:
     return [name for name in site if not _holds(out / name, site[name])]
 
 
-def write_site(site: GuideSite, out: Path) -> Changes:
+def write_site(site: GuideSite, out: Path) -> ChangedFiles:
     """A build that is cut short leaves a guide that works, since the page goes after all that it names."""
     before = check_folder(out, site.venue.id)
     files = [name for name in site if "/" in name]
@@ -92,7 +92,7 @@ def write_site(site: GuideSite, out: Path) -> Changes:
         if name in drafted:
             draft.unlink()
     record(files)
-    return Changes(len(differing), len(leftovers))
+    return ChangedFiles(len(differing), len(leftovers))
 
 
 def _holds(path: Path, content: bytes) -> bool:

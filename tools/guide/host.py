@@ -17,7 +17,7 @@ class NoAnswerError(TagtrailError):
     """The host can't be reached, or broke off."""
 
 
-class Answer(NamedTuple):
+class HostAnswer(NamedTuple):
     status: int
     url: str
     """Where it came from, after any redirects."""
@@ -36,7 +36,7 @@ class Answer(NamedTuple):
         return int(digits) if digits.isdecimal() else None
 
 
-class Client:
+class HostClient:
     def __init__(self) -> None:
         # With only these handlers, a redirect can't lead to a file or to FTP.
         self._opener = request.OpenerDirector()
@@ -52,16 +52,16 @@ class Client:
             self._opener.add_handler(handler)
         self._opener.addheaders = [("User-Agent", "tagtrail")]
 
-    def fetch(self, url: str, most_bytes: int, *, as_range: bool = False) -> Answer:
+    def fetch(self, url: str, most_bytes: int, *, as_range: bool = False) -> HostAnswer:
         """Reads no more than `most_bytes`. With `as_range` it also asks for no more."""
         headers = {"Range": f"bytes=0-{most_bytes - 1}"} if as_range else {}
         try:
             asked = request.Request(in_ascii(url), headers=headers)
             with self._opener.open(asked, timeout=_PATIENCE_S) as got:
-                return Answer(got.status, got.url, got.headers, got.read(most_bytes))
+                return HostAnswer(got.status, got.url, got.headers, got.read(most_bytes))
         except HTTPError as refusal:
             with refusal:
-                return Answer(refusal.code, refusal.url, refusal.headers, b"")
+                return HostAnswer(refusal.code, refusal.url, refusal.headers, b"")
         except (OSError, HTTPException, ValueError) as error:
             cause = error.reason if isinstance(error, URLError) else error
             if isinstance(cause, ssl.SSLCertVerificationError):

@@ -40,7 +40,7 @@ class Event(StrEnum):
 _HARMLESS = {Event.RENAMED, Event.NEW_ID, Event.MOVED}
 
 
-class Change(NamedTuple):
+class ItemChange(NamedTuple):
     number: int
     item: Item
     was: Item | None
@@ -77,12 +77,12 @@ class Changes:
         # An item that never reached a tag gives its number back when it is retired.
         kept = {number: item for number, item in enumerate(then.items) if now.is_same_item(number, item.id)}
         gone = ((number, then.items[number]) for number in then.active if number not in kept)
-        self.rows = [Change(number, item, item, [Event.RETIRED]) for number, item in gone]
+        self.rows = [ItemChange(number, item, item, [Event.RETIRED]) for number, item in gone]
         for number in sorted({*kept.keys() - then.retired, *now.active, *usage.counts}):
             was = kept.get(number)
             old = next(iter(old_lists.get(number, ())), None) if was else None
             new = next(iter(lists.get(number, ())), None)
-            change = Change(
+            change = ItemChange(
                 number,
                 now.items[number],
                 was,
@@ -96,7 +96,7 @@ class Changes:
             )
             self.rows.append(change)
 
-    def with_event(self, event: Event) -> list[Change]:
+    def with_event(self, event: Event) -> list[ItemChange]:
         return [change for change in self.rows if event in change.events]
 
     @cached_property

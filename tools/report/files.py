@@ -10,7 +10,7 @@ from tagformat.messages import TERMINAL, Wording
 from tools.report.page import render_page
 from tools.report.report import Report
 from tools.report.sources import ReportError, Sources
-from tools.report.tables import Table, make_tables
+from tools.report.tables import ReportTable, make_tables
 from tools.tables.writing import write_csv
 
 _PAGE_SUFFIXES = (".html", ".htm")
@@ -18,7 +18,7 @@ _PAGE_SUFFIXES = (".html", ".htm")
 
 class SavedReport(NamedTuple):
     report: Report
-    tables: dict[str, Table]
+    tables: dict[str, ReportTable]
     table_paths: dict[str, Path]
 
 

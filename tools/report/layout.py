@@ -32,7 +32,7 @@ class Sheet(NamedTuple):
     """0 where there is no room for names, and only the key has them."""
 
 
-class Layout(NamedTuple):
+class PictureLayout(NamedTuple):
     height: float
     spots: dict[int, complex]
     rooms: Sequence[Room]
@@ -53,7 +53,7 @@ def walking_order(flows: Sequence[Flow], catalogue: Catalogue) -> list[int]:
     return order
 
 
-def fit_plan(order: Sequence[int], plan: FloorPlan, sheet: Sheet) -> Layout:
+def fit_plan(order: Sequence[int], plan: FloorPlan, sheet: Sheet) -> PictureLayout:
     true = {number: complex(*spot) for number, spot in plan.spots.items()}
     corners = [
         complex(x, y) for room in plan.rooms for x, y in ((room.left, room.top), (room.right, room.bottom))
@@ -77,7 +77,7 @@ def fit_plan(order: Sequence[int], plan: FloorPlan, sheet: Sheet) -> Layout:
         rooms.append(Room(room.name, a.real, a.imag, b.real, b.imag))
     others = (drawn(point) for number, point in true.items() if number not in spots)
     dots = {(round(p.real / 6), round(p.imag / 6)): p for p in others if _inside(p, size, 0) == p}
-    return Layout(size.imag, spots, rooms, list(dots.values()))
+    return PictureLayout(size.imag, spots, rooms, list(dots.values()))
 
 
 def _bounds(points: Sequence[complex]) -> tuple[complex, complex]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from unicodedata import east_asian_width
 
 from tools.report.arrows import Arrow, Circle
-from tools.report.layout import Layout, Sheet
+from tools.report.layout import PictureLayout, Sheet
 
 _LINE_HEIGHT = 16
 _ROOM_PADDING = 9
@@ -53,7 +53,7 @@ def place_names(
     texts: Mapping[int, str],
     circles: Mapping[int, Circle],
     arrows: Sequence[Arrow],
-    layout: Layout,
+    layout: PictureLayout,
     sheet: Sheet,
 ) -> list[Name]:
     """Large discs choose first. One with no free side goes without, and is named in the key only."""

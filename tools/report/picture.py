@@ -9,7 +9,7 @@ from reader.core.catalogue import Item
 from reader.screens.floor_plan import draw_plan
 from tools.report.arrows import Arrow, Circle, draw_arrows
 from tools.report.flows import Flow
-from tools.report.layout import Layout, Sheet, fit_plan, walking_order
+from tools.report.layout import PictureLayout, Sheet, fit_plan, walking_order
 from tools.report.names import Name, place_names
 from tools.report.usage import Usage
 
@@ -30,7 +30,7 @@ class Mark(NamedTuple):
 
 class Drawing(NamedTuple):
     sheet: Sheet
-    layout: Layout
+    layout: PictureLayout
     circles: dict[int, Circle]
     arrows: list[Arrow]
     names: list[Name]
@@ -77,7 +77,7 @@ def _main(flows: Sequence[Flow]) -> list[Flow]:
     return main
 
 
-def _draw(sheet: Sheet, layout: Layout, usage: Usage, flows: Sequence[Flow]) -> Drawing:
+def _draw(sheet: Sheet, layout: PictureLayout, usage: Usage, flows: Sequence[Flow]) -> Drawing:
     sizes = {n: count.popularity if (count := usage.counts.get(n)) else 0 for n in layout.spots}
     growth = (sheet.radius - _SMALLEST_RADIUS) / sqrt(max(sizes.values()))
     circles = {

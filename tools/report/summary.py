@@ -144,7 +144,8 @@ def state_of_tags(report: Report) -> str:
         parts = joined([f"{count:,} {kind}" for kind, count in upkeep.conditions.items() if kind.is_fault])
         sentences.append(f"{counted(total, 'tag')} {'needs' if total == 1 else 'need'} attention: {parts}.")
     if last_round and last_round.left:
-        unfinished = f"The round of {day(last_round.begun)} is unfinished, with {counted(len(last_round.left), 'tag')} left."
+        left = counted(len(last_round.left), "tag")
+        unfinished = f"The round of {day(last_round.begun)} is unfinished, with {left} left."
         sentences.append(Message(unfinished, Remedy(Step.GO_ON, "go on")).worded(report.wording))
     elif upkeep.are_all_tested:
         return sentences[0] if total else "Staff have read and tested every tag, and found nothing wrong."

@@ -17,7 +17,7 @@ from tools.report.usage import Usage
 from tools.report.visitors import Visitors
 
 
-class Table(NamedTuple):
+class ReportTable(NamedTuple):
     header: list[str]
     rows: Sequence[Sequence[object]]
 
@@ -25,7 +25,7 @@ class Table(NamedTuple):
         return [dict(zip(self.header, row, strict=True)) for row in self.rows]
 
 
-def make_tables(report: Report) -> dict[str, Table]:
+def make_tables(report: Report) -> dict[str, ReportTable]:
     tables = {
         "items": _items(report),
         "flows": _flows(report),
@@ -59,7 +59,7 @@ def _figures(usage: Usage | None, number: int) -> tuple[int | None, int | None, 
     return count[:3] if count else (None, None, None)
 
 
-def _items(report: Report) -> Table:
+def _items(report: Report) -> ReportTable:
     rows = []
     for number in dict.fromkeys([*report.usage.ranked, *report.catalogue.active]):
         item, count = report.catalogue.items[number], report.usage.counts.get(number)
@@ -74,10 +74,10 @@ def _items(report: Report) -> Table:
     header = (
         "item name cluster visits recommended_by link phones estimate period_visits period_phones retired"
     )
-    return Table([*header.split(), "phones_most", "period_phones_most"], rows)
+    return ReportTable([*header.split(), "phones_most", "period_phones_most"], rows)
 
 
-def _flows(report: Report) -> Table:
+def _flows(report: Report) -> ReportTable:
     items, rows = report.catalogue.items, []
     lifetime = {flow[:2]: flow for flow in report.lifetime.flows}
     period = {flow[:2]: flow.walks for flow in report.period.flows} if report.period else {}
@@ -91,32 +91,34 @@ def _flows(report: Report) -> Table:
             figures = flow.walks, round(flow.share, 4), is_exact, flow.is_estimate
         ends = items[start].id, items[start].name, items[end].id, items[end].name
         rows.append((*ends, *figures, period.get((start, end))))
-    return Table(
+    return ReportTable(
         ["from", "from_name", "to", "to_name", "walks", "share", "exact", "estimate", "period_walks"], rows
     )
 
 
-def _recommendations(report: Report) -> Table:
+def _recommendations(report: Report) -> ReportTable:
     items = report.catalogue.items
     rows = [
         (items[number].id, items[number].name, rank, found.item, found.name, found.score, found.reason)
         for number, each in report.lists.items()
         for rank, found in enumerate(each, 1)
     ]
-    return Table(["item", "name", "rank", "recommends", "recommends_name", "score", "reason"], rows)
+    return ReportTable(["item", "name", "rank", "recommends", "recommends_name", "score", "reason"], rows)
 
 
-def _tags(report: Report) -> Table:
+def _tags(report: Report) -> ReportTable:
     rows = []
     for number, tag in report.upkeep.tags.items():
         item, wear = report.catalogue.items[number], tag.life.wear
         facts = (*tag.tag, tag.state.value) if tag.tag else (None, None, None)
         wear = None if wear is None or tag.life.findings.unread else round(wear, 5)
         rows.append((item.id, item.name, tag.condition.value, *facts, wear, report.advice(tag)))
-    return Table(["item", "name", "condition", "uid", "chip", "state", "estimated_wear", "advice"], rows)
+    return ReportTable(
+        ["item", "name", "condition", "uid", "chip", "state", "estimated_wear", "advice"], rows
+    )
 
 
-def _changes(changes: Changes) -> Table:
+def _changes(changes: Changes) -> ReportTable:
     rows = [
         (
             row.item.id, row.item.name, row.before, row.now, row.gained.taps if row.gained else None,
@@ -126,10 +128,10 @@ def _changes(changes: Changes) -> Table:
         for row in changes.rows
     ]  # fmt: skip
     header = "item name visits_before visits_now gained events first_before first_now"
-    return Table(f"{header} item_before name_before cluster_before floor_before".split(), rows)
+    return ReportTable(f"{header} item_before name_before cluster_before floor_before".split(), rows)
 
 
-def _trend(trend: list[MonthsUse]) -> Table:
+def _trend(trend: list[MonthsUse]) -> ReportTable:
     rows = [
         {
             "month": month.id,
@@ -140,4 +142,4 @@ def _trend(trend: list[MonthsUse]) -> Table:
         }
         for month, use, visitors, days, _ in trend
     ]
-    return Table(list(rows[0]), [list(row.values()) for row in rows])
+    return ReportTable(list(rows[0]), [list(row.values()) for row in rows])

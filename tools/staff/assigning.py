@@ -25,7 +25,7 @@ from tools.staff.venue_tags import Job, LeftAloneError, VenueTags
 from tools.staff.writing import Rewrite
 
 
-class Choices(NamedTuple):
+class AssigningOptions(NamedTuple):
     """What staff have asked for."""
 
     item: int | None = None
@@ -40,7 +40,7 @@ class Choices(NamedTuple):
     """The barcode or the UID of the one library loan tag that may be overwritten."""
 
 
-def require_expendable(tags: VenueTags, tag: Tag, found: Examined, choices: Choices) -> None:
+def require_expendable(tags: VenueTags, tag: Tag, found: Examined, choices: AssigningOptions) -> None:
     """Unless staff insist, only an empty tag or one whose flashing was cut may be overwritten."""
     what = found.description(tags.venue)
     if found.loan:
@@ -67,7 +67,7 @@ class AssigningJob(Job):
     """A round in which a blank tag may become an item's."""
 
     def __init__(
-        self, tags: VenueTags, choices: Choices, todo: Iterable[int], total: int | None = None
+        self, tags: VenueTags, choices: AssigningOptions, todo: Iterable[int], total: int | None = None
     ) -> None:
         super().__init__(tags, todo, total)
         self.choices, registered = choices, tags.register.tags

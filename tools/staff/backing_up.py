@@ -26,9 +26,9 @@ from tools.history.taking_in import for_venue, require_no_newer_items
 from tools.staff.examining import Examined
 from tools.staff.outdated import is_same_message
 from tools.staff.plausibility import CrossCheck, silent_tags
-from tools.staff.progress import Control, Outcome, RequestError, Summary
+from tools.staff.progress import Control, RequestError, Summary, TagOutcome
 from tools.staff.rounds import open_venue_tags, run, skip
-from tools.staff.venue_tags import Job, Result, VenueTags
+from tools.staff.venue_tags import Job, TagResult, VenueTags
 from tools.staff.writing import prove_writable
 
 _ROUND_DAYS = 3
@@ -70,7 +70,7 @@ def back_up(folder: Path, request: BackupRequest, control: Control) -> BackupRes
     with open_venue_tags(place, venue, confirm_date=control.confirm_date) as tags:
         if replaced:
             tags.take_in(replaced, confirm_date=control.confirm_date)
-        job = Check(tags, numbers, restart=request.restart, go_on=request.go_on or request.finish)
+        job = CheckJob(tags, numbers, restart=request.restart, go_on=request.go_on or request.finish)
         if request.finish:
             summary = skip(job)
             job.give_up()
@@ -107,7 +107,7 @@ def _backup_at(out: Path, venue: Venue, place: Place) -> Backup | None:
     return for_venue(old, venue, out)
 
 
-class Check(Job):
+class CheckJob(Job):
     """Reads and tests tags: these `numbers` or, with none, all that the round has not reached."""
 
     only_reads = True
@@ -131,14 +131,14 @@ class Check(Job):
             tags.store.add(RoundBegun())
             super().__init__(tags, history.tagged)
 
-    def serve(self, tag: Tag, found: Examined) -> Result:
+    def serve(self, tag: Tag, found: Examined) -> TagResult:
         tags, number = self.tags, self.tags.identify(tag, found)
         if found.error or not found.counters:
             if found.counters:
                 tags.note_reading(tag, found, found.counters)
             detail = found.error.detail if found.error else ""
             tags.store.add(Finding(number, tag.uid, tag.chip.name, (), found.state, detail))
-            return Result(Outcome.DAMAGED, number, message_of(found.error) if found.error else "")
+            return TagResult(TagOutcome.DAMAGED, number, message_of(found.error) if found.error else "")
         problems = (*self._check_link(tag, found, number), *self._check_writing(tag, found))
         if Problem.UNPROVEN in problems:
             tags.store.add(Finding(number, tag.uid, tag.chip.name, problems))
@@ -148,7 +148,7 @@ class Check(Job):
                 tags.start_touch_counter(tag, found, found.counters)
         advice = advice_for(tags.life(number))
         note = joined([f"{counted(found.counters.head.visits, 'visit')}.", advice])
-        return Result(Outcome.READ, number, note, needs_attention=bool(advice))
+        return TagResult(TagOutcome.READ, number, note, needs_attention=bool(advice))
 
     def _check_link(self, tag: Tag, found: Examined, number: int) -> list[Problem]:
         if found.registered and is_same_message(tag.chip, found.frame, found.registered.frame):

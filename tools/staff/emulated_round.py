@@ -14,8 +14,8 @@ from tools.history import emulated_tags
 from tools.history.facts import Occasion, RegisteredTag
 from tools.history.opening import note_own_reader
 from tools.history.store import FactStore
-from tools.staff.progress import Control, Outcome, Served
-from tools.staff.venue_tags import Job, Result, VenueTags
+from tools.staff.progress import Control, Served, TagOutcome
+from tools.staff.venue_tags import Job, TagResult, VenueTags
 
 _TAGS_IN_MEMORY = 500
 
@@ -47,7 +47,7 @@ class EmulatedTags(VenueTags):
                 # Making the tag would keep its number from ever being given back.
                 self.store.add(unused := blank(number, Occasion.CHECK))
                 yield self._served(
-                    job, unused.uid, self.venue.chip, Result(Outcome.READ, number, "0 visits.")
+                    job, unused.uid, self.venue.chip, TagResult(TagOutcome.READ, number, "0 visits.")
                 )
             else:
                 yield self._bring_and_serve(job, number)
@@ -74,7 +74,7 @@ class EmulatedTags(VenueTags):
             self.store.add(emulated_tags.look_at(self.store, self.venue, number, own))
         firmware = self._new_tags.get(number, own)
         served = self.serve(job, touch(firmware))
-        if served.outcome is Outcome.REFUSED:
+        if served.outcome is TagOutcome.REFUSED:
             return served._replace(item=self.venue.catalogue.item(number))
         self._tags[number] = firmware
         return served

@@ -18,12 +18,12 @@ from tagformat.text import counted
 from tools.dumps import Dump, read_dump
 from tools.history.facts import UNKNOWN, RegisteredTag
 from tools.history.register import Register, lacks_password
-from tools.staff.assigning import AssigningJob, Choices, item_in_service, release, require_expendable
+from tools.staff.assigning import AssigningJob, AssigningOptions, item_in_service, release, require_expendable
 from tools.staff.examining import Examined
 from tools.staff.outdated import is_outdated
-from tools.staff.progress import Control, Outcome, RequestError, Summary
+from tools.staff.progress import Control, RequestError, Summary, TagOutcome
 from tools.staff.rounds import check_new_chip, open_venue_tags, run
-from tools.staff.venue_tags import Job, LeftAloneError, Result, VenueTags
+from tools.staff.venue_tags import Job, LeftAloneError, TagResult, VenueTags
 
 
 class FlashRequest(NamedTuple):
@@ -46,7 +46,7 @@ def flash(folder: Path, request: FlashRequest, control: Control) -> Summary:
     _check(request, control)
     venue, chip = load_master(folder, "write tags"), request.chip
     number = None if request.item is None else venue.catalogue.active_number(request.item)
-    choices = Choices(
+    choices = AssigningOptions(
         number,
         chip,
         request.replace,
@@ -124,7 +124,7 @@ def _to_tag(venue: Venue, register: Register) -> list[int]:
 
 
 class Flash(AssigningJob):
-    def __init__(self, tags: VenueTags, choices: Choices, *, everything: bool = False) -> None:
+    def __init__(self, tags: VenueTags, choices: AssigningOptions, *, everything: bool = False) -> None:
         active = _to_tag(tags.venue, tags.register)
         if choices.item is not None:
             super().__init__(tags, choices, [choices.item])
@@ -132,22 +132,24 @@ class Flash(AssigningJob):
             todo = active if everything else waiting_items(tags.venue, tags.register)
             super().__init__(tags, choices, todo, len(active))
 
-    def serve(self, tag: Tag, found: Examined) -> Result:
+    def serve(self, tag: Tag, found: Examined) -> TagResult:
         number = self.claim(tag, found)
         counts, former = self.own_counts(tag, found, number), self.tags.register.tags.get(number)
         frame, counters = self.lay_out(tag, found, number, counts)
         if not self.place(tag, found, frame, counters):
-            return Result(Outcome.UNCHANGED, number, "It was written already.")
+            return TagResult(TagOutcome.UNCHANGED, number, "It was written already.")
         if counters.head.visits:
-            return Result(Outcome.FLASHED, number, f"It keeps its {counted(counters.head.visits, 'visit')}.")
+            return TagResult(
+                TagOutcome.FLASHED, number, f"It keeps its {counted(counters.head.visits, 'visit')}."
+            )
         empty = Message("It starts empty.", Remedy(Step.MEND, "bring back its counts"))
-        return Result(Outcome.FLASHED, number, empty if former and not counts else "")
+        return TagResult(TagOutcome.FLASHED, number, empty if former and not counts else "")
 
 
 class _OneTag(AssigningJob):
     """Ends with the first tag that it serves, which need not carry any item."""
 
-    def __init__(self, tags: VenueTags, choices: Choices) -> None:
+    def __init__(self, tags: VenueTags, choices: AssigningOptions) -> None:
         super().__init__(tags, choices, [] if choices.item is None else [choices.item], 1)
         self._served = False
 
@@ -170,21 +172,23 @@ class _OneTag(AssigningJob):
 
 
 class Erase(_OneTag):
-    def serve(self, tag: Tag, found: Examined) -> Result:
+    def serve(self, tag: Tag, found: Examined) -> TagResult:
         self._give_up(tag, found, empty_frame(tag.chip))
-        return Result(Outcome.ERASED, self.choices.item, "It is blank, and has no password.")
+        return TagResult(TagOutcome.ERASED, self.choices.item, "It is blank, and has no password.")
 
 
 class MakeStaffTag(_OneTag):
-    def serve(self, tag: Tag, found: Examined) -> Result:
+    def serve(self, tag: Tag, found: Examined) -> TagResult:
         self._give_up(tag, found, staff_tag_frame(tag.chip))
-        return Result(Outcome.FLASHED, note="It is a staff tag: holding it to a lent device ends the visit.")
+        return TagResult(
+            TagOutcome.FLASHED, note="It is a staff tag: holding it to a lent device ends the visit."
+        )
 
 
 class FlashImage(_OneTag):
     """An image of this venue's becomes its item's tag. Any other is copied, and gets no password."""
 
-    def __init__(self, tags: VenueTags, choices: Choices, dump: Dump) -> None:
+    def __init__(self, tags: VenueTags, choices: AssigningOptions, dump: Dump) -> None:
         if not dump.candidates:
             raise TagtrailError(
                 f"The image ({dump.chip_name}) is not the whole memory of a chip that tagtrail can write."
@@ -198,7 +202,7 @@ class FlashImage(_OneTag):
             choices = choices._replace(item=number)
         super().__init__(tags, choices)
 
-    def serve(self, tag: Tag, found: Examined) -> Result:
+    def serve(self, tag: Tag, found: Examined) -> TagResult:
         dump, counters = self._dump, self._counters
         if tag.chip not in dump.candidates:
             raise LeftAloneError(
@@ -208,8 +212,8 @@ class FlashImage(_OneTag):
         self.choices = self.choices._replace(chip=tag.chip)
         if not counters:
             self._give_up(tag, found, dump.user_area)
-            return Result(
-                Outcome.FLASHED, self.choices.item, "The image is not this venue's, so it has no password."
+            return TagResult(
+                TagOutcome.FLASHED, self.choices.item, "The image is not this venue's, so it has no password."
             )
         number = self.claim(tag, found)
         own, visits = self.own_counts(tag, found, number), counters.head.visits
@@ -221,7 +225,7 @@ class FlashImage(_OneTag):
             )
         self.place(tag, found, dump.user_area[: frame_end(tag.chip.tag_type, dump.user_area)], counters)
         self._served = True
-        return Result(Outcome.FLASHED, number, f"It has the image's {counted(visits, 'visit')}.")
+        return TagResult(TagOutcome.FLASHED, number, f"It has the image's {counted(visits, 'visit')}.")
 
 
 def _our_counters(venue: Venue, chip: Chip, user_area: bytes, *, force: bool) -> Counters | None:

@@ -18,7 +18,7 @@ class RequestError(TagtrailError):
     """What was asked for does not go together. Nothing was done."""
 
 
-class Outcome(StrEnum):
+class TagOutcome(StrEnum):
     """What became of one tag."""
 
     FLASHED = "flashed"
@@ -47,7 +47,7 @@ class Served(NamedTuple):
 
     uid: str
     chip: Chip
-    outcome: Outcome
+    outcome: TagOutcome
     item: Item | None
     note: Message
     """Its remedies say what staff could ask for, so that a tag that was left alone is served after all."""

@@ -27,12 +27,12 @@ from tools.history.facts import UNKNOWN, Fact, Problem, RegisteredTag, Write
 from tools.history.history import VenueHistory
 from tools.history.opening import open_store
 from tools.history.taking_in import for_venue
-from tools.staff.assigning import Choices
+from tools.staff.assigning import AssigningOptions
 from tools.staff.examining import Examined
 from tools.staff.outdated import is_same_message
-from tools.staff.progress import Outcome, Waiting, name_of
+from tools.staff.progress import TagOutcome, Waiting, name_of
 from tools.staff.restore_job import Restore
-from tools.staff.venue_tags import LeftAloneError, Result, VenueTags
+from tools.staff.venue_tags import LeftAloneError, TagResult, VenueTags
 
 
 def recover_folder(folder: Path, backup: Backup, key_path: Path) -> bool:
@@ -91,7 +91,7 @@ class Recover(Restore):
     def __init__(
         self,
         tags: VenueTags,
-        choices: Choices,
+        choices: AssigningOptions,
         listed: Sequence[Item],
         saved: VenueHistory | None = None,
         *,
@@ -124,7 +124,7 @@ class Recover(Restore):
         item = self.tags.venue.catalogue.items[next(iter(self.todo))] if self.todo else self.unnumbered[0]
         return self.waiting(None, f"Next: the tag of {name_of(item)}.")._replace(item=item)
 
-    def serve(self, tag: Tag, found: Examined) -> Result:
+    def serve(self, tag: Tag, found: Examined) -> TagResult:
         tags = self.tags
         if found.item is None:
             raise LeftAloneError(
@@ -141,9 +141,9 @@ class Recover(Restore):
             by_hand = f"After the recovery, put #{found.item} in a column “former id” of its item's row."
             by_link = Message("", Remedy(Step.RECOVER_ITEMS, "give it back its item"))
             advice = by_hand if tags.venue.settings.guide else by_link
-            return Result(Outcome.RESERVED, found.item, joined(["Its number is safe.", advice]))
+            return TagResult(TagOutcome.RESERVED, found.item, joined(["Its number is safe.", advice]))
         if found.item in tags.venue.catalogue.retired:
-            return Result(Outcome.UNCHANGED, found.item, "Its item is retired.")
+            return TagResult(TagOutcome.UNCHANGED, found.item, "Its item is retired.")
         # The tag's link may be newer than the backup's, so a sound tag keeps it.
         return self._restore(tag, tags.examine(tag)._replace(touches=found.touches), keep_frame=True)
 

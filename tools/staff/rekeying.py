@@ -14,9 +14,9 @@ from tools.history.opening import open_store
 from tools.history.register import Register
 from tools.staff.emulated_round import EmulatedTags
 from tools.staff.examining import Examined
-from tools.staff.progress import Control, Outcome, RequestError, Summary, Waiting
+from tools.staff.progress import Control, RequestError, Summary, TagOutcome, Waiting
 from tools.staff.rounds import open_venue_tags, run, skip
-from tools.staff.venue_tags import Job, Result
+from tools.staff.venue_tags import Job, TagResult
 
 
 class RekeyResult(NamedTuple):
@@ -104,23 +104,23 @@ class Rekey(Job):
         finishing = Remedy(Step.FINISH_REKEY, "finish without the items that have no tags, stop")
         return prompt._replace(text=Message(prompt.text, finishing))
 
-    def serve(self, tag: Tag, found: Examined) -> Result:
+    def serve(self, tag: Tag, found: Examined) -> TagResult:
         tags, register = self.tags, self.tags.register
         number, had = tags.identify(tag, found), tags.unlock(tag)
         newest, row = tags.venue.generations[0], register.tag_with(tag.uid)
         # A tag that should have a password and is open was lifted while its password changed.
         if had is None and not (row and row.has_password):
-            return Result(Outcome.OPEN, number, "It has no password.")
+            return TagResult(TagOutcome.OPEN, number, "It has no password.")
         if had is not None and found.counters:
             tags.note_reading(tag, found, found.counters)
         if had == newest and found.registered and found.registered.generation == newest:
-            return Result(Outcome.UNCHANGED, number, "It has the new password already.")
+            return TagResult(TagOutcome.UNCHANGED, number, "It has the new password already.")
         try:
             tag.protect(tags.secret(tag.uid, newest))
         except CannotProtectError as error:
             if tag.is_protected():
                 raise
             register.amend(tag.uid, generation=None, left_open=True)
-            return Result(Outcome.UNPROTECTED, number, error.message)
+            return TagResult(TagOutcome.UNPROTECTED, number, error.message)
         register.amend(tag.uid, generation=newest)
-        return Result(Outcome.REKEYED, number)
+        return TagResult(TagOutcome.REKEYED, number)

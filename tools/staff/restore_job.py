@@ -7,19 +7,24 @@ from tagformat.messages import Message, Remedy, Step
 from tagformat.text import counted
 from tools.history.fitting import fit_counters
 from tools.history.history import VenueHistory
-from tools.staff.assigning import AssigningJob, Choices
+from tools.staff.assigning import AssigningJob, AssigningOptions
 from tools.staff.examining import Examined
 from tools.staff.forward_counts import ForwardCounts
 from tools.staff.plausibility import CrossCheck
-from tools.staff.progress import Outcome
-from tools.staff.venue_tags import Result, VenueTags
+from tools.staff.progress import TagOutcome
+from tools.staff.venue_tags import TagResult, VenueTags
 
 
 class Restore(AssigningJob):
     def __init__(
-        self, tags: VenueTags, choices: Choices, saved: VenueHistory | None = None, *, forward: bool = False
+        self,
+        tags: VenueTags,
+        choices: AssigningOptions,
+        saved: VenueHistory | None = None,
+        *,
+        forward: bool = False,
     ) -> None:
-        """`saved` is a backup's history. A tag gets that only by force, or where the place's own knows nothing."""
+        """`saved` is a backup's history. Tags get it only by force, or where ours knows nothing."""
         tags.catch_up()
         self._history, self._half_life = VenueHistory(tags.venue, tags.store), tags.venue.settings.half_life
         self._saved = saved = saved or self._history
@@ -40,10 +45,10 @@ class Restore(AssigningJob):
         all_counts = filter(None, map(saved.whole_counters, saved.lives.values()))
         self._forward = ForwardCounts(all_counts, self._half_life) if forward else None
 
-    def serve(self, tag: Tag, found: Examined) -> Result:
+    def serve(self, tag: Tag, found: Examined) -> TagResult:
         return self._restore(tag, found)
 
-    def _restore(self, tag: Tag, found: Examined, *, keep_frame: bool = False) -> Result:
+    def _restore(self, tag: Tag, found: Examined, *, keep_frame: bool = False) -> TagResult:
         number = self.claim(tag, found)
         own, saved = self.own_counts(tag, found, number), self._saved.life(number)
         counts, then = self._choose(number, own), self._saved.counts_at(saved.now)
@@ -62,12 +67,12 @@ class Restore(AssigningJob):
             else ""
         )
         if counts is not own or not found.contact:
-            return Result(Outcome.RESTORED, number, f"It has {visits}.{mending}")
+            return TagResult(TagOutcome.RESTORED, number, f"It has {visits}.{mending}")
         if self.tags.life(number).visits <= counters.head.visits < saved.visits and not self._is_own_history:
             offer = Remedy(Step.FORCE, f"give it the backup's {saved.visits:,} in their place")
-            return Result(Outcome.KEPT, number, Message(f"It keeps its own {visits}.", offer))
-        outcome = Outcome.UPDATED if wrote else Outcome.UNCHANGED
-        return Result(outcome, number, f"It keeps its {visits}.{mending}", needs_attention=bool(mending))
+            return TagResult(TagOutcome.KEPT, number, Message(f"It keeps its own {visits}.", offer))
+        outcome = TagOutcome.UPDATED if wrote else TagOutcome.UNCHANGED
+        return TagResult(outcome, number, f"It keeps its {visits}.{mending}", needs_attention=bool(mending))
 
     @property
     def _is_own_history(self) -> bool:

@@ -12,7 +12,7 @@ from tagformat.chips import Chip
 from tools.history.backups import Backup, history_of
 from tools.history.dates import in_words, local_day
 from tools.history.taking_in import for_venue
-from tools.staff.assigning import Choices
+from tools.staff.assigning import AssigningOptions
 from tools.staff.progress import Control, RequestError, Summary
 from tools.staff.recovery import Recover, end_recovery, is_recovering, recover_folder
 from tools.staff.restore_job import Restore
@@ -58,7 +58,7 @@ def restore(folder: Path, request: RestoreRequest, control: Control) -> RestoreR
         raise RequestError("--finish ends the round that follows --key, and none is under way.")
     place, backup = Place.of_reader(folder, control.reader), backup and for_venue(backup, venue)
     number = None if request.item is None else venue.catalogue.active_number(request.item)
-    choices = Choices(number, request.chip, force=request.force, open=request.open)
+    choices = AssigningOptions(number, request.chip, force=request.force, open=request.open)
     recovering = not place.is_rehearsal and number is None and (is_recovering(folder) or bool(listed))
     if listed and not recovering:
         raise RequestError("--items is for a whole round of real tags. `update` changes the catalogue.")

@@ -12,10 +12,10 @@ from tools.command_line import options
 from tools.staff.progress import (
     Control,
     Event,
-    Outcome,
     RequestError,
     Served,
     Summary,
+    TagOutcome,
     Waiting,
     name_of,
 )
@@ -79,7 +79,7 @@ class Terminal:
 
     def advise_new_packs(self, summary: Summary) -> None:
         """Readers go by their pack's list of the venue's tags."""
-        if self._has_waited and {Outcome.FLASHED, Outcome.RESTORED} & {
+        if self._has_waited and {TagOutcome.FLASHED, TagOutcome.RESTORED} & {
             each.outcome for each in summary.served
         }:
             self.say("If you lend readers, refresh them with `tagtrail pack` and `tagtrail join`.")

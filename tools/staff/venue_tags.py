@@ -28,19 +28,19 @@ from tools.history.store import FactStore, now
 from tools.history.taking_in import take_in
 from tools.staff.examining import Examined, examine
 from tools.staff.plausibility import problems_of_growth
-from tools.staff.progress import Control, Outcome, Served, Waiting, name_of
+from tools.staff.progress import Control, Served, TagOutcome, Waiting, name_of
 
 LATER_GENERATIONS = 16
 """How many rekeys a folder can have missed, by coming from a backup, and still open a tag."""
-_PROBLEMS = (Outcome.KEPT, Outcome.DAMAGED, Outcome.UNPROTECTED, Outcome.REFUSED, Outcome.CUT)
+_PROBLEMS = (TagOutcome.KEPT, TagOutcome.DAMAGED, TagOutcome.UNPROTECTED, TagOutcome.REFUSED, TagOutcome.CUT)
 
 
 class LeftAloneError(TagtrailError):
     """This tag is not one that the job may change. The round goes on."""
 
 
-class Result(NamedTuple):
-    outcome: Outcome
+class TagResult(NamedTuple):
+    outcome: TagOutcome
     item: int | None = None
     note: str = ""
     needs_attention: bool = False
@@ -62,7 +62,7 @@ class Job(ABC):
         return len(self.todo)
 
     @abstractmethod
-    def serve(self, tag: Tag, found: Examined) -> Result:
+    def serve(self, tag: Tag, found: Examined) -> TagResult:
         """Do the work on one tag. Its item leaves `todo` unless this raises."""
 
     def prompt(self) -> Waiting:
@@ -113,14 +113,14 @@ class VenueTags(ABC):
             result = self._serve_and_count_touches(job, tag)
         except (TagLostError, ReaderError):
             note = "The contact broke off before the tag was done. Present this tag again."
-            result = Result(Outcome.CUT, note=note)
+            result = TagResult(TagOutcome.CUT, note=note)
         except CannotProtectError as error:
-            result = Result(Outcome.REFUSED, note=Message(error.message, Step.GO_WITHOUT_PASSWORD))
+            result = TagResult(TagOutcome.REFUSED, note=Message(error.message, Step.GO_WITHOUT_PASSWORD))
         except (LeftAloneError, RefusedError, WriteFailedError, NoRoomError) as error:
-            result = Result(Outcome.REFUSED, note=error.message)
+            result = TagResult(TagOutcome.REFUSED, note=error.message)
         return self._served(job, tag.uid, tag.chip, result)
 
-    def _served(self, job: Job, uid: str, chip: Chip, result: Result) -> Served:
+    def _served(self, job: Job, uid: str, chip: Chip, result: TagResult) -> Served:
         outcome, number, note, attention = result
         if number is not None:
             job.todo.pop(number, None)
@@ -129,7 +129,7 @@ class VenueTags(ABC):
             uid, chip, outcome, item, Message(note), attention or outcome in _PROBLEMS, done, job.total
         )
 
-    def _serve_and_count_touches(self, job: Job, tag: Tag) -> Result:
+    def _serve_and_count_touches(self, job: Job, tag: Tag) -> TagResult:
         """Staff touch a tag once, and again with each wrong password. None of that may pass for a phone."""
         self._counter, self._unrecorded_touches, item = None, 1, None
         try:

@@ -272,10 +272,10 @@ def test_a_visit_waits_an_hour_for_a_missing_reader(device, missing_s, is_kept):
     device.now += missing_s
     device.visitor.end_if_idle()
     device.visitor.show_reader_missing(False)
-    assert device.visitor.has_stops == bool(device.saved_visits()) == is_kept
+    assert bool(device.listed()) == bool(device.saved_visits()) == is_kept
     device.now += 60
     device.visitor.end_if_idle()
-    assert not device.visitor.has_stops
+    assert not device.listed()
 
 
 @pytest.mark.parametrize("chip", ["ntag213", "ntag216", "desfire-8k", "slix2"])

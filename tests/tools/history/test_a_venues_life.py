@@ -30,7 +30,7 @@ from tools.history.opening import reading
 from tools.learning.union import learnt_visits
 from tools.report.moments import Moment, period_counts
 from tools.report.months import list_months
-from tools.staff.backing_up import Check
+from tools.staff.backing_up import CheckJob
 from tools.staff.learning import forget_log, learn, learnt_logs
 from tools.staff.packs import join, make_pack
 from tools.staff.rekeying import Rekey, begin_rekey, end_rekey
@@ -54,7 +54,7 @@ class Life:
         self.visits, self.touches = Counter(), Counter()
         """By month and item."""
         self.read_at_turn, self.lossy = set(), set()
-        """Months and items: read by a check near the month's end; had a tag that lost or may have lost visits."""
+        """Months and items: checked near the month's end; had a tag that may have lost visits."""
         self.files, self.unmerged_copy, self.serial, self.damaged, self.retired = (
             [],
             None,
@@ -142,7 +142,7 @@ class Life:
         )
         few, restart = numbers if self.chance.random() < 0.2 else (), self.chance.random() < 0.3
         with open_venue_tags(Place(folder), Venue.load(folder)) as tags:
-            job = Check(tags, few, restart=restart)
+            job = CheckJob(tags, few, restart=restart)
             for number in numbers:
                 if tags.serve(job, touch(self.tags[number])).outcome == "read":
                     self.earlier_areas.setdefault(self.tags[number].uid, self.tags[number].user_area())
@@ -182,7 +182,7 @@ class Life:
             self.lose_visits(number)
 
     def roll_back(self):
-        """Somebody puts an old image back. No count can show that unless staff read the tag before and after."""
+        """Somebody puts an old image back. Counts show that only if staff read the tag before and after."""
         number = self.chance.choice(self.on_wall)
         tag = self.tags[number]
         if number not in self.damaged and tag.uid in self.earlier_areas and not self.unmerged_copy:

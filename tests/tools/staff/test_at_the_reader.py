@@ -18,7 +18,7 @@ from tests.support.cli import run
 from tests.support.rigs import PATIENCE_S
 from tests.support.staff import Known, Process, counters, counts, equipped, go_round, make_venue
 from tools.staff.flashing import FlashRequest, flash
-from tools.staff.progress import Control, Outcome, Served, Waiting
+from tools.staff.progress import Control, Served, TagOutcome, Waiting
 
 
 @pytest.mark.parametrize(
@@ -188,7 +188,7 @@ def test_another_thread_follows_a_round_packs_during_it_and_stops_it(pn532, tmp_
         try:
             assert next_event(Waiting).item.id == "000"
             pn532.place(tag := new_tag(CHIPS["ntag216"]))
-            assert next_event(Served)[:3] == (tag.uid, tag.chip, Outcome.FLASHED)
+            assert next_event(Served)[:3] == (tag.uid, tag.chip, TagOutcome.FLASHED)
             assert next_event(Waiting).item.id == "001"
             assert "Another command" in run("backup", venue, "--reader", pn532.path, code=1)
             run("pack", venue, "--out", tmp_path / "pack")

@@ -18,7 +18,7 @@ from tests.support.cli import run
 from tests.support.staff import Known, back_up, counters, counts, equipped, flash, restore, serve, walk
 from tools.history.facts import OldReading
 from tools.history.opening import recording
-from tools.staff.backing_up import Check
+from tools.staff.backing_up import CheckJob
 
 
 def listed(backup):
@@ -38,7 +38,7 @@ def test_the_test_write_changes_nothing_and_a_cut_in_it_loses_nothing(chip, tmp_
     assert not listed(back_up(folder, first, tag)) and tag.user_area() == at_rest
     for cut, tear in itertools.product(range(4), Tear):
         tag = load_state(state)
-        serve(folder, Check, touch(tag, pull_after=cut, tear=tear, seed=cut))
+        serve(folder, CheckJob, touch(tag, pull_after=cut, tear=tear, seed=cut))
         assert walk(folder, [first, tag]) == [True, True] and counts(tag) == (1, 3, {0: 3})
 
 

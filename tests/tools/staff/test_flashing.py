@@ -17,8 +17,8 @@ from tagformat.messages import Step
 from tests.support.cli import run
 from tests.support.staff import counters, counts, equipped, flash, make_venue, serve, walk
 from tools.history.register import Register
-from tools.staff.assigning import Choices
-from tools.staff.backing_up import Check
+from tools.staff.assigning import AssigningOptions
+from tools.staff.backing_up import CheckJob
 from tools.staff.flashing import Erase, Flash, MakeStaffTag
 
 NTAG = CHIPS["ntag216"]
@@ -160,7 +160,7 @@ def test_a_loan_tag_is_overwritten_only_when_it_is_named(job, tmp_path):
     (tag := new_tag(CHIPS["slix2"])).load_user_area(b"\x11\x03" + (3900123).to_bytes(3))
 
     def present(**choices):
-        return serve(venue, lambda real: job(real, Choices(**choices)), tag)[0]
+        return serve(venue, lambda real: job(real, AssigningOptions(**choices)), tag)[0]
 
     for choices in ({}, {"force": True}, {"force": True, "loan_tag": "3900124"}):
         assert "loan tag (ISO 28560-2) for item 3900123" in present(**choices).note and not tag.writes
@@ -169,6 +169,6 @@ def test_a_loan_tag_is_overwritten_only_when_it_is_named(job, tmp_path):
 
 def test_a_staff_tag_is_made_from_a_blank_and_rounds_know_it(tmp_path):
     in_service, tag = equipped(venue := tmp_path / "v")[0], new_tag(NTAG, serial=9)
-    refused, made = serve(venue, lambda real: MakeStaffTag(real, Choices()), in_service, tag)
+    refused, made = serve(venue, lambda real: MakeStaffTag(real, AssigningOptions()), in_service, tag)
     assert (refused.outcome, made.outcome) == ("refused", "flashed") and is_staff_tag(touch(tag))
-    assert "staff tag" in flash(venue, tag)[0].note and "staff tag" in serve(venue, Check, tag)[0].note
+    assert "staff tag" in flash(venue, tag)[0].note and "staff tag" in serve(venue, CheckJob, tag)[0].note

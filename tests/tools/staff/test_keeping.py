@@ -30,7 +30,7 @@ from tests.support.staff import (
 )
 from tests.support.world import World
 from tools.history.fitting import fit_counters
-from tools.staff.assigning import Choices
+from tools.staff.assigning import AssigningOptions
 from tools.staff.flashing import Erase, Flash
 from tools.staff.rekeying import Rekey, begin_rekey, end_rekey
 from tools.staff.restore_job import Restore
@@ -172,10 +172,10 @@ def test_no_staff_round_writes_a_lock_page(chip, tmp_path):
     tag, trace = new_tag(chip, serial=9), []
     begin_rekey(folder)
     jobs = {
-        "restored": lambda real: Restore(real, Choices(item=1)),
+        "restored": lambda real: Restore(real, AssigningOptions(item=1)),
         "rekeyed": lambda real: Rekey(real, [1]),
-        "flashed": lambda real: Flash(real, Choices(item=1, open=True)),
-        "erased": lambda real: Erase(real, Choices(force=True)),
+        "flashed": lambda real: Flash(real, AssigningOptions(item=1, open=True)),
+        "erased": lambda real: Erase(real, AssigningOptions(force=True)),
     }
     for word, job in jobs.items():
         assert serve(folder, job, touch(tag, trace=trace))[0].outcome == word

@@ -12,7 +12,7 @@ from reader.contact import Contact
 from tagformat.chips import CHIPS
 from tests.support.cli import run
 from tests.support.staff import Process, counts, equipped, flash, go_round, make_venue, serve, walk
-from tools.staff.assigning import Choices
+from tools.staff.assigning import AssigningOptions
 from tools.staff.flashing import Flash
 from tools.staff.rekeying import begin_rekey
 
@@ -39,7 +39,7 @@ def test_flash_asks_for_tags_that_a_rekey_left_behind(tmp_path):
     run("rekey", venue, "--finish")
     assert walk(venue, tags) == [False]
     asked = []
-    serve(venue, lambda real: asked.extend((job := Flash(real, Choices())).todo) or job, *tags)
+    serve(venue, lambda real: asked.extend((job := Flash(real, AssigningOptions())).todo) or job, *tags)
     assert asked == [0] and walk(venue, tags) == [True]
 
 

@@ -13,7 +13,7 @@ from reader.storage.place import Place
 from tagformat.chips import CHIPS
 from tests.support.world import World
 from tools.history.store import store_in_memory
-from tools.staff.assigning import Choices
+from tools.staff.assigning import AssigningOptions
 from tools.staff.flashing import Flash
 from tools.staff.restore_job import Restore
 from tools.staff.venue_tags import RealTags
@@ -35,7 +35,7 @@ def play_day(chip, half_life, seed):
 
     def staff(restoring, **cut):
         real = RealTags(Place(Path()), world.venue, store)
-        job = Restore(real, Choices()) if restoring else Flash(real, Choices(item=HERE))
+        job = Restore(real, AssigningOptions()) if restoring else Flash(real, AssigningOptions(item=HERE))
         return real.serve(job, touch(tag, **cut))
 
     with store_in_memory() as store:

@@ -9,7 +9,7 @@ from reader import TagtrailError, Venue
 from reader.storage.place import Place
 from tests.support.cli import run
 from tests.support.staff import back_up, equipped, flash
-from tools.staff.assigning import Choices
+from tools.staff.assigning import AssigningOptions
 from tools.staff.recovery import Recover
 from tools.staff.rounds import open_venue_tags
 
@@ -22,7 +22,7 @@ def test_a_round_that_learns_new_items_does_not_undo_an_update(tmp_path, monkeyp
     run("update", master, "--items", "items.csv", "--yes")
     flash(master, added := new_tag(tags[0].chip, serial=9), item=2)
     with open_venue_tags(Place(older), Venue.load(older)) as real:
-        job = Recover(real, Choices(), [])
+        job = Recover(real, AssigningOptions(), [])
         run("update", older, "--promote", "001")
         with pytest.raises(TagtrailError, match="changed during this round"):
             real.serve(job, touch(added))
