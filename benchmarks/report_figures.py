@@ -118,7 +118,7 @@ def speed(sizes: tuple[int, ...]) -> None:
 @click.option("--months", default=60, show_default=True)
 @click.option("--keep", type=click.Path(path_type=Path), help="Make the venue here, and leave it.")
 def years(size: int, months: int, keep: Path | None) -> None:
-    """CPU seconds of commands on a venue with years of monthly rounds, each two taps an item after the last."""
+    """CPU seconds of commands after years of monthly rounds, with two taps an item between rounds."""
     rng, tags = random.Random(1), shelves(size)
     with tempfile.TemporaryDirectory() as scratch:
         create_folder(folder := (keep or Path(scratch, "v")).resolve(), tags.venue)

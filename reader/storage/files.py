@@ -35,7 +35,7 @@ def drafting(
 ) -> Iterator[Path]:
     """`write_atomically` for a library that wants a path. The draft becomes the file as the block ends.
 
-    A kill leaves the draft behind. So one that `holds_secret` is not hidden, and the next try takes its place.
+    A kill leaves the draft behind. So one that `holds_secret` is not hidden, and the next try replaces it.
     """
     try:
         if holds_secret:

@@ -5,8 +5,8 @@ therefore no proof of a step. It is counted on the tag where it ends, and each t
 own pace. So a count is first turned into a share of the taps that it stands for, and then scaled to the
 item's taps.
 
-A large venue has millions of entries, so tags are taken some thousands at a time, in arrays with a row for each
-tag and a column for each slot.
+A large venue has millions of entries, so tags are taken some thousands at a time, in arrays with a row for
+each tag and a column for each slot.
 """
 
 from collections import defaultdict
@@ -58,7 +58,7 @@ class Paths:
         self._counts, self._plain = counts, set[int]()
         self._items, self._half_life = len(end.venue.catalogue), end.venue.settings.half_life
         self.explained, self.dropped = np.zeros(self._items), np.zeros(self._items)
-        """By item: its taps that some path leads to, and a generous guess at those whose path a tag dropped."""
+        """By item: its taps that a path leads to, and a generous guess at those whose path was dropped."""
         self._common: list[tuple[NDArray[np.intp], NDArray[np.uint16], _Floats]] = []
         by_shape: dict[Shape, list[_Tag]] = defaultdict(list)
         for item, count in counts.items():
@@ -86,7 +86,7 @@ class Paths:
         )
 
     def _tags(self, item: int, count: Count, new: ItemCounts, old: ItemCounts | None) -> Iterator[_Tag]:
-        """An item's latest taps, shared out among its present tag and any earlier ones that were not restored."""
+        """An item's latest taps, shared among its present tag and earlier ones that were not restored."""
         then = old.head if old and old.uid == new.uid and new.visits - old.visits == count.taps else None
         if new.head.exact and (then or new.visits == count.taps) and not count.is_estimate:
             self._plain.add(item)
@@ -161,7 +161,7 @@ class Paths:
         return came - left * old_came, out_of - left * old_out_of
 
     def _dropped_share(self, shape: Shape, slots: Slots, out_of: _Floats) -> _Floats:
-        """Supposes that each item without a slot in a full bucket is as common as the bucket's rarer entries."""
+        """Supposes that each item left out of a full bucket is as common as the bucket's rarer entries."""
         by_bucket = len(out_of), shape.buckets, shape.ways
         counts, out_of = slots.counts.reshape(by_bucket), out_of.reshape(by_bucket)[..., 0]
         lower_quartile = np.sort(head_arrays.just_before(counts))[..., shape.ways // 4]

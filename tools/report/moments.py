@@ -77,7 +77,7 @@ def lifetime_counts(moment: Moment) -> dict[int, Count]:
 
 
 def period_counts(start: Moment | None, end: Moment) -> dict[int, Count]:
-    """Since `start`, or since the first tap. It has every item that was in use, and of which there is news."""
+    """Since `start` or the first tap. It has every item that was in use, and of which there is news."""
     counts, catalogue = {}, end.venue.catalogue
     for number, level in end.levels.items():
         before = start.levels.get(number) if start else None

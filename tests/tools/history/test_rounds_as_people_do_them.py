@@ -1,4 +1,4 @@
-"""Months of a venue, through the commands and an emulated PN532, with staff who break off, repeat and forget."""
+"""Months of a venue, by commands and an emulated PN532, with staff who break off, repeat and forget."""
 
 import errno
 import json
