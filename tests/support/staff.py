@@ -4,7 +4,7 @@ import subprocess
 import sys
 from contextlib import nullcontext
 from pathlib import Path
-from queue import Queue
+from queue import Empty, Queue
 from threading import Thread
 
 from emulator.chips import new_tag
@@ -130,8 +130,11 @@ class Process:
 
     def expect(self, *words):
         while True:
-            self.lines.append(line := self._queue.get(timeout=PATIENCE_S))
-            assert line, "".join(self.lines)
+            try:
+                self.lines.append(line := self._queue.get(timeout=PATIENCE_S))
+            except Empty:
+                line = ""
+            assert line, "".join(self.lines[-12:])
             if any(word in line for word in words):
                 return line
 

@@ -1,4 +1,4 @@
-"""Dates come from the staff's computer, whose clock may be wrong. Facts must keep their order all the same."""
+"""Dates come from the staff's computer, whose clock may be wrong. Facts keep their order regardless."""
 
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, time, timedelta
@@ -84,7 +84,7 @@ def redate(store: FactStore, wrong: date, right: date) -> None:
     if start > end:
         passed = local_day(after if after >= midnight(right) else before)
         raise TagtrailError(
-            f"The entries of {in_words(wrong)} can't be from {in_words(right)}, since that would take them past "
+            f"The entries of {in_words(wrong)} can't be from {in_words(right)}, since they would then pass "
             f"those of {in_words(passed)}. Correct that day first."
         )
     shift = midnight(right) - midnight(wrong)

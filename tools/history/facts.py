@@ -151,7 +151,7 @@ class FlashedFor(NamedTuple):
 
 
 class RegisteredTag(_TagFact, frozen=True, tag=7):
-    """From now on this tag carries this item. Any other tag of the item, or item of the tag, is off record."""
+    """From now on this tag carries this item, and no other. The item has no other tag."""
 
     topic: ClassVar[Topic] = Topic.REGISTER
     chip: str

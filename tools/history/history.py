@@ -82,7 +82,7 @@ class VenueHistory:
         return None
 
     def whole_counters(self, life: Life) -> Counters | None:
-        """What a restore writes, and what lists rest on: the item's counts from all the tags that it has had."""
+        """What a restore writes, and what lists rest on: the counts of all the item's tags."""
         counts = self.counts_at(life.now)
         return counts.whole(self.venue.settings.half_life, life.reading) if counts else None
 

@@ -1,4 +1,4 @@
-"""What the catalogue said in the past: which items there were, where they stood, and when they were on show."""
+"""What the catalogue said in the past: its items, where they stood, and when they were on show."""
 
 from collections.abc import Iterator, Sequence
 from math import inf

@@ -69,7 +69,7 @@ def note_catalogue(store: FactStore, venue: Venue) -> None:
 
 
 def catch_up(store: FactStore, place: Place, venue: Venue) -> None:
-    """Add what the folder knows with no round and no merge: what its own reader saw, and any emulated tags."""
+    """Add what the folder knows with no round and no merge: from its own reader, and any emulated tags."""
     with store.at_once():
         if place.is_rehearsal:
             with open_tags(place.venue_folder, venue, write=False) as tags:

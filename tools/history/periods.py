@@ -1,8 +1,8 @@
 """An item's figures at any moment, and between two. Each item's total is a curve that never falls.
 
 Staff do their rounds near the turn of a month, on either side of it. So a moment takes the item's nearest
-reading if there is one within three days, and otherwise shares the gap between two readings out by days on show. One
-month ends where the next begins, so the months add up to the lifetime.
+reading if there is one within three days, and otherwise shares the gap between two readings out by days on
+show. One month ends where the next begins, so the months add up to the lifetime.
 """
 
 from bisect import bisect_left

@@ -200,7 +200,7 @@ def _version_2(database: sqlite3.Connection) -> tuple[_Holders, _Readings, list[
 
 
 def _take_replays(store: FactStore, emulated_tags: Path, venue: Venue) -> None:
-    """A replayed log becomes a learnt one. Where its counts were copied to real tags, they are no visitors."""
+    """A replayed log becomes a learnt one. Its counts, if copied to real tags, are no visitors."""
     if not (emulated_tags.exists() and (data := replayed_log(emulated_tags, venue))):
         return
     at = _date_for(store, emulated_tags)

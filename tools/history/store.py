@@ -118,7 +118,8 @@ class FactStore:
 
         with self.at_once():
             self.database.executemany(
-                f"INSERT OR IGNORE INTO {self._adds_to}.facts (topic, item, data, at, run) VALUES (?, ?, ?, ?, ?)",
+                f"INSERT OR IGNORE INTO {self._adds_to}.facts (topic, item, data, at, run)"
+                " VALUES (?, ?, ?, ?, ?)",
                 rows(),
             )
             self.database.executemany(
@@ -139,7 +140,10 @@ class FactStore:
 
     def content(self, key: bytes) -> bytes | None:
         """None if the fact that names it came in a backup that left it out."""
-        query = "SELECT data FROM main.contents WHERE id = ?1 UNION ALL SELECT data FROM temp.contents WHERE id = ?1"
+        query = (
+            "SELECT data FROM main.contents WHERE id = ?1"
+            " UNION ALL SELECT data FROM temp.contents WHERE id = ?1"
+        )
         row = self.database.execute(query, (key,)).fetchone()
         return row[0] if row else None
 

@@ -1,8 +1,8 @@
 """One tag's visits and touches, followed from reading to reading.
 
-Only what a tag *gains* between two readings is visitors. A write moves the level that the next gain is measured
-from, and adds nothing. Wherever the facts allow two stories, the one with fewer visits is taken, so that no
-visit is counted twice.
+Only what a tag *gains* between two readings is visitors. A write moves the level that the next gain is
+measured from, and adds nothing. Wherever the facts allow two stories, the one with fewer visits is taken, so
+that no visit is counted twice.
 
 A device's sighting has no date of its own. It counts only where it shows more visits than the tag was ever
 known to hold, and the next reading by staff takes its place.
@@ -42,8 +42,8 @@ class TagTrack:
         """The most visits that it has been known to hold."""
         self._read_in: int | None = None
         self._seen = self._seen_confirmed = self._seen_unexplained = 0
-        """The gain that sightings show since that reading; the same from those in which it proved its password;
-        and the unexplained touches that they show."""
+        """The gain that sightings show since that reading; the same from those in which it proved its
+        password; and the unexplained touches that they show."""
 
     @property
     def has_doubtful_sightings(self) -> bool:
@@ -101,7 +101,9 @@ class TagTrack:
             self.visits, self.highest, self._seen = self.visits + gain, sighting.visits, self._seen + gain
             if not sighting.unconfirmed:
                 self._seen_confirmed = self._seen
-        if sighting.counter and self.touches is not None and len(self.levels) == 1 and not self.is_gap_open:
+        # Its counter is of use only while sightings can also tell the visits since the last reading.
+        is_followed = self.levels == [self.highest - self._seen] and not self.is_gap_open
+        if sighting.counter and self.touches is not None and is_followed:
             gained, touched = sighting.counter[0] - self.levels[0], sighting.counter[1] - self.touches
             more = touched - self.staff_touches - gained - self._seen_unexplained
             if gained >= 0 and more > 0:

@@ -208,7 +208,7 @@ def test_a_round_with_the_clock_a_year_ahead_is_asked_about_and_can_be_put_right
     museum.on("03-10")
     assert month("latest")["month"] == "2026-03"
     assert "today is 10 March 2026" in museum.round()
-    assert "past those of 31 January" in run("redate", "v", "2027-02-28", "2026-01-15", fails=True)
+    assert "pass those of 31 January" in run("redate", "v", "2027-02-28", "2026-01-15", fails=True)
     run("redate", "v", "2027-02-28", "2026-02-28")
     assert month("latest")["month"] == "2026-02" and is_plain(month("02"), 12)
     museum.on("03-14").lend(2)

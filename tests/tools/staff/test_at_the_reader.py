@@ -190,7 +190,7 @@ def test_another_thread_follows_a_round_packs_during_it_and_stops_it(pn532, tmp_
             pn532.place(tag := new_tag(CHIPS["ntag216"]))
             assert next_event(Served)[:3] == (tag.uid, tag.chip, TagOutcome.FLASHED)
             assert next_event(Waiting).item.id == "001"
-            assert "Another command" in run("backup", venue, "--reader", pn532.path, code=1)
+            assert "Another job" in run("backup", venue, "--reader", pn532.path, code=1)
             run("pack", venue, "--out", tmp_path / "pack")
         finally:
             control.stop.set()
