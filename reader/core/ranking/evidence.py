@@ -95,7 +95,7 @@ def decode_evidence(data: bytes) -> Evidence:
                 found = archive[name]
                 if found.dtype != kind or found.ndim != (2 if kind.names else 1):
                     raise ValueError(f"{name} has the wrong form")
-                return found  # type: ignore[no-any-return]
+                return found
 
             whole, real = np.dtype("<i4"), np.dtype("<f4")
             return Evidence(
