@@ -75,7 +75,9 @@ def test_a_batch_of_200_survives_pulls_an_unplugged_reader_and_kills(pn532, tmp_
                 else:
                     command.__exit__()
                     command = Process(pn532, "flash", venue)
-            command.expect(f"{tag.uid}: flashed", f"{tag.uid}: unchanged")
+            # On a busy machine the tag can be finished before the plug is pulled.
+            if not any(f"{tag.uid}: flashed" in line for line in command.lines[-4:]):
+                command.expect(f"{tag.uid}: flashed", f"{tag.uid}: unchanged")
             done += 1
         assert command.end() == 0
     finally:
