@@ -21,8 +21,8 @@ import click
 from reader.core.catalogue import Item
 from reader.core.stop import Stop
 from reader.core.update import update
+from reader.folder import create_folder
 from reader.storage.counts import encode_counts
-from reader.storage.folder import create_folder
 from reader.storage.place import Place
 from reader.venue import Venue
 from tagformat.chips import CHIPS

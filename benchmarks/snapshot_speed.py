@@ -19,8 +19,8 @@ from emulator.field import touch
 from emulator.store import Tags
 from reader import History, Reader, Snapshot, Venue
 from reader.core.catalogue import Item
-from reader.storage.folder import SNAPSHOT_FILE, create_folder
-from reader.storage.place import Place
+from reader.folder import create_folder
+from reader.storage.place import SNAPSHOT_FILE, Place
 from reader.storage.snapshot import SavedSnapshot, StoredRow
 from tagformat.chips import CHIPS
 from tagformat.head import Entry

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from reader.core.catalogue import Content, Item
-from reader.storage.folder import MEDIA_FOLDER, create_folder
+from reader.folder import MEDIA_FOLDER, create_folder
 from reader.venue import Venue
 from tagformat.chips import CHIPS
 from tools.sticks.layout import Stick

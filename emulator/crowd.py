@@ -81,7 +81,7 @@ class Wanderers:
         return sorted(aisle, key=lambda item: abs(item - here))[1 : _IN_SIGHT + 1]
 
 
-class Point(NamedTuple):
+class Checkpoint(NamedTuple):
     visitors: int
     hit: float
     """Over the latest half of those visitors, and at least ten."""
@@ -123,7 +123,7 @@ class Crowd:
             self._scored.append(self._scored[-1] + len(lists))
         return walks
 
-    def curve(self) -> list[Point]:
+    def curve(self) -> list[Checkpoint]:
         """The hit rate as the crowd grew, at points spread evenly on a logarithmic axis."""
         if not self.visitors:
             return []
@@ -132,5 +132,5 @@ class Crowd:
         for end in dict.fromkeys(ends.round().astype(int).tolist()):
             start = max(0, min(end // 2, end - _FEWEST_IN_A_POINT))
             if scored := self._scored[end] - self._scored[start]:
-                points.append(Point(end, (self._hits[end] - self._hits[start]) / scored))
+                points.append(Checkpoint(end, (self._hits[end] - self._hits[start]) / scored))
         return points

@@ -124,7 +124,7 @@ def seen_by_readers(tags: Tags, visits: Mapping[int, int]) -> Iterator[Seen]:
             yield Seen(item, firmware.uid, firmware.chip.name, StoredRow.of(head), taps=taps)
 
 
-class Tally:
+class ReplayFigures:
     """The quality and the tap times of a replay, gathered visit by visit."""
 
     def __init__(self, catalogue: Catalogue, visits: int, top: int) -> None:

@@ -11,9 +11,9 @@ import msgspec
 from emulator.chips import Firmware, load_state, new_tag
 from emulator.field import touch
 from reader import keys
+from reader.folder import STORE_FILE
 from reader.storage.database import open_database
 from reader.storage.files import write_atomically
-from reader.storage.folder import STORE_FILE
 from reader.storage.place import REHEARSAL_FOLDER
 from reader.venue import KEY_FILE, Venue, read_key
 from tagformat.chips import Chip

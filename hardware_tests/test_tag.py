@@ -10,8 +10,8 @@ from reader.contact import Contact
 from reader.core.catalogue import Catalogue, Item
 from reader.core.settings import Settings
 from reader.core.stop import Stop
+from reader.folder import create_folder
 from reader.links.tag import RefusedError
-from reader.storage.folder import create_folder
 from reader.storage.place import Place
 from tagformat.framing import read_frame
 from tools.staff.assigning import AssigningOptions

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from reader.core.catalogue import Catalogue, Content, Item
-from reader.storage.folder import change_venue
+from reader.folder import change_venue
 from reader.venue import Venue
 
 

@@ -19,8 +19,7 @@ from reader.core.stop import Trust
 from reader.counting import CountOutcome
 from reader.history import History, Status
 from reader.links.tag import ReaderError, RefusedError, Tag, TagLostError
-from reader.storage.folder import EVIDENCE_FILE
-from reader.storage.place import Place
+from reader.storage.place import EVIDENCE_FILE, Place
 from reader.storage.recorded_tags import recorded_item
 from reader.storage.snapshot import SavedSnapshot, Seen, StoredRow
 from reader.venue import Venue

@@ -17,7 +17,7 @@ import pytest
 from emulator.store import flashed_tag
 from reader import Venue
 from reader.core.catalogue import Item
-from reader.storage.folder import create_folder
+from reader.folder import create_folder
 from tagformat.chips import CHIPS
 from tests.support.rigs import PATIENCE_S
 

@@ -21,7 +21,7 @@ from emulator.field import Step, touch
 from emulator.serve.pn532 import Pn532Server
 from emulator.store import Tags
 from reader.app.staff_tag import staff_tag_frame
-from reader.storage.folder import create_folder
+from reader.folder import create_folder
 from reader.storage.place import Place
 from reader.storage.snapshot import VISITS_BETWEEN_EXPORTS
 from reader.venue import Venue

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from threading import RLock
 
-from reader.app.ratings import RatingsSender
+from reader.app.ratings import RatingsService
 from reader.tap import Reader
 from reader.venue import Venue
 
@@ -15,7 +15,7 @@ class AppContext:
     reader: Reader
     folder: Path | None = None
     """The venue's folder, in which visits are saved. None saves nothing."""
-    ratings: RatingsSender | None = None
+    ratings: RatingsService | None = None
     warn: Callable[[str], None] = lambda message: None
     """Tells staff of something that visitors cannot put right."""
     in_sandbox: bool = False

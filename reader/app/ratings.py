@@ -9,7 +9,7 @@ from reader.core.ranking.reasons import Reason
 _GOOD_STARS = 3.5
 
 
-class RatingsSender(Protocol):
+class RatingsService(Protocol):
     """`rate` and `forget` are on disk when they return, and never wait for the network."""
 
     @property

@@ -28,6 +28,7 @@ from typing import Any
 import msgspec
 
 from reader.core.catalogue import Content, Item
+from reader.folder import MEDIA_FOLDER
 from reader.media import is_media_name
 from reader.public import public_venue
 from reader.screens.floors import Floors
@@ -35,7 +36,6 @@ from reader.screens.languages import Language, offered_languages
 from reader.screens.natural_order import room_key
 from reader.screens.theme import themes
 from reader.screens.translations import Translations
-from reader.storage.folder import MEDIA_FOLDER
 from reader.venue import Venue
 
 STATIC = Path(__file__).with_name("static")

@@ -7,6 +7,11 @@ learnt from them. A command chooses the place once, and the code below it is the
 from pathlib import Path
 from typing import NamedTuple
 
+# Each place has its own of these.
+HISTORY_FILE = "history.sqlite"
+SNAPSHOT_FILE = "device.sqlite"
+EVIDENCE_FILE = "evidence.npz"
+
 REHEARSAL_FOLDER = "rehearsal"
 BACKUPS_FOLDER = "backups"
 EMULATOR = "emulator"

@@ -16,8 +16,7 @@ from msgspec.structs import replace
 
 from reader.storage.counts import decode_counts
 from reader.storage.database import DamagedDatabaseError, DatabaseError, open_database
-from reader.storage.folder import SNAPSHOT_FILE
-from reader.storage.place import Place
+from reader.storage.place import SNAPSHOT_FILE, Place
 from reader.storage.released import OLD_SNAPSHOT_FILE, OldRecord, read_old_snapshot
 from tagformat.chips import chip_named
 from tagformat.head import Head

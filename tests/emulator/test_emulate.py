@@ -14,8 +14,8 @@ from emulator.serve.pn532 import Pn532Server
 from emulator.serve.stored import StoredTag
 from emulator.store import open_tags
 from reader.core.catalogue import Item
+from reader.folder import create_folder
 from reader.links.devices import open_device
-from reader.storage.folder import create_folder
 from reader.venue import Venue
 from tagformat.chips import CHIPS
 from tagformat.errors import TagtrailError

@@ -11,8 +11,7 @@ from emulator.chips import new_tag
 from emulator.field import Tear, touch
 from reader import History, Reader, Snapshot, UnusableTagError
 from reader.storage.database import DatabaseError
-from reader.storage.folder import SNAPSHOT_FILE
-from reader.storage.place import Place
+from reader.storage.place import SNAPSHOT_FILE, Place
 from reader.storage.recorded_tags import RecordedTag
 from reader.storage.snapshot import VISITS_BETWEEN_EXPORTS, SavedSnapshot
 from tests.reader.test_trust import QUIET, attack, home_made

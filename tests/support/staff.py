@@ -12,7 +12,7 @@ from emulator.field import touch
 from reader import History, Reader, Venue
 from reader.core.catalogue import Item
 from reader.core.settings import Settings
-from reader.storage.folder import create_folder
+from reader.folder import create_folder
 from reader.storage.place import Place
 from tagformat.chips import CHIPS
 from tagformat.image import decode_image

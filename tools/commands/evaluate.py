@@ -71,7 +71,7 @@ def command(
     from reader.venue import Venue
     from tools.evidence.own_ranking import load_ranking
     from tools.setup.settings import checked_settings
-    from tools.studies.evaluation.comparison import Plan, compare
+    from tools.studies.evaluation.comparison import ComparisonPlan, compare
     from tools.studies.evaluation.logs import read_log, synthetic_log
     from tools.studies.evaluation.summary import in_words
 
@@ -85,7 +85,7 @@ def command(
         running.prepare(out)
     first, *others = (CHIPS[name] for name in chips or (DEFAULT_CHIP, *CHIPS))
     venue = Venue.create(log.items, first, settings)
-    plan = Plan(others, top, readers, own_ranking, slow_rivals, lent_percents)
+    plan = ComparisonPlan(others, top, readers, own_ranking, slow_rivals, lent_percents)
     with running.progress("Evaluating") as advance:
         report, results = compare(venue, log.visits, plan, jobs, advance)
     report = {"log": log.name, "baskets": bool(table.baskets), **report}

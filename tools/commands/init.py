@@ -17,7 +17,7 @@ from tools.setup.command_line import echo_notes, preview_as_json, progress_bar, 
 @setup_options
 def command(folder: Path, chip: str, save_key: Path | None, as_json: bool, **given: Any) -> None:
     """Make a venue from a spreadsheet of items."""
-    from reader.storage.folder import save_key_copy
+    from reader.folder import save_key_copy
     from tools.setup.changes import apply_new, preview_new
 
     request = request_of(given)

@@ -28,8 +28,8 @@ def command(
 
     Without ITEMs, every item gets one, except those that are retired or have never been open.
     """
+    from reader.folder import require_not_a_venues_file
     from reader.storage.files import write_atomically
-    from reader.storage.folder import require_not_a_venues_file
     from tools.labels.sheets import make_labels
 
     require_not_a_venues_file(out)

@@ -10,7 +10,7 @@ from tools.tables.options import TableOptions, log_options
 
 if TYPE_CHECKING:
     from tools.evidence.pairs import Kind
-    from tools.staff.learning import LearntLog, Lesson
+    from tools.staff.learning import Lesson, LogSummary
 
 
 @click.command()
@@ -74,7 +74,7 @@ def lesson_in_words(lesson: "Lesson") -> list[str]:
     return lines
 
 
-def _contents(entry: "LearntLog") -> str:
+def _contents(entry: "LogSummary") -> str:
     if entry.visits is None:
         return "counts of pairs"
     visits = counted(entry.visits, "visit" if entry.ordered or entry.kind == "visits" else "basket")
@@ -83,5 +83,5 @@ def _contents(entry: "LearntLog") -> str:
     return f"{visits}{of}{days}"
 
 
-def _as_json(entry: "LearntLog") -> dict[str, Any]:
+def _as_json(entry: "LogSummary") -> dict[str, Any]:
     return {name: str(value) if isinstance(value, date) else value for name, value in entry._asdict().items()}

@@ -50,10 +50,10 @@ def command(
 
     from emulator import played_logs
     from emulator.measures import warm_up
-    from emulator.replay import Tally, replay, seen_by_readers, with_phones
+    from emulator.replay import ReplayFigures, replay, seen_by_readers, with_phones
     from emulator.store import open_tags
+    from reader.folder import require_not_a_venues_file
     from reader.snapshot import saved_evidence, totals_of
-    from reader.storage.folder import require_not_a_venues_file
     from reader.storage.place import Place
     from reader.storage.snapshot import SavedSnapshot
     from reader.venue import Venue
@@ -85,7 +85,7 @@ def command(
         is_lent = (100 * np.random.default_rng(0).random(len(walks)) < lent_share)[is_new].tolist()
         everybody = [stops for _, stops in compress(walks, is_new)]
         walks, visits_to = list(compress(compress(walks, is_new), is_lent)), Counter[int]()
-        tally, total = Tally(venue.catalogue, len(walks), top), sum(len(stops) for _, stops in walks)
+        tally, total = ReplayFigures(venue.catalogue, len(walks), top), sum(len(stops) for _, stops in walks)
         snapshots = [totals_of(venue, known) for _ in range(readers)]
         with (
             taps.open("w", encoding="utf-8") if taps and walks else nullcontext() as lines,

@@ -50,7 +50,7 @@ def command(
     folder: Path, dry_run: bool, yes: bool, save_key: Path | None, as_json: bool, **given: Any
 ) -> None:
     """Change a venue's catalogue, single items or settings."""
-    from reader.storage.folder import save_key_copy
+    from reader.folder import save_key_copy
     from tools.setup.changes import StalePreviewError, apply_update, preview_update
 
     request = _request(given)

@@ -8,7 +8,7 @@ from reader.app.server import Json
 from reader.core.catalogue import Catalogue
 from reader.core.settings import Welcome
 from reader.core.texts import without_emphasis
-from reader.storage.folder import MEDIA_FOLDER
+from reader.folder import MEDIA_FOLDER
 from reader.venue import Venue
 from tools.console.table_choices import table_json
 from tools.console.workspace import floors_of, item_card

@@ -9,7 +9,7 @@ from tools.console.table_choices import TableChoices, showing_table_errors, tabl
 from tools.console.tasks import Area, Task
 from tools.console.workspace import Workspace
 from tools.evidence.pairs import Kind
-from tools.staff.learning import LearntLog, forget_log, learn, learnt_logs
+from tools.staff.learning import LogSummary, forget_log, learn, learnt_logs
 from tools.tables.visits import LIMITS
 
 
@@ -78,5 +78,5 @@ def add_routes(app: Flask, workspace: Workspace) -> None:
         return tasks.start(Area.LEARN, "forget", work)
 
 
-def _entry_json(entry: LearntLog) -> Json:
+def _entry_json(entry: LogSummary) -> Json:
     return dict(msgspec.to_builtins(entry._asdict()))

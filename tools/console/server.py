@@ -20,9 +20,9 @@ from flask import Flask, Response, abort, request, send_file, send_from_director
 
 from reader.app.server import BadRequestError, Json, address, listen, local_app, request_body, serving
 from reader.core.catalogue import Catalogue
+from reader.folder import MEDIA_FOLDER
 from reader.media import MEDIA_TYPES, is_media_name
 from reader.screens.content import STATIC
-from reader.storage.folder import MEDIA_FOLDER
 from reader.venue import VENUE_FILE, Venue
 from tagformat.errors import TagtrailError, message_of
 from tools.console import dates, devices, items, learning, publishing, recovering, reports, tags

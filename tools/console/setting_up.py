@@ -9,7 +9,7 @@ from flask import Flask, Response
 
 from reader.app.server import BadRequestError, Json, request_body
 from reader.core.catalogue import Catalogue
-from reader.storage.folder import MEDIA_FOLDER, key_copy
+from reader.folder import MEDIA_FOLDER, key_copy
 from tagformat.chips import CHIPS, DEFAULT_CHIP, chip_named
 from tools.console.describing import MOST_LISTED, changes_of, described
 from tools.console.recent import folder_for

@@ -13,8 +13,8 @@ from urllib.parse import urljoin, urlsplit
 
 import msgspec
 
+from reader.folder import MEDIA_FOLDER
 from reader.media import is_media_name
-from reader.storage.folder import MEDIA_FOLDER
 from reader.venue import Venue
 from tagformat.errors import TagtrailError
 from tagformat.messages import Message, Remedy, Step

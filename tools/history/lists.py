@@ -10,8 +10,7 @@ from reader.core.ranking.popularity import Shows, TouchCounts, recent_touches
 from reader.core.ranking.totals import Totals
 from reader.snapshot import saved_evidence, totals_of
 from reader.storage.files import write_atomically
-from reader.storage.folder import EVIDENCE_FILE
-from reader.storage.place import Place
+from reader.storage.place import EVIDENCE_FILE, Place
 from reader.storage.snapshot import SavedSnapshot, StoredRow
 from reader.venue import Venue
 from tools.evidence.likeness import likeness_of

@@ -5,10 +5,10 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
+from reader.folder import require_not_a_venues_file
 from reader.storage import envelope
 from reader.storage.files import write_atomically
-from reader.storage.folder import HISTORY_FILE, require_not_a_venues_file
-from reader.storage.place import Place, both_places
+from reader.storage.place import HISTORY_FILE, Place, both_places
 from reader.storage.snapshot import DeviceTotals, SavedSnapshot
 from reader.venue import Venue
 from tagformat.errors import TagtrailError

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from emulator.store import open_tags
+from reader.folder import change_venue
 from reader.storage.database import open_database
-from reader.storage.folder import HISTORY_FILE, change_venue
-from reader.storage.place import Place
+from reader.storage.place import HISTORY_FILE, Place
 from reader.storage.snapshot import SavedSnapshot
 from reader.venue import Venue
 from tools.history import emulated_tags

@@ -15,10 +15,10 @@ import cbor2
 import msgspec
 from msgspec.structs import replace
 
+from reader.folder import STORE_FILE
 from reader.storage.counts import head_of
 from reader.storage.database import DatabaseError
 from reader.storage.envelope import StaffFileError
-from reader.storage.folder import STORE_FILE
 from reader.storage.place import Place
 from reader.storage.released import OLD_SNAPSHOT_FILE, OldRecord, read_old_snapshot
 from reader.venue import Venue

@@ -10,10 +10,10 @@ import segno
 from jinja2 import Environment, PackageLoader
 from PIL import Image
 
+from reader.folder import MEDIA_FOLDER, reserve_numbers
 from reader.media import is_media_name
 from reader.screens.languages import offered_languages
 from reader.screens.theme import themes
-from reader.storage.folder import MEDIA_FOLDER, reserve_numbers
 from reader.venue import Venue
 from tools.labels.new_items import due_a_label, record_labels
 

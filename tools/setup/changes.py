@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from reader.core.catalogue import Catalogue, Item
 from reader.fit import check_fit
-from reader.storage.folder import (
+from reader.folder import (
     MEDIA_FOLDER,
     change_venue,
     create_folder,

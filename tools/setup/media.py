@@ -11,9 +11,9 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from reader.folder import MEDIA_FOLDER
 from reader.media import HASH_DIGITS, LOGO_PIXELS, PICTURE_PIXELS, PICTURE_SUFFIX, PLAN_PIXELS, thumbnail_name
 from reader.storage.files import drafting
-from reader.storage.folder import MEDIA_FOLDER
 from reader.venue import Venue
 from tools.setup import recordings
 from tools.setup.sources import UnusableFileError

@@ -6,9 +6,9 @@ from pathlib import Path
 import msgspec
 
 from reader.core.catalogue import Catalogue
+from reader.folder import MEDIA_FOLDER
 from reader.media import is_hashed_name
 from reader.storage.files import write_atomically
-from reader.storage.folder import MEDIA_FOLDER
 from reader.venue import Venue, VenueError
 
 UNDO_FOLDER = "undo"

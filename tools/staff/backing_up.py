@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reader.contact import WriteFailedError
+from reader.folder import require_not_a_venues_file
 from reader.links.tag import RefusedError, Tag
 from reader.storage import envelope
 from reader.storage.files import write_atomically
-from reader.storage.folder import require_not_a_venues_file
 from reader.storage.place import Place
 from reader.venue import Venue
 from tagformat.errors import TagtrailError, message_of

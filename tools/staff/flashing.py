@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from reader.app.staff_tag import staff_tag_frame
 from reader.fit import check_fit
+from reader.folder import load_master
 from reader.links.tag import Tag
-from reader.storage.folder import load_master
 from reader.storage.place import Place
 from reader.venue import Venue
 from tagformat.chips import Chip, chip_named

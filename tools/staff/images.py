@@ -10,7 +10,7 @@ from emulator.chips import new_tag
 from emulator.field import touch
 from emulator.store import open_tags
 from reader.fit import check_fit
-from reader.storage.folder import require_not_a_venues_file, reserve_numbers
+from reader.folder import require_not_a_venues_file, reserve_numbers
 from reader.venue import Venue
 from tagformat.chips import Chip
 from tagformat.errors import TagtrailError

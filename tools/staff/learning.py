@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reader.storage.folder import load_master, reserve_numbers
+from reader.folder import load_master, reserve_numbers
 from reader.storage.place import Place
 from reader.venue import Venue
 from tagformat.errors import TagtrailError
@@ -27,7 +27,7 @@ from tools.tables.table import Table
 from tools.tables.visits import Stops
 
 
-class LearntLog(NamedTuple):
+class LogSummary(NamedTuple):
     """A log in the list of what has been learnt."""
 
     id: str
@@ -41,14 +41,14 @@ class LearntLog(NamedTuple):
     last_day: date | None
 
     @classmethod
-    def of(cls, id_: str, name: str, learnt_on: date, log: Log) -> "LearntLog":
+    def of(cls, id_: str, name: str, learnt_on: date, log: Log) -> "LogSummary":
         about = log.about
         visits = len(log) if about.replayed is None else None
         return cls(id_, name, learnt_on, about.kind, about.ordered, visits, *(about.days or (None, None)))
 
 
 class _Stored(NamedTuple):
-    entry: LearntLog
+    entry: LogSummary
     log: Log
     content: bytes
     """The id under which the history keeps it."""
@@ -57,20 +57,20 @@ class _Stored(NamedTuple):
 class Lesson(NamedTuple):
     """What learning a file did."""
 
-    entry: LearntLog
+    entry: LogSummary
     new_visits: int
     """Those that no other learnt log has."""
     items: int
     skipped_rows: int
     people_column: str | None
     """The heading by which people were told apart."""
-    replaced: list[LearntLog]
+    replaced: list[LogSummary]
     """Earlier readings of the same file, which were taken out."""
     table: Table
     """The file as it was read, with the column of each role."""
 
 
-def learnt_logs(folder: Path) -> list[LearntLog]:
+def learnt_logs(folder: Path) -> list[LogSummary]:
     """In the order in which they were learnt."""
     return [each.entry for each in _stored(folder, Venue.load(folder))]
 
@@ -106,7 +106,7 @@ def learning_replay(
         yield lessons
 
 
-def forget_log(folder: Path, id_or_name: str, *, confirm_date: bool = False) -> LearntLog:
+def forget_log(folder: Path, id_or_name: str, *, confirm_date: bool = False) -> LogSummary:
     venue = load_master(folder, "take a log out")
     stored = _stored(folder, venue)
     found = [each for each in stored if each.entry.id == id_or_name]
@@ -128,7 +128,9 @@ def _stored(folder: Path, venue: Venue) -> list[_Stored]:
         logs = [(each, decode_log(each.data)) for each in history.logs]
     return [
         _Stored(
-            LearntLog.of(each.id, each.name, each.learnt.astimezone().date(), log), log, content_id(each.data)
+            LogSummary.of(each.id, each.name, each.learnt.astimezone().date(), log),
+            log,
+            content_id(each.data),
         )
         for each, log in logs
     ]
@@ -145,7 +147,7 @@ def _is_same_file(log: Log, earlier: Log) -> bool:
 
 def _take_in(folder: Path, venue: Venue, name: str, stops: Stops, log: Log, confirm_date: bool) -> Lesson:
     data, stored = encode_log(log), _stored(folder, venue)
-    entry = LearntLog.of(log_id(data), name, date.today(), log)
+    entry = LogSummary.of(log_id(data), name, date.today(), log)
     replaced, is_known = [], np.zeros(len(log), bool)
     for earlier in stored:
         if earlier.entry.id == entry.id:

@@ -21,14 +21,14 @@ from emulator.field import touch
 from emulator.store import open_tags, share_tags_of, tags_file
 from reader.contact import unlock
 from reader.core.ranking.evidence import decode_evidence, encode_evidence
+from reader.folder import MEDIA_FOLDER, STORE_FILE, create_folder, load_master
 from reader.keys import KEY_BYTES
 from reader.media import is_media_name
 from reader.public import public_venue, record_publication
 from reader.screens.languages import LANGUAGES_FOLDER
 from reader.storage import envelope
 from reader.storage.files import drafting, write_atomically
-from reader.storage.folder import EVIDENCE_FILE, MEDIA_FOLDER, STORE_FILE, create_folder, load_master
-from reader.storage.place import both_places
+from reader.storage.place import EVIDENCE_FILE, both_places
 from reader.storage.recorded_tags import RecordedTag, save_recorded_tags
 from reader.storage.released import OldRecord
 from reader.storage.snapshot import SavedSnapshot, StoredRow

@@ -12,9 +12,9 @@ from pathlib import Path
 import msgspec
 
 from reader.core.catalogue import Catalogue, Item
+from reader.folder import RECOVERING_FILE, create_folder
 from reader.links.tag import Tag
 from reader.storage.files import write_atomically
-from reader.storage.folder import RECOVERING_FILE, create_folder
 from reader.storage.place import Place
 from reader.venue import VENUE_FILE, Venue, VenueError, read_key
 from tagformat.chips import chip_named

@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from reader.folder import change_venue, load_master
 from reader.links.tag import CannotProtectError, Tag
-from reader.storage.folder import change_venue, load_master
 from reader.storage.place import Place
 from reader.venue import Venue
 from tagformat.errors import TagtrailError

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reader.core.catalogue import Item
-from reader.storage.folder import load_master
+from reader.folder import load_master
 from reader.storage.place import Place
 from tagformat.chips import Chip
 from tools.history.backups import Backup, history_of

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from filelock import FileLock, Timeout
 
 from emulator.store import open_tags
+from reader.folder import ROUND_LOCK_FILE
 from reader.storage.database import BusyError
-from reader.storage.folder import ROUND_LOCK_FILE
 from reader.storage.place import Place
 from reader.storage.snapshot import SavedSnapshot
 from reader.venue import Venue

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from reader import keys
 from reader.contact import WriteFailedError
+from reader.folder import change_venue
 from reader.links.devices import open_device
 from reader.links.tag import CannotProtectError, ReaderError, RefusedError, Tag, TagLostError
 from reader.storage.counts import encode_counts, head_of
-from reader.storage.folder import change_venue
 from reader.storage.place import Place
 from reader.venue import Venue
 from tagformat.chips import Chip

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from reader.folder import load_master
 from reader.storage.files import write_atomically
-from reader.storage.folder import load_master
 from reader.storage.place import Place
 from reader.venue import Venue
 from tagformat.errors import TagtrailError, message_of

@@ -13,9 +13,9 @@ from emulator.store import Tags
 from reader.app.context import AppContext
 from reader.app.lent_device import LentDevice
 from reader.core.catalogue import Catalogue, Content, Item
+from reader.folder import create_folder
 from reader.public import record_publication
 from reader.screens.content import ScreenContent
-from reader.storage.folder import create_folder
 from reader.storage.place import Place
 from reader.storage.snapshot import SavedSnapshot
 from reader.tap import Reader

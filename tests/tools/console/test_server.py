@@ -9,7 +9,7 @@ from urllib.parse import quote
 import pytest
 
 from reader.app.server import listen
-from reader.storage.folder import is_round_under_way
+from reader.folder import is_round_under_way
 from tests.support.cli import TAGTRAIL, run
 from tests.support.console import Console, go, press, see
 from tests.support.rigs import PATIENCE_S, wait_until

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from reader import Venue
-from reader.storage.folder import key_copy
+from reader.folder import key_copy
 from tests.support.cli import run
 from tests.support.console import choose_files, drop, give, go, press, saved_by, see
 from tools.setup import pictures

@@ -17,7 +17,7 @@ from emulator.chips import new_tag
 from emulator.field import Tear, touch
 from emulator.ordinary_phone import read_as_phone
 from reader import History, Reader, Snapshot, Venue
-from reader.storage.folder import change_venue
+from reader.folder import change_venue
 from reader.storage.place import Place
 from tagformat.errors import UnusableTagError
 from tagformat.image import find_layout

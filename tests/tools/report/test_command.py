@@ -6,7 +6,7 @@ import pytest
 
 from emulator.store import open_tags
 from reader.core.catalogue import Item
-from reader.storage.folder import create_folder
+from reader.folder import create_folder
 
 
 def rows(path):

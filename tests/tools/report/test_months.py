@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from reader.storage.folder import create_folder
+from reader.folder import create_folder
 from tests.support.cli import run
 from tests.support.clock import set_clock
 from tools.history.history import VenueHistory

@@ -10,7 +10,7 @@ from emulator.chips import new_tag
 from emulator.field import touch
 from reader import Venue
 from reader.core.catalogue import Content
-from reader.storage.folder import change_venue
+from reader.folder import change_venue
 from reader.storage.place import Place
 from reader.storage.snapshot import SavedSnapshot
 from tests.support.cli import invoke, run

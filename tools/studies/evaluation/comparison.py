@@ -36,7 +36,7 @@ class NothingToScoreError(TagtrailError):
     """The log is too short, or nobody in it made two stops."""
 
 
-class Plan(NamedTuple):
+class ComparisonPlan(NamedTuple):
     other_chips: Sequence[Chip] = ()
     top: int = 3
     readers: int = 10
@@ -68,7 +68,7 @@ class _Tags(NamedTuple):
 def compare(
     venue: Venue,
     visits: Iterable[Iterable[int]],
-    plan: Plan,
+    plan: ComparisonPlan,
     jobs: int | None = None,
     advance: Advance = unwatched,
 ) -> Comparison:
@@ -132,7 +132,7 @@ def compare(
 
 
 def _on_chip(
-    trial: Trial, venue: Venue, tags: _Tags, plan: Plan, is_first: bool, advance: Advance
+    trial: Trial, venue: Venue, tags: _Tags, plan: ComparisonPlan, is_first: bool, advance: Advance
 ) -> dict[str, Result]:
     # The paper's algorithms also have rows of their own, on tags with no limit.
     algorithm = venue.settings.algorithm
@@ -150,12 +150,12 @@ def _on_chip(
 
 
 def _on_phones(
-    trial: Trial, venue: Venue, tags: _Tags, plan: Plan, name: str, mix: Mix, advance: Advance
+    trial: Trial, venue: Venue, tags: _Tags, plan: ComparisonPlan, name: str, mix: Mix, advance: Advance
 ) -> dict[str, Result]:
     return on_phones(trial, tags.blank(venue), name, OwnPhones(mix, _own_ranking(plan)), advance)
 
 
-def _own_ranking(plan: Plan) -> Ranking | None:
+def _own_ranking(plan: ComparisonPlan) -> Ranking | None:
     """A ranking may keep things between taps, so each row gets its own."""
     return load_ranking(plan.own_ranking) if plan.own_ranking else None
 

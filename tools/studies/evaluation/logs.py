@@ -13,7 +13,7 @@ from tools.tables.visits import read_visits
 _SYNTHETIC_VISITORS = 5_000
 
 
-class Log(NamedTuple):
+class NamedLog(NamedTuple):
     name: str
     items: list[Item]
     visits: list[list[int]]
@@ -22,7 +22,7 @@ class Log(NamedTuple):
     summary: str
 
 
-def read_log(path: Path, items: Path | None = None, table: TableOptions | None = None) -> Log:
+def read_log(path: Path, items: Path | None = None, table: TableOptions | None = None) -> NamedLog:
     """`path` is a log, or a folder with visits.csv and perhaps items.csv."""
     visits = path / "visits.csv" if path.is_dir() else path
     if path.is_dir() and not visits.is_file():
@@ -35,15 +35,15 @@ def read_log(path: Path, items: Path | None = None, table: TableOptions | None =
     catalogue = catalogue or [Item(id_, id_) for id_ in sorted(log.items, key=lambda id_: (len(id_), id_))]
     numbers = {item.id: number for number, item in enumerate(catalogue)}
     numbered = [[numbers[item] for item in visit.items] for visit in log.visits]
-    return Log(
+    return NamedLog(
         path.resolve().name, catalogue, numbered, [visit.visitor for visit in log.visits], log.summary()
     )
 
 
-def synthetic_log(items: Path | None, seed: int, table: TableOptions) -> Log:
+def synthetic_log(items: Path | None, seed: int, table: TableOptions) -> NamedLog:
     model = (
         UserModel.of(Catalogue(read_catalogue(items, table)), seed) if items else UserModel(100, 4, seed=seed)
     )
     summary = f"A synthetic log: {_SYNTHETIC_VISITORS:,} visitors, {len(model.items):,} items"
     visitors = [str(number + 1) for number in range(_SYNTHETIC_VISITORS)]
-    return Log("synthetic", model.items, model.visits(_SYNTHETIC_VISITORS), visitors, summary)
+    return NamedLog("synthetic", model.items, model.visits(_SYNTHETIC_VISITORS), visitors, summary)

@@ -8,7 +8,7 @@ from scipy.stats import binom
 from emulator.user_model import Floats
 from tools.studies.claims import Claim, Verdict
 from tools.studies.first_paper.experiments import MEASURES, TOPS
-from tools.studies.first_paper.study import EARLY_VISITORS, Findings, Study
+from tools.studies.first_paper.study import EARLY_VISITORS, Study, StudyResults
 from tools.studies.first_paper.theorems import BAND, DELTA, EPSILON
 
 # Ratios to `rnd` are quoted for these list lengths.
@@ -24,7 +24,7 @@ def claims(study: Study) -> list[Claim]:
     return [*_model(study), *_similarity(study), *_quality(study), *_theorems(study)]
 
 
-def _on(found: Findings | None, judge: Callable[[Findings], Judged]) -> Judged:
+def _on(found: StudyResults | None, judge: Callable[[StudyResults], Judged]) -> Judged:
     return judge(found) if found else ("Needs --data.", Verdict.UNTESTED)
 
 
@@ -35,7 +35,7 @@ def _range(values: Floats, digits: int = 2) -> str:
 def _model(study: Study) -> Iterator[Claim]:
     model = study.synthetic.validation
 
-    def zipf(real: Findings) -> Judged:
+    def zipf(real: StudyResults) -> Judged:
         exponent, shares = np.mean(real.validation.exponent), real.validation.weights.mean(0)
         law = 1 / np.arange(1, len(shares) + 1)
         tail, expected = shares[len(law) // 2 :].sum(), law[len(law) // 2 :].sum() / law.sum()
@@ -45,7 +45,7 @@ def _model(study: Study) -> Iterator[Claim]:
         )
         return ours, Verdict.of(abs(exponent - 1) <= 0.15 and tail >= expected / 2, abs(exponent - 1) <= 0.3)
 
-    def order(real: Findings) -> Judged:
+    def order(real: StudyResults) -> Judged:
         if not study.ordered:
             return "These ratings have no times.", Verdict.UNTESTED
         by_item, by_stop = np.mean(real.validation.order_by_item), np.mean(real.validation.order_by_stop)
@@ -55,12 +55,12 @@ def _model(study: Study) -> Iterator[Claim]:
         )
         return ours, Verdict.of(by_item <= -0.5, by_item <= -0.25)
 
-    def lengths(real: Findings) -> Judged:
+    def lengths(real: StudyResults) -> Judged:
         long, modelled = (each.lengths.mean(0)[_LONG_VISIT - 1 :].sum() for each in (real.validation, model))
         ours = f"{long:.1%} of real visits have {_LONG_VISIT} stops or more, and {modelled:.1%} in the model."
         return ours, Verdict.of(long > 5 * modelled, long > modelled)
 
-    def means(real: Findings) -> Judged:
+    def means(real: StudyResults) -> Judged:
         mean, modelled = np.mean(real.validation.mean_length), np.mean(model.mean_length)
         ours = f"{mean:.1f} real and {modelled:.1f} synthetic. The synthetic weights are scaled to match."
         return ours, Verdict.of(abs(mean - 7) <= 1)
@@ -75,8 +75,8 @@ def _model(study: Study) -> Iterator[Claim]:
 
 
 def _similarity(study: Study) -> Iterator[Claim]:
-    def early(published: float) -> Callable[[Findings], Judged]:
-        def judge(found: Findings) -> Judged:
+    def early(published: float) -> Callable[[StudyResults], Judged]:
+        def judge(found: StudyResults) -> Judged:
             if EARLY_VISITORS not in found.checkpoints:
                 return f"There are only {found.visitors:,} visitors.", Verdict.UNTESTED
             exact, tags = found.taus.mean(0)[found.checkpoints.index(EARLY_VISITORS)]
@@ -85,7 +85,7 @@ def _similarity(study: Study) -> Iterator[Claim]:
 
         return judge
 
-    def late(found: Findings) -> Judged:
+    def late(found: StudyResults) -> Judged:
         exact, tags = found.taus.mean(0)[-1]
         ours = f"{exact:.2f} exact, {tags:.2f} from tags, after {found.visitors:,}."
         if found is study.synthetic:
@@ -98,23 +98,23 @@ def _similarity(study: Study) -> Iterator[Claim]:
         yield Claim("Figure 6", f"Tau tends to 1 over 10,000 {kind} visitors.", *_on(found, late))
 
 
-def _ratio(found: Findings, first: str, second: str, measure: str = "hit", phase: int = -1) -> Floats:
+def _ratio(found: StudyResults, first: str, second: str, measure: str = "hit", phase: int = -1) -> Floats:
     return found.curve(first, measure, phase) / np.maximum(found.curve(second, measure, phase), 1e-9)
 
 
-def _times_rnd(found: Findings) -> Judged:
+def _times_rnd(found: StudyResults) -> Judged:
     alg, deshp = (_ratio(found, name, "rnd")[_QUOTED] for name in ("alg", "deshp"))
     ours = f"alg {_range(alg, 1)} and deshp {_range(deshp, 1)} times, for {_QUOTED_TOPS}"
     least = min(alg.min(), deshp.min())
     return f"{ours}, after {found.phases[-1]:,} visitors.", Verdict.of(least >= 2.25, least >= 2)
 
 
-def _prob_times_rnd(found: Findings) -> Judged:
+def _prob_times_rnd(found: StudyResults) -> Judged:
     prob = _ratio(found, "prob", "rnd")[_QUOTED]
     return f"{_range(prob, 1)} times.", Verdict.of(prob.max() >= 1.8, prob.min() > 1)
 
 
-def _hit_order(found: Findings) -> Judged:
+def _hit_order(found: StudyResults) -> Judged:
     over_prob, over_rnd = (
         np.array([_ratio(found, "alg", other, phase=phase) for phase in (0, 1)]) for other in ("prob", "rnd")
     )
@@ -122,7 +122,7 @@ def _hit_order(found: Findings) -> Judged:
     return ours, Verdict.of(min(over_prob.min(), over_rnd.min()) >= 1.05, over_prob.mean() >= 1.05)
 
 
-def _close_to_deshp(found: Findings) -> Judged:
+def _close_to_deshp(found: StudyResults) -> Judged:
     short, long, tags = (
         np.array([_ratio(found, name, "deshp", measure, phase) for measure in MEASURES])
         for name, phase in (("alg", 0), ("alg", 1), ("alg-tags", 1))
@@ -134,7 +134,7 @@ def _close_to_deshp(found: Findings) -> Judged:
     return ours, Verdict.of(long.min() >= 0.9, long.min() >= 0.8)
 
 
-def _precision_shape(found: Findings) -> Judged:
+def _precision_shape(found: StudyResults) -> Judged:
     alg, prob, rnd = (found.curve(name, "precision") for name in ("alg", "prob", "rnd"))
     ours = (
         f"From {TOPS[0]} to {TOPS[-1]} recommendations: alg {alg[0]:.3f} to {alg[-1]:.3f}, "
@@ -145,7 +145,7 @@ def _precision_shape(found: Findings) -> Judged:
 
 
 def _quality(study: Study) -> Iterator[Claim]:
-    def worse_on_synthetic(real: Findings) -> Judged:
+    def worse_on_synthetic(real: StudyResults) -> Judged:
         share = study.synthetic.curve("alg", "hit") / real.curve("alg", "hit")
         return f"alg's hit ratio there is {_range(share)} of the real one.", Verdict.of(share.max() < 1)
 

@@ -14,7 +14,7 @@ from tools.studies.evaluation.scores import per_tap
 from tools.studies.first_paper.claims import claims
 from tools.studies.first_paper.estimator import ESTIMATORS
 from tools.studies.first_paper.experiments import ALGORITHMS, MEASURES, TOPS
-from tools.studies.first_paper.study import EARLY_VISITORS, Findings, Study
+from tools.studies.first_paper.study import EARLY_VISITORS, Study, StudyResults
 from tools.studies.first_paper.theorems import EPSILON, THEOREM_2_DELTAS
 
 _ESTIMATOR_LOOKS: tuple[dict[str, Any], ...] = (
@@ -44,7 +44,7 @@ def _by_estimator(visitors: list[int], values: Floats) -> dict[str, Any]:
     return {"visitors": visitors, **dict(zip(ESTIMATORS, values.T.tolist(), strict=True))}
 
 
-def _findings(found: Findings) -> dict[str, Any]:
+def _findings(found: StudyResults) -> dict[str, Any]:
     return {
         "visitors": found.visitors,
         "validation": {name: np.mean(runs, 0).tolist() for name, runs in found.validation._asdict().items()},
@@ -90,7 +90,7 @@ def _over_runs(runs: Floats) -> Floats:
     return np.array([per_tap(column, np.ones(len(runs), np.intp)) for column in runs.T])
 
 
-def _kinds(study: Study) -> list[tuple[str, Findings]]:
+def _kinds(study: Study) -> list[tuple[str, StudyResults]]:
     return [("synthetic", study.synthetic), *([("real", study.real)] if study.real else [])]
 
 
@@ -133,7 +133,7 @@ def _similarity(study: Study, runs: str) -> Figure:
     return figure
 
 
-def _quality(found: Findings, title: str) -> Figure:
+def _quality(found: StudyResults, title: str) -> Figure:
     figure, grid = charts.panels(title, 2, len(MEASURES), (12, 7.2), sharex=True, sharey="col")
     for (phase, column), axes in np.ndenumerate(grid):
         # deshp comes first, because alg can lie right on top of it.

@@ -17,7 +17,7 @@ from tools.studies.first_paper.experiments import (
     validate,
 )
 from tools.studies.first_paper.samples import Sample, Viewings
-from tools.studies.first_paper.theorems import Accuracy, Need, theorem_1, theorem_2
+from tools.studies.first_paper.theorems import Need, TheoremCheck, theorem_1, theorem_2
 from tools.studies.parallel import Advance, run_all, unwatched
 
 EARLY_VISITORS = 500
@@ -37,7 +37,7 @@ class Plan(NamedTuple):
 QUICK = Plan(visitors=3_000, long_visitors=20_000, theorem_1_visitors=10_000)
 
 
-class Findings(NamedTuple):
+class StudyResults(NamedTuple):
     """On one kind of data. Every array starts with an axis for the runs."""
 
     visitors: int
@@ -55,8 +55,8 @@ class Findings(NamedTuple):
 
 class Study(NamedTuple):
     plan: Plan
-    synthetic: Findings
-    real: Findings | None
+    synthetic: StudyResults
+    real: StudyResults | None
     data: str | None
     """What the real visits are."""
     ordered: bool
@@ -64,7 +64,7 @@ class Study(NamedTuple):
     long_checkpoints: list[int]
     long_taus: Floats
     accuracy_checkpoints: list[int]
-    accuracy: Accuracy
+    accuracy: TheoremCheck
     needs: list[Need]
 
 
@@ -95,7 +95,7 @@ def study(
         validations, taus, qualities = zip(*result, strict=True)
         validation = Validation(*_by_run(validations))
         findings.append(
-            Findings(size, validation, checkpoints(size), np.array(taus), its_phases, np.array(qualities))
+            StudyResults(size, validation, checkpoints(size), np.array(taus), its_phases, np.array(qualities))
         )
     return Study(
         plan=plan,
@@ -106,7 +106,7 @@ def study(
         long_checkpoints=long,
         long_taus=long_taus,
         accuracy_checkpoints=accuracy_checkpoints,
-        accuracy=Accuracy(*_by_run(accuracies)),
+        accuracy=TheoremCheck(*_by_run(accuracies)),
         needs=needs,
     )
 

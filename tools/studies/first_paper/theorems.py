@@ -22,7 +22,7 @@ THEOREM_2_RANKS = (2, 5, 10, 20, 50)
 THEOREM_2_DELTAS = (0.1, 0.01, 0.001)
 
 
-class Accuracy(NamedTuple):
+class TheoremCheck(NamedTuple):
     """Theorem 1, by checkpoint and estimator, over the pairs i, r of one cluster."""
 
     error: Floats
@@ -33,7 +33,7 @@ class Accuracy(NamedTuple):
     """How many of those are within BAND."""
 
 
-def theorem_1(checkpoints: Sequence[int], seed: int, advance: Advance = unwatched) -> Accuracy:
+def theorem_1(checkpoints: Sequence[int], seed: int, advance: Advance = unwatched) -> TheoremCheck:
     """On two clusters, with preferences that vary, so that the sum of p_kj squared is put to the test."""
     model = UserModel(20, 2, straying=1.0, seed=seed)
     estimators, clusters = Estimators(Catalogue(model.items)), model.cluster_of
@@ -50,7 +50,7 @@ def theorem_1(checkpoints: Sequence[int], seed: int, advance: Advance = unwatche
         within = due & (BAND[0] <= ratios) & (ratios <= BAND[1])
         rows.append([abs(ratios - 1).mean(1), due.sum(1), within.sum(1)])
         advance((checkpoint - done) / checkpoints[-1])
-    return Accuracy(*np.array(rows).swapaxes(0, 1))
+    return TheoremCheck(*np.array(rows).swapaxes(0, 1))
 
 
 class Need(NamedTuple):

@@ -7,15 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from reader.storage.files import UNFINISHED, drafting
-from reader.storage.place import BACKUPS_FOLDER, REHEARSAL_FOLDER
+from reader.storage.place import BACKUPS_FOLDER, EVIDENCE_FILE, HISTORY_FILE, REHEARSAL_FOLDER, SNAPSHOT_FILE
 from reader.storage.recorded_tags import RECORDED_TAGS_FILE
 from reader.venue import KEY_FILE, VENUE_FILE, Venue, VenueError, encode_key
 from tagformat.messages import Remedy, Step
 
 STORE_FILE = "tags.sqlite"
-HISTORY_FILE = "history.sqlite"
-SNAPSHOT_FILE = "device.sqlite"
-EVIDENCE_FILE = "evidence.npz"
 MEDIA_FOLDER = "media"
 RECOVERING_FILE = "recovering"
 """Marks a folder that was made from a backup, and has yet to learn what happened after it."""
