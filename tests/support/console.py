@@ -124,6 +124,9 @@ def press(page, *buttons):
 
 
 def see(page, words):
+    """From the start of a word, so that "unfinished" is not taken for "Finished"."""
+    if isinstance(words, str):
+        words = re.compile(rf"(?<![a-z]){re.escape(words)}", re.IGNORECASE)
     page.get_by_text(words).locator("visible=true").first.wait_for()
 
 
