@@ -1,6 +1,6 @@
 """Reads a venue's list of items."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 from os import PathLike
@@ -13,9 +13,11 @@ from tools.tables import closing, item_cells, roles
 from tools.tables.catalogue_columns import with_catalogue_columns
 from tools.tables.cells import NO_VALUE, check_id, one_line
 from tools.tables.choosing import is_lenient
+from tools.tables.columns import Column
 from tools.tables.errors import listed, quoted, role_words
 from tools.tables.grids import Limits
 from tools.tables.headers import AS_EARLIER, base_role, check_header, find_header
+from tools.tables.headings import key
 from tools.tables.item_rows import MAX_ITEMS, Details, details_by_item, without_footers
 from tools.tables.markup import long_text, short_text
 from tools.tables.opening import open_grids
@@ -37,17 +39,19 @@ _CELL_READERS: dict[str, Callable[[str], object]] = {
     "lon": partial(item_cells.degrees, 180, "EW"),
     "x": item_cells.share,
     "y": item_cells.share,
-    "floor": lambda text: short_text(text).removesuffix(".0"),
+    **dict.fromkeys(("floor", "date"), lambda text: short_text(text).removesuffix(".0")),
     "route": item_cells.number,
     "tour": item_cells.number,
     "promoted": item_cells.is_yes,
     "tracked": closing.is_tracked,
     "keywords": lambda text: item_cells.keywords(long_text(text)),
+    **dict.fromkeys(("name", "maker"), lambda text: item_cells.name_or_maker(short_text(text))),
     "kind": lambda text: item_cells.kind(short_text(text)),
     **dict.fromkeys(("description", "transcript", "tour-text", "tour-transcript"), long_text),
     **dict.fromkeys(("picture", "audio", "tour-audio", "work", "former-id", "parent", "sku"), one_line),
     **{role: partial(closing.is_closed, role) for role in closing.ROLES},
 }
+_CATEGORY_READERS = {"productcategory": item_cells.category, "categories": item_cells.first_category}
 
 
 class CatalogueFile(NamedTuple):
@@ -90,6 +94,8 @@ def read_catalogue_file(
     table = _read_table(Path(path), options)
     note_changed_ids(table)
     values = {role: found for role in table.positions if (found := _values(table, role)) is not None}
+    if "cluster" in values:
+        values["cluster"] = _in_one_spelling(values["cluster"], table.columns["cluster"])
     identifying = [
         role for role in _IDENTIFYING if role in values and (role == "name" or not _is_lenient(table, role))
     ]
@@ -133,8 +139,13 @@ def _is_lenient(table: Table, role: str) -> bool:
 
 def _cell_reader(table: Table, role: str) -> Callable[[str], object]:
     read = _CELL_READERS.get(base_role(role), short_text)
-    if read is item_cells.share and "%" in table.header.headings[table.positions[role]]:
+    heading = table.header.headings[table.positions[role]]
+    if read is item_cells.share and "%" in heading:
         return lambda text: item_cells.share(text.removesuffix("%") + "%")
+    if role == "status" and key(heading) in map(key, roles.LOST):
+        return _CELL_READERS["hidden"]
+    if role == "cluster" and key(heading) in _CATEGORY_READERS:
+        return lambda text: _CATEGORY_READERS[key(heading)](short_text(text))
     return read
 
 
@@ -168,6 +179,15 @@ def _values(table: Table, role: str) -> list[Any] | None:
         table.note(table.with_origin(role, f"the {words} would close every item, so it is not used."))
         return None
     return None if unsuited else values
+
+
+def _in_one_spelling(rooms: list[str | None], column: Column) -> list[str | None]:
+    """A room that is typed as "Main Hall" and as "main hall" goes by the commoner of the two."""
+    spellings: dict[str, str] = {}
+    for code, _ in Counter(column.codes.tolist()).most_common():
+        if room := rooms[code]:
+            spellings.setdefault(room.casefold(), room)
+    return [room and spellings[room.casefold()] for room in rooms]
 
 
 def _close_stored_items(table: Table, details: Mapping[str, Details], rooms_can_close: bool) -> None:

@@ -39,6 +39,12 @@ def with_catalogue_columns(header: Header, options: TableOptions) -> Header:
     found: Candidates = {role: dict(ranks) for role, ranks in header.candidates.items()}
     if not found.get("parent"):
         found.pop("sku", None)
+    keys = list(map(key, header.headings))
+    if "productcategory" in keys and "type" in keys:
+        # Many of Shopify's shops leave its categories empty, and sort their products by a type of their own.
+        rooms = found.get("cluster", {})
+        if (rank := rooms.get(keys.index("productcategory"), -1)) >= 0:
+            rooms.setdefault(keys.index("type"), rank + 1)
     tours = _tour_columns(header)
     left_out = {role for role, heading in options.columns if not heading}
     for at, role in tours.items():

@@ -22,13 +22,15 @@ _CLOSED = frozenset((
     "closed", "instore", "storage", "stored", "outofstock", "soldout", "unavailable", "notavailable",
     "geschlossen", "ferme", "cerrado", "chiuso",
 ))  # fmt: skip
-_OPEN = frozenset(
-    ("open", "onview", "ondisplay", "instock", "available", "offen", "ouvert", "abierto", "aperto")
-)
+_OPEN = frozenset((
+    "open", "onview", "ondisplay", "instock", "backorder", "onbackorder", "available", "offen", "ouvert",
+    "abierto", "aperto",
+))  # fmt: skip
 _NOT_PUBLIC = frozenset((
     "draft", "autodraft", "archived", "private", "pending", "pendingreview", "scheduled", "future", "trash",
     "deleted", "hidden", "unpublished", "notpublished", "unlisted", "inactive", "disabled", "embargo",
     "embargoed", "restricted", "internal", "suppressed", "withdrawn", "discontinued", "missing", "lost",
+    "lostandpaidfor", "longoverdue", "discarded", "weeded",
     "entwurf", "archiviert", "privat", "brouillon", "archive", "borrador", "archivado", "bozza", "concept",
 ))  # fmt: skip
 # A room or an aisle may well be called Storage, so only a column of whereabouts is searched for these.
@@ -36,6 +38,11 @@ _STORE = re.compile(
     r"((off.?site|main|museum|collections?|art|cold|in|the) )?"
     r"(storage|store ?room|strong ?room|warehouse|depot|magazin\b|r[ée]serves?\b|deposito|almac[ée]n|"
     r"off.?site|conservation (lab|studio)|stores?\b\s*([a-z]?\d|[a-z]\b|[,:/(-]|$))",
+    re.IGNORECASE,
+)
+# Further along a path, such as "Main Building, Storage 2, Shelf 3", a part must name nothing but a store.
+_STORE_IN_PATH = re.compile(
+    r"[,;:/>|]\s*(storage|store ?room|strong ?room|depot|magazin)( (room|area))?( [a-z]?\d*)?\s*([,;:/>|]|$)",
     re.IGNORECASE,
 )
 
@@ -49,13 +56,15 @@ def is_closed(role: str, text: str) -> bool:
     """For a cell of a column with one of `ROLES`. May raise ValueError, as `Table.convert` wants."""
     word = key(text)
     if role == "location":
-        return is_off_view(text) or bool(_STORE.match(text))
+        return is_off_view(text) or bool(_STORE.match(text) or _STORE_IN_PATH.search(text))
     if word in _CLOSED or word in _NOT_PUBLIC or is_off_view(text):
         return True
     if word in _OPEN or role == "status":
         return False
     if role == "stock" and re.fullmatch(r"[-+]?\d[\d., ']*", text):
         return text.startswith("-") or not re.search("[1-9]", text)
+    if role == "hidden" and text.isdecimal():  # Koha numbers its reasons.
+        return bool(text.strip("0"))
     try:
         return is_yes(text) == (role in ("closed", "hidden"))
     except ValueError:

@@ -8,6 +8,7 @@ from tools.tables.headings import key
 
 MAX_URL_BYTES = 1_000
 
+_OMEKA_SEPARATOR = "^^"
 _HOST = re.compile(r"(?:[a-z0-9_\x80-\U0010ffff-]+(?:\.|$))+")
 _NUMBER = r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:E[-+]\d\d?)?"
 _DEGREES = re.compile(rf"({_NUMBER})\s*°?\s*([NSEW]?)")
@@ -21,7 +22,7 @@ _FIRST_FILE = re.compile(
     rf"""(.*?(?:{MEDIA_SUFFIX.pattern})(?:[?#][^\s,;|"']*)?)(?:\s*[;|,"'(!)]|\s+https?:|$)""", re.IGNORECASE
 )
 _PRODUCT_FORMS = frozenset(
-    ("simple", "variable", "variation", "grouped", "external", "virtual", "downloadable")
+    ("simple", "variable", "variation", "grouped", "external", "virtual", "downloadable", "Physical good")
 )
 
 
@@ -80,13 +81,28 @@ def is_yes(text: str) -> bool:
 
 def keywords(text: str) -> tuple[str, ...]:
     """Commas separate them only where nothing else does, since "Melville, Herman" is one."""
-    text = without_emphasis(text).replace(BULLET, "")
+    text = without_emphasis(text).replace(BULLET, "").replace(_OMEKA_SEPARATOR, ";")
     parts = re.split(r"[;|\n]|--| > " if re.search(r"[;|\n]", text) else r"[,\u3001\uff0c]|--| > ", text)
     return tuple(dict.fromkeys(filter(None, (part.strip(" .[]\"'") for part in parts))))
 
 
+def name_or_maker(text: str) -> str:
+    """Without the mark that a library's record ends a field with, as in "Emma /" and "Austen, Jane,"."""
+    return re.sub(r"(?<=\S)( [/:;=]|,)$", "", text).replace(_OMEKA_SEPARATOR, "; ")
+
+
+def category(text: str) -> str:
+    """The narrowest part of a shop's "Home > Kitchen > Mugs"."""
+    return "" if key(text) in ("uncategorized", "uncategorised") else text.rpartition(" > ")[2]
+
+
+def first_category(text: str) -> str:
+    """Of "Clothing > Caps, Sale". WooCommerce puts a backslash before a comma inside a name."""
+    return category(re.split(r"(?<!\\), ", text)[0].replace("\\,", ","))
+
+
 def kind(text: str) -> str:
-    """WooCommerce's "type" says how a product is sold, and not what it is."""
+    """A shop system's "type" may say how a product is sold, and not what it is."""
     return "" if _PRODUCT_FORMS.issuperset(text.split(", ")) else text
 
 

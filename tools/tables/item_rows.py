@@ -1,6 +1,7 @@
 """Gathers a catalogue's rows into items. Exports add rows for variants, pictures, parts and totals."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from tools.tables import closing
 from tools.tables.errors import listed
 from tools.tables.headers import base_role
+from tools.tables.headings import key
 from tools.tables.table import Table
 
 MAX_ITEMS = 60_000
@@ -17,6 +19,8 @@ Details = dict[str, Any]
 """What an item's cells say, by role. A role whose cell is empty is left out."""
 
 _OF_THE_PICTURE = ("picture", "credit", "alt")
+_OF_THE_PRODUCT = ("cluster", "floor", "url", "description", "maker", "keywords", "kind", "work")
+_VARIANT_HEADINGS = frozenset(("variationname", "option1value", "optionvalue1"))
 _TOTAL = r"(grand |sub)?totals?|sum|summe|gesamt\w*|insgesamt|totaal|totale|count|anzahl|(number|no\.?) of"
 _COUNTED = (
     r"(records?|rows?|items?|objects?|products?|results?|entries|lines|titles|datensätze|objekte|artikel|"
@@ -91,6 +95,8 @@ def details_by_item(
     if not details:
         raise table.error("item", "", "is empty on every row.")
     _join_parts(table, details, parts)
+    if not _VARIANT_HEADINGS.isdisjoint(map(key, table.header.headings)):
+        _link_namesakes(details)
     if len(details) > MAX_ITEMS:
         raise table.header.error(f"the limit is {MAX_ITEMS:,} items.")
     return details
@@ -145,3 +151,21 @@ def _join_parts(table: Table, details: dict[str, Details], parts: list[tuple[str
             wholes[id_] = parent
         else:
             part |= {role: True for role in ("hidden", "published", "status") if parent.get(role)}
+            if "name" in parent and part.get("name", "").startswith(f"{parent['name']} - "):
+                parent.setdefault("work", parent_id)
+                _continue(
+                    part,
+                    {
+                        role: parent[role]
+                        for role in parent
+                        if base_role(role) in _OF_THE_PRODUCT + _OF_THE_PICTURE
+                    },
+                )
+
+
+def _link_namesakes(details: Mapping[str, Details]) -> None:
+    """A till gives each size of a product its own id under one name. They should not suggest each other."""
+    uses = Counter(found.get("name") for found in details.values())
+    for found in details.values():
+        if "name" in found and uses[found["name"]] > 1:
+            found.setdefault("work", found["name"])

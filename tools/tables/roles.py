@@ -23,11 +23,14 @@ def _extra(name: str, *ranks: str) -> Role:
 
 
 _WHEREABOUTS = _words(
-    "current location, physical location, present location, display location, aktueller standort"
+    "current location, current location name, physical location, present location, display location, "
+    "aktueller standort"
 )
 _HOME_LOCATIONS = _words("home location, homeloc, permanent location, normal location")
 # In a museum's records this is the kind of thing, such as "etching".
 _OBJECT_NAMES = _words("object name, objname, simple name, objektbezeichnung, objectnaam")
+LOST = _words("lost, item lost, lost status")
+"""Headings of a status whose cells may be yes and no."""
 _SPECIES = _words("scientific name, latin name, botanical name")
 
 
@@ -41,6 +44,7 @@ _CODES = _words(
     "inventory no, inventory number, catalogue no, catalogue number, catalog no, catalog number, "
     "artikelnummer, inventarnummer, codigo, codice"
 )
+_SKUS, _EDITION_CODES = _words("sku, stock code"), _words("isbn, ean")
 _ITEM_IDS = _joined(["item"], _ID)
 _THING_IDS = _joined(_THINGS, _ID)
 _VISITS = _words("visit, session, trip, basket, invoice, order, transaction, receipt")
@@ -103,8 +107,11 @@ CATALOGUE = (
         [
             _ITEM_IDS,
             ["item", "id"],
+            _joined(_THINGS, ["id"]),
             _THING_IDS,
-            _CODES,
+            _SKUS,
+            [code for code in _CODES if code not in _EDITION_CODES],
+            _EDITION_CODES,  # Copies share these.
             _THINGS,
             _words("no, nr, number, nummer, ref, reference"),
             _words("handle, url handle, token"),
@@ -115,6 +122,7 @@ CATALOGUE = (
                 "inv no, inv nr, numero inventaire, numero d'inventaire"
             ),
             _words("unique id, occurrence id, irn, priref, uid, uuid, slug, chapter, waypoint"),
+            _words("copy barcode, copy id"),
         ],
         required=True,
         only_beside={"url handle": "option1 name"},  # Shopify's products, whose SKUs are those of variants.
@@ -128,7 +136,7 @@ CATALOGUE = (
             ["title", *_joined(["item", *_THINGS], ["title"])],
             _joined([thing for thing in _THINGS if thing != "object"], ["name"]),
             _words("label, display name, titel, bezeichnung, nom, titre, nombre, titulo, nome, titolo, naam"),
-            _words("vernacular name, common name, place name, site name, post title"),
+            _words("vernacular name, common name, place name, site name, post title, title/subtitle"),
             ["item", *_THINGS],
         ],
         last_resort=[_OBJECT_NAMES, _SPECIES, _words("description, item description")],
@@ -142,7 +150,7 @@ CATALOGUE = (
             _words("gallery number, gallery name, room number, room name"),
             _WHEREABOUTS,
             _words("location, shelving location, standort"),
-            _HOME_LOCATIONS,
+            [*_HOME_LOCATIONS, "sublocation", "copy location", "shelf location"],
             _words("department, group, category, theme, genre, kategorie, gruppe, categorie, categoria"),
             _words("product category, product type, categories"),
         ],
@@ -152,7 +160,7 @@ CATALOGUE = (
         [
             ["url"],
             _words("link, uri, web link, web address, website, web page, hyperlink, item url, lien, enlace"),
-            ["link resource"],
+            _words("link resource, item uri, permalink"),
         ],
     ),
     Role("lat", [_words("lat, latitude, breitengrad, latitud, decimal latitude")]),
@@ -169,19 +177,19 @@ CATALOGUE = (
         "artist, artist name, artist display name, creator, author, primary author, made by",
         "artists, authors, manufacturer, brand, kunstler, autor, hersteller, auteur",
         "artiste, artista, autore, artist maker, maker artist, vendor, vervaardiger",
-    ),
+    )._replace(only_beside={"display name": "dated"}),  # TMS
     _extra(
         "date",
         "date made, object date, display date, date text, dated, production date, creation date, datierung",
         "year, publication year, year published, publication date, date issued, datum, jahr",
-        "annee, fecha, anno, datering, dcterms created, dcterms issued",
+        "annee, fecha, anno, datering, dcterms created, dcterms issued, production date start",
     ),
     _extra(
         "picture",
         "image, photo, picture file, image file, photo file, primary image, bild, foto, imagen, immagine",
         "image src, image url, picture url, photo url, image path, product image url",
         "images, pictures, photos, image filename, image name, image link, featured image, afbeelding",
-        "image large, image web, image small, cover, cover image",
+        "image large, image web, image small, cover, cover image, reproduction reference",
         "thumbnail, thumbnail url, image thumb",
     ),
     _extra(
@@ -212,7 +220,11 @@ CATALOGUE = (
     ),
     _extra("period", "era, epoche, epoque, epoca, periode, periodo", "dynasty, movement, century"),
     _extra("audio", "audio file, audio guide, audio url, sound, recording, narration"),
-    _extra("transcript", "audio transcript, audio text, transcription, transkript, trascrizione"),
+    _extra(
+        "transcript",
+        "audio transcript, audio text, transcription, transkript, trascrizione",
+        "object transcript",
+    ),
     _extra(
         "floor", "floor no, floor number, storey, etage, stockwerk, geschoss, planta, piso, piano", "level"
     ),
@@ -234,7 +246,7 @@ CATALOGUE = (
         "stock level, stock quantity, stock qty, quantity in stock, quantity on hand, on hand, lagerbestand",
         "variant inventory qty, inventory quantity, inventory qty, current quantity",
         "in stock, stock status",
-    ),
+    )._replace(only_beside={"in stock": "backorders allowed"}),  # WooCommerce, which need not count it.
     _extra(
         "tracked",
         "variant inventory tracker, inventory tracker, track inventory, track quantity, track stock, "
@@ -244,11 +256,13 @@ CATALOGUE = (
         "hidden",
         "is hidden, draft, is draft, private, is private, embargoed",
         "archived, is archived, suppressed",
+        "withdrawn, withdrawn status",
     ),
     _extra(
         "published",
         "is published, publish, published on online store, publish to web, public, "
         "is public, veroffentlicht, publie",
+        "public access, publish on web, web include",
         "visible, is visible, visibility, active, is active, enabled",
     ),
     _extra(
@@ -256,6 +270,7 @@ CATALOGUE = (
         "product status, post status, publication status, display status, item status, object status, "
         "statut, estado, stato",
         "visibility, visibility in catalog, catalog visibility",
+        ", ".join(LOST),
     ),
     Role(
         "location",

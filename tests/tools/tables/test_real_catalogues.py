@@ -207,3 +207,60 @@ def test_usual_headings_need_no_option(cases_dir, file, names):
     found = read_catalogue_file(cases_dir / "33-usual-headings" / f"{file}.csv")
     assert [item.name for item in found.items] == names
     assert {*found.columns.values()} == {*range(len(found.headings))}
+
+
+@pytest.mark.parametrize(
+    ("headings", "expected"),
+    [("ISBN,Barcode", "b"), ("Barcode,SKU", "b"), ("ObjectNumber,ObjectID", "b"), ("EAN,Shelf", "a")],
+)
+def test_of_two_ids_the_more_particular_is_taken(saved, headings, expected):
+    assert read_catalogue(saved(f"Title,{headings}\nEmma,a,b\n"))[0].id == expected
+
+
+@pytest.mark.parametrize(
+    ("headings", "rows"),
+    [
+        ("itemlost,withdrawn", ["0,0", "2,0", "0,1"]),
+        ("Lost status,Withdrawn status", [",", "Long Overdue (Lost),", ",Withdrawn"]),
+        ("In stock?,Stock,Backorders allowed?", ["backorder,0,notify", "0,,0", "0,0,0"]),
+        (
+            "PublicAccess,CurrentLocation",
+            ['1,"Hall, Storage jars"', "0,Hall", '1,"Annex, Storage 2, Shelf 3"'],
+        ),
+    ],
+)
+def test_each_system_has_its_own_way_to_close_an_item(saved, headings, rows):
+    path = saved(f"id,name,{headings}\n" + "".join(map("{0},N{0},{1}\n".format, "abc", rows)))
+    assert closed(read_catalogue(path)) == "bc"
+
+
+@pytest.mark.parametrize(
+    ("headings", "rows", "rooms"),
+    [
+        ("Product Category,Type", [",Mugs", ",Pens", ",Pens"], ["Mugs", "Pens", "Pens"]),
+        ("Product category", ["Home > Mugs", '"Pens, inks"', "Uncategorized"], ["Mugs", "Pens, inks", ""]),
+        ("Categories", ['"Home > Mugs, Sale"', '"Pens\\, inks"', ""], ["Mugs", "Pens, inks", ""]),
+        ("Room", ["main hall", "Main Hall", "Main Hall"], ["Main Hall"] * 3),
+    ],
+)
+def test_a_room_is_one_place_with_one_name(saved, headings, rows, rooms):
+    path = saved(f"id,name,{headings}\n" + "".join(map("{0},N{0},{1}\n".format, "abc", rows)))
+    assert [item.cluster for item in read_catalogue(path)] == rooms
+
+
+def test_variants_with_ids_of_their_own_are_copies_of_one_product(saved):
+    path = saved(
+        "ID,Name,Categories,Description,Parent\n1,Hat,Wear,Wool,\n2,Hat - Red,,,id:1\n3,Pen,Desk,,\n"
+    )
+    hat, red, pen = read_catalogue(path)
+    assert hat.work == red.work != pen.work
+    assert (red.cluster, red.content[0].description) == ("Wear", "Wool")
+    path = saved("SKU,Item Name,Variation Name\n1,Hat,Small\n2,Hat,Large\n3,Pen,Regular\n")
+    assert [item.work for item in read_catalogue(path)] == ["Hat", "Hat", ""]
+    assert not any(item.work for item in read_catalogue(saved("id,name\n1,Untitled\n2,Untitled\n")))
+
+
+def test_a_records_own_marks_do_not_reach_visitors(saved):
+    path = saved('id,title,author,year,subject\n1,Emma /,"Austen, Jane,",1815.0,Love^^Class\n')
+    content = Content(maker="Austen, Jane", date="1815", keywords=("Love", "Class"))
+    assert read_catalogue(path) == [Item("1", "Emma", content=(content,))]
