@@ -16,6 +16,7 @@ from tagformat.messages import Message, Remedy, Step
 from tools.evidence.pairs import NOBODY, Kind
 from tools.learning.log import GROUPS, About, Clock, Log, Marks
 from tools.tables import roles
+from tools.tables.by_name import ids_by_name
 from tools.tables.columns import Times
 from tools.tables.headings import key
 from tools.tables.options import TableOptions
@@ -24,7 +25,10 @@ from tools.tables.times import DAY_S, in_seconds
 from tools.tables.visits import Stops, VisitLog, read_stops
 
 # These are looked for in headings that have lost their spaces, accents and capitals.
-_LOAN_WORDS = re.compile("loan|borrow|patron|library|duedate|leih|emprunt|prestam|prestit")
+_LOAN_WORDS = re.compile("loan|borrow|patron|library|leih|emprunt|prestam|prestit")
+_LOAN_DATES = re.compile("duedate|datedue|issuedate|dateissued|checkedout|dateout|loandate")
+_NO_LOAN = re.compile("invoice|order|receipt|sale|visit|session|ticket")
+"""A bill or a ticket is issued too, and may fall due."""
 _SALE_WORDS = re.compile(
     "basket|cart|order|invoice|transaction|receipt|sale|purchase|customer|kunde|warenkorb|bestell|panier"
 )
@@ -53,10 +57,10 @@ def _item_numbers(catalogue: Catalogue) -> dict[str, int]:
 
 def read_log_file(path: Path, options: TableOptions, venue: Venue, *, exact_times: bool) -> Stops:
     """Rows with an unknown item are skipped and counted in a note, however many there are."""
-    known = _item_numbers(venue.catalogue)
-    return read_stops(
-        path, options._replace(skip_incomplete=True), known, [roles.PERSON], exact_times=exact_times
-    )
+    catalogue, options = venue.catalogue, options._replace(skip_incomplete=True)
+    names = ids_by_name(catalogue.items) | ids_by_name(catalogue.items[at] for at in catalogue.active)
+    known = _item_numbers(catalogue)
+    return read_stops(path, options, known, [roles.PERSON], exact_times=exact_times, names=names)
 
 
 def walks_of(log: VisitLog, venue: Venue) -> list[tuple[str, list[int]]]:
@@ -69,10 +73,16 @@ def log_of(path: Path, stops: Stops, venue: Venue, baskets: bool | None, kind: K
     """`baskets` and `kind` are what the user said. What they did not say is told from the file."""
     assert venue.key
     kind = kind or _kind(path, stops.table, baskets)
+    if kind == "loans" and _numbers_each_loan(stops) and path.is_file():
+        given, heading = stops.table.options, stops.table.header.headings[stops.table.positions["person"]]
+        by_borrower = given._replace(columns=(*given.columns, ("visitor", heading)), note=lambda _: None)
+        stops = read_log_file(path, by_borrower, venue, exact_times=True)
     if kind != "visits" and _needs_splitting(stops) and path.is_file():
         quietly = stops.table.options._replace(split_after_s=_BETWEEN_BASKETS_S, note=lambda _: None)
         stops = read_log_file(path, quietly, venue, exact_times=True)
     table, rows, starts = stops.table, stops.rows, stops.starts
+    if len(starts) == len(rows):
+        table.note(table.with_origin("visitor", "no two rows belong together, so no items are linked."))
     visit = np.arange(len(starts)).repeat(np.diff(starts, append=len(rows)))
     ordered = _is_ordered(stops, visit, kind) if baskets is None else not baskets
     numbers, column = _item_numbers(venue.catalogue), table.columns["item"]
@@ -110,6 +120,13 @@ def _visitors_are_people(table: Table) -> bool:
     )
 
 
+def _numbers_each_loan(stops: Stops) -> bool:
+    """A library's "transaction" is one book, so only the borrower tells which went out together."""
+    table = stops.table
+    is_chosen = "visitor" in dict(table.options.columns)
+    return "person" in table.positions and len(stops.starts) == len(stops.rows) and not is_chosen
+
+
 def _needs_splitting(stops: Stops) -> bool:
     """A borrower's whole year is not one basket."""
     table = stops.table
@@ -123,6 +140,8 @@ def _heading(table: Table, role: str) -> str:
 def _kind(path: Path, table: Table, baskets: bool | None) -> Kind:
     visitor = _heading(table, "visitor")
     everything = " ".join(map(key, [path.stem, *table.header.headings]))
+    if _LOAN_DATES.search(everything) and not _NO_LOAN.search(visitor):
+        return "loans"
     if not (baskets or _SALE_WORDS.search(visitor) or _LOAN_WORDS.search(visitor)):
         return "visits"
     return "loans" if _LOAN_WORDS.search(everything) or _READER_WORDS.search(visitor) else "sales"

@@ -38,6 +38,14 @@ class Column(NamedTuple):
         texts = [self.texts[code] for code in used[order].tolist()]
         return Column(texts, np.argsort(order).astype(np.int32)[codes])
 
+    def mapped(self, change: Callable[[str], str]) -> "Column":
+        changed = list(map(change, self.texts))
+        if changed == self.texts:
+            return self
+        code_of: dict[str, int] = {}
+        recoded = np.array([code_of.setdefault(text, len(code_of)) for text in changed], np.int32)
+        return Column(list(code_of), recoded[self.codes])
+
 
 class Coder:
     def __init__(self) -> None:
@@ -52,13 +60,7 @@ class Coder:
         return None
 
     def column(self) -> Column:
-        texts, codes = list(self._code_of), np.asarray(self._codes)
-        cleaned = list(map(clean, texts))
-        if cleaned == texts:
-            return Column(texts, codes)
-        code_of: dict[str, int] = {}
-        recoded = np.array([code_of.setdefault(text, len(code_of)) for text in cleaned], np.int32)
-        return Column(list(code_of), recoded[codes])
+        return Column(list(self._code_of), np.asarray(self._codes)).mapped(clean)
 
 
 class TimeCoder(Coder):

@@ -53,6 +53,8 @@ class Role(NamedTuple):
     """A role. Rows that fill it don't make this column patchy either."""
     values: Collection[str] | None = None
     """What its cells should hold, where that is known."""
+    names: Mapping[str, str] = {}
+    """What else its cells may hold, with the value that each stands for. See `by_name`."""
 
 
 class Header(NamedTuple):

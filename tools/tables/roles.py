@@ -52,6 +52,11 @@ _PEOPLE = _words(
     "user, customer, guest, patron, member, person, besucher, visiteur, visitante, kunde, client"
 )
 
+_LOAN_DATES = _words(
+    "loan date, checkout date, issue date, date borrowed, date issued, date out, checked out"
+)
+_BORROWERS = _words("patron barcode, borrower barcode, reader barcode, user barcode, user primary identifier")
+
 _TIME = Role(
     "time",
     [
@@ -62,8 +67,10 @@ _TIME = Role(
             "scanned at, created at, rated at, zeit, uhrzeit, zeitstempel, zeitpunkt, heure, horodatage, "
             "hora, ora, tijd"
         ),
-        _words("server timestamp, event timestamp, transaction time, order time, checkout time"),
+        _words("server timestamp, event timestamp, transaction time, order time, checkout time, loan time"),
     ],
+    # Koha stamps a loan anew when it is renewed or returned.
+    only_beside={"issue date": "timestamp"},
     is_time=True,
     in_series=True,
 )
@@ -72,9 +79,7 @@ _DATE = Role(
     [
         ["date"],
         _words("day, visit date, invoice date, order date, rating date, date taken, datum, fecha"),
-        _words(
-            "loan date, checkout date, issue date, date borrowed, transaction date, purchase date, sale date"
-        ),
+        _LOAN_DATES + _words("transaction date, purchase date, sale date"),
     ],
     is_time=True,
 )
@@ -87,7 +92,7 @@ _LOGGED_ITEM = Role(
         _THING_IDS,
         _CODES,
         _THINGS,
-        _joined(["line item", "item", "variant", "product"], ["sku", "barcode"]),
+        _joined(["line item", "item", "variant", "product", "product variant", "copy"], ["sku", "barcode"]),
         _joined(["line item", "item", *_THINGS], ["name", "title"]),
         _words("title, page title, item description, items, products, stops, path"),
     ],
@@ -303,10 +308,11 @@ VISITS = (
             _PEOPLE + _joined(_PEOPLE, _ID),
             _joined(["id"], ["visitor", *_VISITS]) + _joined(["cart", "sale", "ticket"], ["", *_ID]),
             _joined(["id"], _PEOPLE) + _joined(["borrower", "reader", "card"], ["", *_ID]),
+            ["order name", *_BORROWERS],
         ],
         required=True,
         # Shopify's orders, whose Name is the order's number, and Matomo, whose visitors span many visits.
-        only_beside={"name": "lineitem name", "id visit": "id site"},
+        only_beside={"name": "lineitem name", "id visit": "id site", "order id": "order number"},
     ),
     _LOGGED_ITEM,
     _TIME,
@@ -318,6 +324,7 @@ PERSON = Role(
     [
         _joined(_CUSTOMERS, _ID) + _joined(["id"], _CUSTOMERS) + ["kundennummer"],
         _joined(["library card", "loyalty card", "member card"], ["", *_ID]) + _joined(["card"], _ID),
+        _BORROWERS,
         _words("email, customer email, billing email, email address"),
         # A till's "User" is the cashier.
         [word for word in _CUSTOMERS if word != "user"] + _joined(["customer", "borrower"], ["name"]),

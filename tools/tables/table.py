@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagformat.messages import Message, Remedy, Step
+from tools.tables.by_name import as_ids
 from tools.tables.cells import NO_VALUE, check_id
 from tools.tables.choosing import choose_columns
 from tools.tables.columns import Coder, Column, TimeCoder, Times
@@ -128,6 +129,13 @@ def read_columns(
         raise header.error("there are no rows under the header.", header.row)
     times = {at: values for at, coder in coders.items() if (values := coder.times()) is not None}
     columns = {at: coder.column() for at, coder in coders.items() if at not in times}
+    for role in roles:
+        if role.names and (candidates := header.candidates.get(role.name)):
+            for at, column in as_ids(role, {at: columns[at] for at in candidates}).items():
+                columns[at] = column
+                options.note(
+                    f"{header.grid.source}: items are found by their names, in {header.column_name(at)}."
+                )
 
     def usable_rows(role: Role, at: int) -> int:
         if at in times:

@@ -41,8 +41,9 @@ _ORDERS: dict[DateOrder, str] = {"day-first": "%d %m %Y", "month-first": "%m %d 
 _UNREADABLE = "is not a date, a time of day or a number. Write it like 2025-03-31 14:05:00."
 
 
-def looks_like_time(text: str) -> bool:
-    return bool(_CLOCK.search(text) or _NUMERIC_DAY.fullmatch(text) or re.fullmatch(r"1\d{9}(\d{3})?", text))
+def looks_like_time(text: str, *, or_day: bool) -> bool:
+    is_day = or_day and _NUMERIC_DAY.fullmatch(text)
+    return bool(is_day or _CLOCK.search(text) or re.fullmatch(r"1\d{9}(\d{3})?", text))
 
 
 def read_times(table: Table, outcome: Callable[[Times], NDArray[np.generic]] = np.asarray) -> Times | None:

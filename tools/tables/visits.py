@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
@@ -28,6 +28,7 @@ from tools.tables.times import DAY_S, in_seconds, looks_like_time, read_times
 
 LIMITS = Limits(rows=20_000_000, megabytes=1_000)
 
+_LATER_EVENT = re.compile("due|return|renew|expir", re.IGNORECASE)
 _SORTED_SHARE = 0.95
 _SORTED_BY_CHANCE = 0.01
 
@@ -100,10 +101,15 @@ def read_stops(
     more: Sequence[Role] = (),
     *,
     exact_times: bool = False,
+    names: Mapping[str, str] | None = None,
 ) -> Stops:
     """`more` are further columns to read. With `exact_times`, a date that can be read in two ways is an
-    error even where the order is the same."""
-    whole = _read_table(path, options, known, more)
+    error even where the order is the same. `names` is what `ids_by_name` gives."""
+    wanted = [
+        role._replace(values=known, names=names or {}) if role.name == "item" else role
+        for role in roles.VISITS
+    ]
+    whole = _read_table(path, options, known, [*wanted, *more])
     table = without_incomplete_rows(whole, ("visitor", "item"), known)
     visitors, items = table.ids("visitor"), table.ids("item")
     # The pauses between times matter for splitting. Otherwise only their order does.
@@ -127,11 +133,9 @@ def read_stops(
 
 
 def _read_table(
-    path: Path, options: TableOptions, known: Collection[str] | None, more: Sequence[Role]
+    path: Path, options: TableOptions, known: Collection[str] | None, wanted: Sequence[Role]
 ) -> Table:
     """A table with one row for each stop, whichever way the file is laid out."""
-    wanted = [role._replace(values=known) if role.name == "item" else role for role in roles.VISITS]
-    wanted += more
     grids = open_grids(path, LIMITS, options)
     header = find_header(grids, wanted, options)
     if wide_logs.has_numbered_stops(header, known):
@@ -211,7 +215,9 @@ def _refuse_overlooked_times(table: Table) -> None:
     row = int(table.row_numbers[0])
     cells = header.grid.head[row - 1] if row <= len(header.grid.head) else ()
     for at in table.unused():
-        if at < len(cells) and looks_like_time(cells[at].strip()):
+        if at >= len(cells) or _LATER_EVENT.search(header.headings[at]):
+            continue
+        if looks_like_time(cells[at].strip(), or_day="date" not in table.positions):
             raise header.error(
                 Message(
                     f"no column is headed 'time', but column {at + 1} has {quoted(cells[at])}.",

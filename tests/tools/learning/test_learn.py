@@ -255,3 +255,52 @@ def test_a_replay_is_not_scored_with_what_it_taught():
 
 def test_warm_up_is_gone():
     assert "No such option" in run("restore", "v", "--warm-up", fails=True)
+
+
+def learnt(text):
+    Path("export.csv").write_text(text)
+    return run("learn", "v", "export.csv", "--json")
+
+
+def test_sales_without_the_catalogues_ids_go_by_names(first_at):
+    lines = ["Anvil,S1", "KITE - Red,S2", "Gift wrap,S3"]
+    rows = [f"#{order},{line}" for order in range(9) for line in lines]
+    lesson = learnt("\n".join(["Name,Lineitem name,Lineitem sku", *rows]))
+    assert (lesson["visits"], lesson["items"], lesson["skipped_rows"]) == (9, 2, 9)
+    assert first_at("a")[0] == "k"
+
+
+def test_names_are_not_used_where_ids_serve_or_where_two_items_share_one():
+    assert learnt("Order,SKU,Title\n1,a,Anvil\n1,b,Broom\n1,x,Candle\n")["items"] == 2
+    Path("items.csv").write_text(Path("items.csv").read_text() + "\nm,Drum")
+    run("update", "v", "--items", "items.csv")
+    assert learnt("Order,Title\n2,Anvil\n2,Broom\n2,Drum\n")["items"] == 2
+
+
+@pytest.mark.parametrize(
+    ("headings", "row"),
+    [
+        (
+            "borrowernumber,barcode,timestamp,issuedate",
+            "7,{item},2026-03-2{line} 09:00,2026-03-14 10:0{line}",
+        ),
+        ("cardnumber,barcode,issuedate", "7,{item},2026-03-14 10:0{line}"),
+        ("TransactionID,PatronID,ItemBarcode,TransactionDate", "{line},7,{item},2026-03-14 10:0{line}"),
+        ("Patron Barcode,Copy Barcode,Checked Out,Due", "P 7,{item},3/14/2026,3/28/2026 23:59"),
+        ("Member number,Barcode,Date out,Joined", "7,{item},14/03/2026,01/01/2020"),
+    ],
+)
+def test_what_one_borrower_took_on_one_day_is_one_basket_of_loans(headings, row):
+    lesson = learnt("\n".join([headings, *(row.format(line=at, item="abc"[at]) for at in range(3))]))
+    assert (lesson["kind"], lesson["visits"], lesson["last_day"]) == ("loans", 1, "2026-03-14")
+    assert lesson["people_column"]
+
+
+@pytest.mark.parametrize("order", ["Invoice number", "Order name", "order_id,order_number"])
+def test_a_bill_that_falls_due_is_a_sale(order):
+    rows = [f"{'1,' * len(order.split(','))}{item},2026-03-14,2026-04-14" for item in "ab"]
+    assert learnt("\n".join([f"{order},SKU,Date,Due date", *rows]))["kind"] == "sales"
+
+
+def test_a_log_that_links_nothing_says_so():
+    assert "no two rows belong together" in run("learn", "v", sales("s.csv", ["a", "b", "c"]))
