@@ -32,6 +32,7 @@ _NO_LOAN = re.compile("invoice|order|receipt|sale|visit|session|ticket")
 _SALE_WORDS = re.compile(
     "basket|cart|order|invoice|transaction|receipt|sale|purchase|customer|kunde|warenkorb|bestell|panier"
 )
+_PRODUCT_WORDS, _WALK_WORDS = re.compile("sku|lineitem|product"), re.compile("visit|besuch|session|trip")
 _READER_WORDS = re.compile("^(reader|card|leser|lecteur)")
 _VISIT_WORDS = re.compile(
     "visit|besuch|session|trip|ticket|basket|cart|order|invoice|transaction|receipt|sale|purchase|loan"
@@ -142,7 +143,8 @@ def _kind(path: Path, table: Table, baskets: bool | None) -> Kind:
     everything = " ".join(map(key, [path.stem, *table.header.headings]))
     if _LOAN_DATES.search(everything) and not _NO_LOAN.search(visitor):
         return "loans"
-    if not (baskets or _SALE_WORDS.search(visitor) or _LOAN_WORDS.search(visitor)):
+    has_products = _PRODUCT_WORDS.search(_heading(table, "item")) and not _WALK_WORDS.search(visitor)
+    if not (baskets or has_products or _SALE_WORDS.search(visitor) or _LOAN_WORDS.search(visitor)):
         return "visits"
     return "loans" if _LOAN_WORDS.search(everything) or _READER_WORDS.search(visitor) else "sales"
 

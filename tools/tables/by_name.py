@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from reader.core.catalogue import Item
 from tools.tables.columns import Column
 from tools.tables.headers import Role
+from tools.tables.item_cells import name_or_maker
 from tools.tables.markup import short_text
 
 
@@ -26,7 +27,7 @@ def as_ids(role: Role, candidates: Mapping[int, Column]) -> dict[int, Column]:
     known = role.values or ()
 
     def id_of(text: str) -> str:
-        name = short_text(text).casefold()
+        name = name_or_maker(short_text(text)).casefold()
         # A line of an order adds the variant, as in "Mug - Blue".
         return role.names.get(name if name in role.names else name.rpartition(" - ")[0]) or text
 

@@ -1,7 +1,6 @@
 """Gathers a catalogue's rows into items. Exports add rows for variants, pictures, parts and totals."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -95,8 +94,11 @@ def details_by_item(
     if not details:
         raise table.error("item", "", "is empty on every row.")
     _join_parts(table, details, parts)
-    if not _VARIANT_HEADINGS.isdisjoint(map(key, table.header.headings)):
-        _link_namesakes(details)
+    keys = list(map(key, table.header.headings))
+    if not _VARIANT_HEADINGS.isdisjoint(keys) and "handle" not in keys[table.positions["item"]]:
+        # A till gives each size of a product its own id, under one name.
+        for found in details.values():
+            found.setdefault("work", found.get("name", ""))
     if len(details) > MAX_ITEMS:
         raise table.header.error(f"the limit is {MAX_ITEMS:,} items.")
     return details
@@ -161,11 +163,3 @@ def _join_parts(table: Table, details: dict[str, Details], parts: list[tuple[str
                         if base_role(role) in _OF_THE_PRODUCT + _OF_THE_PICTURE
                     },
                 )
-
-
-def _link_namesakes(details: Mapping[str, Details]) -> None:
-    """A till gives each size of a product its own id under one name. They should not suggest each other."""
-    uses = Counter(found.get("name") for found in details.values())
-    for found in details.values():
-        if "name" in found and uses[found["name"]] > 1:
-            found.setdefault("work", found["name"])

@@ -267,7 +267,8 @@ def test_sales_without_the_catalogues_ids_go_by_names(first_at):
     rows = [f"#{order},{line}" for order in range(9) for line in lines]
     lesson = learnt("\n".join(["Name,Lineitem name,Lineitem sku", *rows]))
     assert (lesson["visits"], lesson["items"], lesson["skipped_rows"]) == (9, 2, 9)
-    assert first_at("a")[0] == "k"
+    first, words = first_at("a")
+    assert first == "k" and BOUGHT in words
 
 
 def test_names_are_not_used_where_ids_serve_or_where_two_items_share_one():

@@ -256,7 +256,7 @@ def test_variants_with_ids_of_their_own_are_copies_of_one_product(saved):
     assert hat.work == red.work != pen.work
     assert (red.cluster, red.content[0].description) == ("Wear", "Wool")
     path = saved("SKU,Item Name,Variation Name\n1,Hat,Small\n2,Hat,Large\n3,Pen,Regular\n")
-    assert [item.work for item in read_catalogue(path)] == ["Hat", "Hat", ""]
+    assert [item.work for item in read_catalogue(path)] == ["Hat", "Hat", "Pen"]
     assert not any(item.work for item in read_catalogue(saved("id,name\n1,Untitled\n2,Untitled\n")))
 
 
