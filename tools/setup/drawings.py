@@ -16,6 +16,9 @@ _PDFIUM = Lock()
 """That library can't be used by two threads at once."""
 _SPARE_FONT = "DejaVu Sans"
 _CSS_DPI = 96
+_COLOUR = r"[^(),]*(?:\((?:[^()]|\([^()]*\))*\))?"
+_TWO_COLOURS = re.compile(rf"light-dark\(({_COLOUR}),{_COLOUR}\)")
+"""draw.io gives each colour for a light and a dark screen, and the renderer would paint that black."""
 
 
 def render(source: Path, pixels: int, page: int) -> Image.Image | None:
@@ -70,8 +73,9 @@ def _svg(source: Path, pixels: int) -> Image.Image | None:
             root.set("xmlns", "http://www.w3.org/2000/svg")
         # Text in a font that this computer lacks would vanish. matplotlib brings one wherever it goes.
         fonts = Path(matplotlib.get_data_path(), "fonts", "ttf")
+        text = _TWO_COLOURS.sub(r"\1", ElementTree.tostring(root, "unicode"))
         data = resvg_py.svg_to_bytes(
-            ElementTree.tostring(root, "unicode"), width=pixels, height=pixels, dpi=_CSS_DPI,
+            text, width=pixels, height=pixels, dpi=_CSS_DPI,
             font_files=[str(fonts / "DejaVuSans.ttf"), str(fonts / "DejaVuSans-Bold.ttf")],
             font_family=_SPARE_FONT, serif_family=_SPARE_FONT, sans_serif_family=_SPARE_FONT,
         )  # fmt: skip

@@ -32,6 +32,7 @@ _SHORTCODE = re.compile(r"\[/?(vc|et_pb|fusion)_[^\[\]]*\]|\[(caption|gallery) \
 _ESCAPED_BREAK, _FILE_PATH = re.compile(r"(\\r)?\\n"), re.compile(r"\b[A-Z]:\\|\\[^rn]")
 _TYPED_BULLET = re.compile(r"^[-*•] +(?=\S)", re.MULTILINE)
 _TYPED_EMPHASIS = re.compile(r"(?<![\w*])(\*\*?)(?=[^\s*])([^*\n]*[^\s*])\1(?![\w*])")
+_TYPED_HEADING = re.compile(r"^#{2,6} +([^*\n]+)$", re.MULTILINE)
 _TYPED_LINK = re.compile(r"\[([^\[\]\n]+)\]\(https?://[^\s()]+\)")
 _MAY_HAVE_MARKUP = re.compile(r"[<&\\\[]|_x000D_")
 _MOST_ESCAPINGS = 3
@@ -80,6 +81,7 @@ def _from_typed(text: str) -> str:
     text = "\n".join(one_line(line).strip() for line in text.splitlines())
     if "\n" in text and len(_TYPED_BULLET.findall(text)) > 1:
         text = _TYPED_BULLET.sub(BULLET, text)
+    text = _TYPED_HEADING.sub(r"**\1**", text)
     if "](" in text:
         text = _TYPED_LINK.sub(r"\1", text)
     return _TYPED_EMPHASIS.sub(emphasised, text) if "*" in text else text

@@ -163,3 +163,10 @@ def test_a_recording_loses_its_metadata_and_keeps_its_sound(data, suffix, sound)
 def test_a_recording_that_phones_cannot_play_is_named(data, cause):
     with pytest.raises(UnusableFileError, match=f"{cause}.*MP3 or AAC"):
         cleaned(data)
+
+
+def test_an_svg_for_light_and_dark_screens_is_drawn_light():
+    fill = "light-dark(rgb(255, 0, 0), var(--dark, rgb(9, 9, 9)))"
+    shape = f'<rect width="9" height="9" style="fill: {fill}; stroke: light-dark(#f00, #000)"/>'
+    Path("a.svg").write_text(SVG.format('viewBox="0 0 9 9"', shape))
+    assert pictures.prepare(Path("a.svg"), 90).getpixel((45, 45))[:3] == (255, 0, 0)

@@ -32,6 +32,7 @@ from tools.tables.markup import long_text, short_text
             "The *Cutty Sark*, **1869**:\n- [fast](https://a.org)\n- tall",
             f"The {I}Cutty Sark{I}, {B}1869{B}:\n• fast\n• tall",
         ),
+        ("## Care\n# 2 of 50", f"{B}Care{B}\n# 2 of 50"),
         (f"{I}No {B}marks", "No marks"),
     ],
 )
