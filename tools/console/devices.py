@@ -96,10 +96,11 @@ def _add_file_routes(app: Flask, workspace: Workspace) -> None:
 
     @app.post("/api/pack")
     def pack() -> Json:
-        folder, out = workspace.folder, workspace.scratch_file("readers.pack")
+        folder, rehearsal = workspace.folder, workspace.rehearsal
+        out = workspace.scratch_file("readers.pack")
 
         def work(task: Task) -> None:
-            packed = make_pack(folder, out)
+            packed = make_pack(folder, out, for_rehearsals=rehearsal)
             task.file = out
             _show_pack(task, packed)
 

@@ -66,7 +66,8 @@ class Packed(NamedTuple):
     """Media files that the catalogue names and the folder lacks."""
 
 
-def make_pack(folder: Path, out: Path) -> Packed:
+def make_pack(folder: Path, out: Path, *, for_rehearsals: bool = True) -> Packed:
+    """A pack `for_rehearsals` holds the folder's path, in which there is often a user's name."""
     load_master(folder, "make packs")
     envelope.holds_one(out, KIND)
     venue, (real, rehearsal) = record_publication(folder), both_places(folder)
@@ -78,8 +79,8 @@ def make_pack(folder: Path, out: Path) -> Packed:
     public = public_venue(venue, for_pack=True)
     wanted = [*(f"{MEDIA_FOLDER}/{name}" for name in sorted(public.media())), *_language_files(folder)]
     files = [name for name in wanted if (folder / name).is_file()]
-    lists = rows, rehearsal_rows, evidence
-    pack = _Pack(public.describe(), venue.tap_keys, dict(recorded), files, *lists, str(folder.resolve()))
+    lists, master = (rows, rehearsal_rows, evidence), str(folder.resolve()) if for_rehearsals else ""
+    pack = _Pack(public.describe(), venue.tap_keys, dict(recorded), files, *lists, master)
     opening = envelope.wrap(KIND, VERSION, pack)
     _remove_hidden_drafts(out)
     with drafting(out, holds_secret=True) as draft, draft.open("wb") as file:

@@ -41,7 +41,7 @@ def put_pack(folder: Path, stick: Stick) -> Packed:
     latest = max((one.order for one in known if one and one.public_key == public_key(key)), default=0)
     stick.folder.mkdir(exist_ok=True)
     erase_pack(stick)
-    packed = make_pack(folder, stick.pack)
+    packed = make_pack(folder, stick.pack, for_rehearsals=False)
     signature = Signature.of(stick.pack, key, datetime.now(UTC), after=latest)
     write_atomically(stick.signature, msgspec.json.encode(signature))
     return packed

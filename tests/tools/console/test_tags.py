@@ -108,7 +108,8 @@ def test_a_check_finds_a_missing_tag_and_its_replacement_has_its_counts(open_con
 def test_a_rekey_locks_out_an_old_pack_and_not_a_new_one(open_console, tmp_path, pn532):
     tags = equipped(folder := tmp_path / "venue")
     page = open_console(folder, pn532.path, "Devices")
-    join(tmp_path / "stolen", saved_by(page, "Make a pack", tmp_path))
+    join(tmp_path / "stolen", pack := saved_by(page, "Make a pack", tmp_path))
+    assert bytes(folder) not in pack.read_bytes()
     assert all(walk(tmp_path / "stolen", tags))
     press(page, "Change the passwords", "Change the passwords")
     present(page, pn532, tags[0], "Password changed: Thing 0")

@@ -164,6 +164,12 @@ def test_a_master_that_was_made_again_from_the_key_is_trusted_after_a_change_of_
     assert museum.refuses(museum.stick("from the old laptop")) is StickOutcome.PACK_REFUSED
 
 
+def test_neither_a_stick_nor_its_device_learns_where_the_master_is(museum):
+    files = [path for top in (museum.first.folder, museum.folder) for path in top.rglob("*") if path.is_file()]
+    assert museum.first.pack in files
+    assert not [path for path in files if bytes(museum.master) in path.read_bytes()]
+
+
 def test_a_device_that_was_joined_by_hand_waits_for_a_stick_of_its_own_venue(museum, tmp_path):
     make_pack(museum.master, tmp_path / "pack")
     join(folder := tmp_path / "old", tmp_path / "pack")
