@@ -11,7 +11,7 @@ from tagformat.chips import CHIPS
 from tagformat.framing import frame
 from tagformat.messages import Message, Remedy, Step
 from tests.support.console import go, present, press, saved_by, see
-from tests.support.staff import Known, counts, equipped, walk
+from tests.support.staff import Known, counts, equipped, make_venue, walk
 from tools.staff.flashing import flash
 from tools.staff.packs import join
 
@@ -66,6 +66,36 @@ def test_agreeing_to_overwrite_holds_for_one_tag(open_console, folder, pn532):
     press(page, "Use this kind of tag", "Use this kind of tag")
     expect(page.locator(".outcome")).to_have_text("Written: Thing 1")
     assert counts(other_chip)[0] == 1
+
+
+def test_going_without_a_password_holds_for_one_look_alike(open_console, folder, pn532):
+    page, tags = open_console(folder, pn532.path, "Tags"), [new_tag(CHIP, serial=n) for n in range(2)]
+    for tag in tags:
+        tag.version = b""
+    press(page, "Write tags")
+    present(page, pn532, tags[0], "Not changed")
+    press(page, "Use it without a password", "Use it without a password")
+    see(page, "Written: 1. 2 items to go.")
+    assert (counts(tags[0])[0], touch(tags[0]).is_protected()) == (0, False)
+    pn532.place(tags[1])
+    press(page, "Go on")
+    expect(page.locator(".outcome")).to_have_text("Not changed")
+    assert not tags[1].writes
+
+
+def test_only_the_loan_tag_that_staff_agreed_to_is_overwritten(open_console, tmp_path, acr1552u):
+    make_venue(folder := tmp_path / "library", "slix2")
+    page = open_console(folder, acr1552u.path, "Tags")
+    tags = [new_tag(CHIPS["slix2"], serial=n) for n in range(2)]
+    for number, tag in enumerate(tags):
+        tag.load_user_area(b"\x11\x03" + (3900123 + number).to_bytes(3))
+    press(page, "Write tags")
+    present(page, acr1552u, tags[0], "Not changed")
+    press(page, "Overwrite this loan tag", "Overwrite this loan tag")
+    expect(page.locator(".outcome")).to_have_text("Written: Thing 0")
+    present(page, acr1552u, tags[1], "Not changed")
+    see(page, "for item 3900124")
+    assert (counts(tags[0])[0], bool(tags[1].writes)) == (0, False)
 
 
 def test_a_check_finds_a_missing_tag_and_its_replacement_has_its_counts(open_console, tmp_path, pn532):
@@ -128,6 +158,24 @@ def test_a_rekey_locks_out_an_old_pack_and_not_a_new_one(open_console, tmp_path,
     go(page, "Devices")
     join(tmp_path / "kept", saved_by(page, "Make a pack", tmp_path))
     assert (walk(tmp_path / "stolen", tags), walk(tmp_path / "kept", tags)) == ([False] * 3, [True] * 3)
+
+
+def test_starting_a_rekey_over_locks_out_a_pack_that_was_made_during_it(open_console, tmp_path, pn532):
+    tags = equipped(folder := tmp_path / "venue", count=2)
+    page = open_console(folder, pn532.path, "Devices")
+    press(page, "Change the passwords", "Change the passwords")
+    present(page, pn532, tags[0], "Password changed: Thing 0")
+    pn532.remove()
+    press(page, "Stop")
+    see(page, "1 item to go")
+    go(page, "Devices")
+    join(tmp_path / "stolen", saved_by(page, "Make a pack", tmp_path))
+    assert all(walk(tmp_path / "stolen", tags))
+    press(page, "Start over", "Start over")
+    for number, tag in enumerate(tags):
+        present(page, pn532, tag, f"Password changed: Thing {number}")
+    see(page, "Finished")
+    assert (walk(tmp_path / "stolen", tags), walk(folder, tags)) == ([False] * 2, [True] * 2)
 
 
 def test_a_missing_reader_is_named_and_then_makes_a_staff_tag(open_console, folder, pn532):
