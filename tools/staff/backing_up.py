@@ -147,7 +147,12 @@ class CheckJob(Job):
             if tags.venue.key and not {Problem.LOCKED, Problem.FAILING}.intersection(problems):
                 tags.start_touch_counter(tag, found, found.counters)
         advice = advice_for(tags.life(number))
-        note = joined([f"{counted(found.counters.head.visits, 'visit')}.", advice])
+        # Where no device is lent, only the touches show that a tag is in use.
+        touches = (
+            "" if found.touches is None else f"This tag has been touched {counted(found.touches, 'time')}."
+        )
+        visits = f"Lent devices have counted {counted(found.counters.head.visits, 'visit')}."
+        note = joined([touches, visits, advice])
         return TagResult(TagOutcome.READ, number, note, needs_attention=bool(advice))
 
     def _check_link(self, tag: Tag, found: Examined, number: int) -> list[Problem]:
