@@ -138,10 +138,14 @@ class Recover(Restore):
             tags.register.enter(RegisteredTag(found.item, tag.uid, tag.chip.name, found.frame, generation))
         if tags.venue.catalogue.items[found.item] == _placeholder(found.item):
             # A link to the guide has only the number, so nothing on the tag tells which row is its item's.
-            by_hand = f"After the recovery, put #{found.item} in a column “former id” of its item's row."
+            by_hand = (
+                f"Write down #{found.item} and this item's name now. "
+                f"After the recovery, put #{found.item} in a column “former id” of its row."
+            )
             by_link = Message("", Remedy(Step.RECOVER_ITEMS, "give it back its item"))
             advice = by_hand if tags.venue.settings.guide else by_link
-            return TagResult(TagOutcome.RESERVED, found.item, joined(["Its number is safe.", advice]))
+            note = joined(["Its number is safe.", advice])
+            return TagResult(TagOutcome.RESERVED, found.item, note, needs_attention=True)
         if found.item in tags.venue.catalogue.retired:
             return TagResult(TagOutcome.UNCHANGED, found.item, "Its item is retired.")
         # The tag's link may be newer than the backup's, so a sound tag keeps it.

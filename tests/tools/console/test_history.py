@@ -134,6 +134,9 @@ def test_a_newer_tag_that_links_to_the_guide_gets_its_item_back_by_a_former_id(o
     pn532.place(tags[0])
     see(page, "Any other tag")
     present(page, pn532, later, "Set aside: An item added after the backup")
+    assert page.evaluate("sounds")[-3:] == ["square"] * 3
+    pn532.place(new_tag(CHIPS["ntag216"], serial=8))
+    expect(page.locator(".log")).to_contain_text("Write down #1")
     press(page, "Finish the recovery", "Finish it")
     see(page, "The venue is recovered")
     go(page, "Set up")
