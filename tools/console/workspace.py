@@ -5,6 +5,7 @@ from pathlib import Path
 
 from reader.app.server import BadRequestError, Json
 from reader.core.catalogue import Catalogue, Item
+from reader.screens.natural_order import floor_key
 from reader.storage.place import EMULATOR, Place
 from reader.storage.visit_files import drop_ended_visits
 from reader.venue import VENUE_FILE, Venue
@@ -94,7 +95,8 @@ class Workspace:
 
 
 def floors_of(catalogue: Catalogue) -> list[str]:
-    return sorted({catalogue.items[number].floor for number in catalogue.active})[:_MOST_FLOORS]
+    floors = {catalogue.items[number].floor for number in catalogue.active}
+    return sorted(floors, key=floor_key)[:_MOST_FLOORS]
 
 
 def item_card(item: Item) -> Json:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from reader.core.catalogue import Catalogue, Content, Item
 from tagformat.messages import Message, Remedy, Step
+from tagformat.text import printable
 from tools.setup.media import Kind, MediaImport, Progress, Source
 from tools.setup.sources import MissingFileError, SourceFolders, UnusableFileError
 
@@ -28,7 +29,7 @@ class FileProblem(NamedTuple):
     def message(self) -> Message:
         others = f" and {len(self.items) - 1:,} more" if len(self.items) > 1 else ""
         of = f" of item {self.items[0]}{others}" if self.items else ""
-        return Message(f"The {self.kind} {self.file[:200]!r}{of} {self.cause}.")
+        return Message(f"The {self.kind} '{printable(self.file[:200])}'{of} {self.cause}.")
 
     def __str__(self) -> str:
         return self.message

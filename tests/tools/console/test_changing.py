@@ -155,3 +155,12 @@ def test_a_plan_is_taken_from_a_chosen_page_of_a_pdf(open_console, museum, tmp_p
     save(page)
     with Image.open(museum / "media" / Venue.load(museum).plans[""]) as plan:
         assert plan.height > plan.width
+
+
+def test_floors_and_windows_paths_are_shown_as_staff_wrote_them(open_console, museum, tmp_path):
+    page = open_console(museum, screen="Set up")
+    rows = "1,Clock,10,\n2,Anchor,2,\n3,Bell,Ground floor,\n4,Oar,Basement,S:\\Images\\oar.jpg\n"
+    give(page, tmp_path / "items.csv", "id,name,floor,picture\n" + rows)
+    see(page, r"The picture 'S:\Images\oar.jpg' of item 4")
+    plans = page.locator("li", has_text="No plan").locator("b")
+    expect(plans).to_have_text(["Basement", "Ground floor", "Floor 2", "Floor 10"])

@@ -118,6 +118,7 @@ def test_a_check_finds_a_missing_tag_and_its_replacement_has_its_counts(open_con
     see(page, "Finished")
     go(page, "Tags")
     see(page, "Missing: 1. Damaged: 1.")
+    expect(page.get_by_text("Every item has its tag")).to_have_count(0)
     assert Known(saved_by(page, "Save a copy of the backup", tmp_path)).listed == {
         "missed": [1],
         "damaged": [2],
@@ -133,6 +134,16 @@ def test_a_check_finds_a_missing_tag_and_its_replacement_has_its_counts(open_con
     assert (counts(new)[:2], counts(tags[2])[:2]) == ((1, 2), (2, 2))
     go(page, "Tags")
     see(page, "No tag needs attention")
+
+
+def test_a_check_shows_that_a_tag_which_only_phones_touch_is_in_use(open_console, tmp_path, pn532):
+    [tag] = equipped(folder := tmp_path / "venue", count=1, visitors=0)
+    for _ in range(40):
+        touch(tag).read(0, 16)
+    page = open_console(folder, pn532.path, "Tags")
+    press(page, "Check the tags")
+    present(page, pn532, tag, "Checked: Thing 0")
+    see(page, "This tag has been touched 41 times. Lent devices have counted 0 visits.")
 
 
 def test_a_rekey_locks_out_an_old_pack_and_not_a_new_one(open_console, tmp_path, pn532):
@@ -217,7 +228,7 @@ def test_one_tag_is_written_a_round_begun_again_and_a_rekey_cut_short(open_conso
     press(page, "Start from the beginning")
     see(page, "0 of 2 done")
     press(page, "Stop", "The rest are missing", "They are missing")
-    see(page, "2 items missing")
+    see(page, "2 tags missing")
     go(page, "Tags")
     press(page, "Check again: Thing 2")
     present(page, pn532, tags[2], "Checked: Thing 2")

@@ -165,7 +165,9 @@ def test_a_master_that_was_made_again_from_the_key_is_trusted_after_a_change_of_
 
 
 def test_neither_a_stick_nor_its_device_learns_where_the_master_is(museum):
-    files = [path for top in (museum.first.folder, museum.folder) for path in top.rglob("*") if path.is_file()]
+    files = [
+        path for top in (museum.first.folder, museum.folder) for path in top.rglob("*") if path.is_file()
+    ]
     assert museum.first.pack in files
     assert not [path for path in files if bytes(museum.master) in path.read_bytes()]
 

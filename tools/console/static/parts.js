@@ -1,5 +1,6 @@
 // What every screen is built from.
 
+import { isBareName } from "/shared/js/catalogue.js";
 import { html } from "/shared/js/dom.js";
 import { icon } from "/shared/js/icons.js";
 import { download, live } from "./api.js";
@@ -8,7 +9,7 @@ export const number = (value) => value.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 /** A bare date is given a time, or it would be midnight in Greenwich, and so the day before in America. */
 export const day = (moment) => new Date(moment.length === 10 ? `${moment}T12:00` : moment).toLocaleDateString("en-GB", { dateStyle: "long" });
-export const floorName = (floor) => (floor ? `Floor ${floor}` : "Items with no floor");
+export const floorName = (floor) => (isBareName(floor) ? `Floor ${floor}` : floor || "Items with no floor");
 export const pictureUrl = (name) => live.state.pictures + name;
 
 export function go(screen) {

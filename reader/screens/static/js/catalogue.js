@@ -5,6 +5,9 @@ const RIGHT_TO_LEFT = /[\u0590-\u08ff]/;
 /** The two marks keep text of one direction whole inside a sentence of the other. */
 const isolated = (text) => `\u2068${text}\u2069`;
 
+/** A bare "2" or "B" needs a word before it. "Ground floor" does not. */
+export const isBareName = (name) => /^(-?\d+[a-z]?|[A-Z]\d*|[IVX]+)$/.test(name ?? "");
+
 /** Keeps what `read` gives for each name. A failure is not kept, so the next call tries again. */
 export function remembering(read) {
   const answers = new Map();
@@ -91,9 +94,8 @@ export class Catalogue {
     return (await this.#read("plans.json"))[card.level];
   }
 
-  /** A bare "2" or "B" needs a word before it. "Ground floor" does not. */
   named(kind, name) {
-    return /^(-?\d+[a-z]?|[A-Z]\d*|[IVX]+)$/.test(name ?? "") ? this.say(`place.${kind}`, { name }) : name;
+    return isBareName(name) ? this.say(`place.${kind}`, { name }) : name;
   }
 
   /** Loading a language's way with numbers is slow, and small whole ones don't need it. */

@@ -89,7 +89,7 @@ export function devicesScreen({ rehearsal }, { limits }) {
   const [pack, merge, rekey] = [liveRegion(), liveRegion(), region()];
   const zone = dropZone({
     path: "snapshots",
-    words: "Drop the readers' snapshots here.",
+    words: "Drop the devices' snapshots here.",
     choosers: [["Choose snapshots", { multiple: true }]],
     limits,
     before: () => post("snapshots/discard"),
@@ -110,7 +110,7 @@ export function devicesScreen({ rehearsal }, { limits }) {
       text("Keep one at the desk. Holding a returned device to it ends the visit, ready for the next visitor."),
       actions(button("Make a staff tag", () => startRound({ job: "staff_tag" })))),
     card("Files",
-      text("For a reader that takes no stick, such as a kiosk of your own. Backups can be taken in here too. Taking a file in twice does no harm."),
+      text("For a device that takes no stick, such as a kiosk of your own. Backups can be taken in here too. Taking a file in twice does no harm."),
       actions(button("Make a pack", () => makeAndSave("pack", "pack"))), pack, zone, merge));
 
   function drawStick() {

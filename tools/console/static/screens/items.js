@@ -2,7 +2,7 @@
 
 import { html, redraw } from "/shared/js/dom.js";
 import { get, live, post } from "../api.js";
-import { actions, attempt, button, counted, field, hint, itemRow, number, page, region, rows, select, showFailure } from "../parts.js";
+import { actions, attempt, button, counted, field, floorName, hint, itemRow, number, page, region, rows, select, showFailure } from "../parts.js";
 import { placeItem } from "./placing.js";
 import { startUndo } from "./review.js";
 
@@ -65,7 +65,7 @@ export function itemsScreen({ venue }) {
 
   function row(item) {
     const control = (words, key, action) => button(words, action, { "aria-label": `${words}: ${item.name}`, "data-key": `${key} ${item.id}` });
-    return itemRow(item, item.floor && `Floor ${item.floor}`,
+    return itemRow(item, item.floor && floorName(item.floor),
       item.closed && html("span", { class: "badge" }, "Closed"),
       item.promoted && html("span", { class: "badge good" }, "Promoted"),
       html("div", { class: "actions even" },
@@ -78,7 +78,7 @@ export function itemsScreen({ venue }) {
   const undo = region();
   const element = page("Items", "A closed item keeps its tag, and is not recommended. A promoted one is recommended as the staff's choice.",
     html("div", { class: "card" }, finder.element),
-    hint("Changes here are saved at once. Visitors see them when you publish the guide again, and give lent readers a new pack."), undo);
+    hint("Changes here are saved at once. Visitors see them when you publish the guide again, and give lent devices a new pack."), undo);
 
   function draw(state) {
     if (edition !== state.venue.edition) finder.refresh();

@@ -26,7 +26,7 @@ export function overviewScreen({ venue, tasks }) {
       tile("publish", "Publish", guide),
       tile("items", "Items", items),
       tile("setup", "Set up", text("Change the show with a new spreadsheet, pictures or floor plans.")),
-      tile("devices", "Devices", text("Prepare the readers that you lend, and take in what they have counted."), devices),
+      tile("devices", "Devices", text("Prepare the devices that you lend, and take in what they have counted."), devices),
       tile("learn", "Learn", text("Improve the suggestions with past sales, loans or visits.")),
       tile("report", "Report", text("See how visitors moved, month by month.")),
       keyCard()),
@@ -36,7 +36,7 @@ export function overviewScreen({ venue, tasks }) {
     const { items: count, closed, rekeying, recovering } = state.venue;
     redraw(recovery, recovering, () => recovering && recoveryCard(state));
     redraw(items, [count, closed], () => [text(`${counted(count, "item")}. Close, promote or place any of them.`), closedItems(closed)]);
-    redraw(devices, rekeying, () => rekeying && notice("warn", "A change of passwords is unfinished. A stolen reader can still write to the tags that are left."));
+    redraw(devices, rekeying, () => rekeying && notice("warn", "A change of passwords is unfinished. A stolen device can still write to the tags that are left."));
     redraw(guide, state.tasks.guide, () => taskState(state.tasks.guide, "Looking at the guide", guideStatus));
   }
   return { element, draw };

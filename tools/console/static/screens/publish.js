@@ -100,6 +100,7 @@ export function publishScreen({ venue, tasks }) {
       [guideStatus(task), task.warnings.map((warning) => notice("warn", warning)), hint(task.lists)]));
     redraw(saved, guide, () => guide?.file && !guide.running && notice("info",
       text(`Look for ${guide.file} in your Downloads folder. Ask whoever looks after your website to unpack it `, where),
+      text("They should first delete an earlier edition's folders data and media, or what you have withdrawn stays on the web."),
       button("Save it again", () => saveFileOf("guide"))));
     // What was found says nothing of a venue that has changed since.
     const isCurrent = checking?.edition === now.edition;

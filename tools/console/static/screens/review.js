@@ -92,7 +92,7 @@ export function saved({ venue }, { is_new: isNew, is_undo: isUndo, changes }) {
     card("What to do next", rows([
       needsTags && step("Write the tags that are waiting.", "tags", "Go to Tags"),
       step(venue.settings.guide ? "Download the guide and publish it, and print any new labels." : "Look at the guide.", "publish", "Go to Publish"),
-      step("If you lend readers, give them a new pack.", "devices", "Go to Devices"),
+      step("If you lend devices, give them a new pack.", "devices", "Go to Devices"),
     ])),
     actions(button("Make another change", () => post("tasks/setup/dismiss")), venue.can_undo && !isUndo && button("Undo the last change", startUndo)));
 }

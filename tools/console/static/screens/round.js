@@ -92,13 +92,14 @@ function ending(task, rehearsal) {
   const tally = Object.entries(task.outcomes).map(([outcome, count]) => `${OUTCOMES[outcome]}: ${number(count)}.`);
   const hasNewTags = !rehearsal && ("flashed" in task.outcomes || "restored" in task.outcomes) && task.job !== "staff_tag";
   const isLeft = task.left > 0 || task.recovering || (task.stopped && !tally.length);
+  const left = task.asked.finish ? `${counted(task.left, "tag")} ${task.job === "check" ? "missing" : "left out"}.` : `${counted(task.left, "item")} to go.`;
   return html("div", { class: "region ending" },
     html("p", { class: "name" }, task.asked.finish || !isLeft ? "Finished" : "Stopped"),
-    text([...tally, task.left > 0 && `${counted(task.left, "item")} ${task.asked.finish ? (task.job === "check" ? "missing" : "left out") : "to go"}.`].filter(Boolean).join(" ") || (!task.stopped && !task.asked.finish && "No tag was waiting.")),
+    text([...tally, task.left > 0 && left].filter(Boolean).join(" ") || (!task.stopped && !task.asked.finish && "No tag was waiting.")),
     task.job === "check" && text(isLeft && !task.asked.item && !task.asked.finish ? "The round is unfinished. What it has read is saved, and you can go on at any time." : "The counts are saved."),
     task.unheard?.length > 0 && text(`Newer than the backup, with no tag seen: ${task.unheard.join(", ")}.`),
     task.job === "recover" && text(task.recovering ? "The recovery is unfinished." : "The venue is recovered. A backup holds no pictures, so give them again on “Set up”."),
-    (hasNewTags || task.job === "rekey") && text("If you lend readers, give them a new pack, on the page “Devices”."));
+    (hasNewTags || task.job === "rekey") && text("If you lend devices, give them a new pack, on the page “Devices”."));
 }
 
 function lastTag({ item, outcome, note, failed, steps, ...tag }, asked) {

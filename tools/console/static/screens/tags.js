@@ -24,12 +24,13 @@ const FINDINGS = {
 };
 const MOST_UNFOLDED = 8;
 
-function writingStatus({ untagged, outdated }) {
+function writingStatus({ untagged, outdated, findings }) {
   const waiting = [
     untagged > 0 && `${counted(untagged, "item")} ${untagged === 1 ? "has" : "have"} no tag yet.`,
     outdated > 0 && `${counted(outdated, "tag")} must be written again.`,
   ].filter(Boolean);
-  return waiting.length ? notice("warn", waiting.join(" ")) : notice("good", "Every item has its tag.");
+  if (waiting.length) return notice("warn", waiting.join(" "));
+  return !findings.some(({ kind }) => kind === "missed") && notice("good", "Every item has its tag.");
 }
 
 export const unfinishedRound = ({ unfinished }) =>
