@@ -146,13 +146,11 @@ class CheckJob(Job):
             tags.note_reading(tag, found, found.counters, Occasion.CHECK, problems)
             if tags.venue.key and not {Problem.LOCKED, Problem.FAILING}.intersection(problems):
                 tags.start_touch_counter(tag, found, found.counters)
-        advice = advice_for(tags.life(number))
-        # Where no device is lent, only the touches show that a tag is in use.
-        touches = (
-            "" if found.touches is None else f"This tag has been touched {counted(found.touches, 'time')}."
-        )
-        visits = f"Lent devices have counted {counted(found.counters.head.visits, 'visit')}."
-        note = joined([touches, visits, advice])
+        life = tags.life(number)
+        advice, touches = advice_for(life), life.now.unexplained if life.now else 0
+        # Where no device is lent there are no visits, and only phones show that a tag is in use.
+        phones = f"Phones have touched it up to {counted(touches, 'time')}." if touches > 0 else ""
+        note = joined([f"{counted(found.counters.head.visits, 'visit')}.", phones, advice])
         return TagResult(TagOutcome.READ, number, note, needs_attention=bool(advice))
 
     def _check_link(self, tag: Tag, found: Examined, number: int) -> list[Problem]:

@@ -143,7 +143,7 @@ def test_a_check_shows_that_a_tag_which_only_phones_touch_is_in_use(open_console
     page = open_console(folder, pn532.path, "Tags")
     press(page, "Check the tags")
     present(page, pn532, tag, "Checked: Thing 0")
-    see(page, "This tag has been touched 41 times. Lent devices have counted 0 visits.")
+    see(page, "Phones have touched it up to 40 times.")
 
 
 def test_a_rekey_locks_out_an_old_pack_and_not_a_new_one(open_console, tmp_path, pn532):
