@@ -181,7 +181,7 @@ def _rows(taps: TapBatch, lists: Scored, tastes: Ints) -> Iterator[list[Score]]:
         row = dict(zip(entries[0], map(Score, *entries), strict=True))
         for item, why in ((new_item, Reason.NEW), (promoted_item, Reason.PROMOTED)):
             row[item] = row.get(item, Score(item, 0, 0, why))._replace(why=why, keyword=0, is_offered=True)
-        del row[table.no_item]
+        row.pop(table.no_item, None)
         yield list(row.values())
 
 

@@ -124,3 +124,12 @@ def test_rows_heed_the_staffs_columns(same_cluster):
     found = [item for item, _ in listed(guide, [1, 20, 3], 30)]
     assert not {0, 1, 3, 5, 20} & set(found)
     assert same_cluster == all(catalogue[item].cluster == catalogue[3].cluster for item in found)
+
+
+def test_a_full_row_has_room_for_a_new_and_a_promoted_item():
+    catalogue = Catalogue(items(60, promoted=lambda n: n == 3), new=range(50, 60))
+    offered = [
+        {score.why for score in row if score.is_offered}
+        for row in guide_rows(catalogue, Settings(), Totals(60)).rows
+    ]
+    assert offered[4] == {Reason.NEW, Reason.PROMOTED} and offered[5] == {Reason.PROMOTED}
