@@ -5,6 +5,7 @@ import logging
 import re
 import sys
 from contextlib import suppress
+from traceback import clear_frames
 from typing import Any
 
 import nfc.clf
@@ -58,6 +59,8 @@ def open_frontend(path: str) -> Any:
             frontend.device = open_serial_pn532(attempt.removeprefix("pn532:"))
             return frontend
         except Exception as error:
+            # nfcpy leaves a USB reader that did not answer claimed, for as long as anything refers to it.
+            clear_frames(error.__traceback__)
             failure = error
     cause = _CAUSES.get(getattr(failure, "errno", 0), failure)
     remedy = Remedy(Step.CHECK_READER, "learn more")
@@ -78,6 +81,7 @@ def _attempts(path: str) -> list[str]:
 
 
 def close_frontend(frontend: Any) -> None:
+    transport = getattr(getattr(frontend.device, "chipset", None), "transport", None)
     with suppress(Exception):  # An unplugged reader can't be told anything.
         if isinstance(frontend.device, nfc.clf.acr122.Device):
             # nfcpy would leave it asleep and with its own polling off, so that PC/SC never saw a tag again.
@@ -86,6 +90,10 @@ def close_frontend(frontend: Any) -> None:
         else:
             restore_frames(frontend.device)
             frontend.close()
+    if transport:
+        # nfcpy lets go of the port only after a last command has been answered. Until then it is locked.
+        with suppress(Exception):
+            transport.close()
 
 
 class NfcpyDriver:

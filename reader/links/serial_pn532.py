@@ -11,7 +11,7 @@ follows only once the host has acknowledged, and nfcpy can flush that acknowledg
 import errno
 import logging
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from time import sleep
 from typing import Any
@@ -34,6 +34,7 @@ _log = logging.getLogger("nfc.clf.pn532")
 class _Port(nfc.clf.transport.TTY):  # type: ignore[misc]
     short_frames = False
     may_be_asleep = True
+    tty: Any = None
 
     def open(self, port: str, baudrate: int = _USUAL_BAUD) -> None:
         """Exclusively, since frames from a second tagtrail would break the taps of the first."""
@@ -42,6 +43,13 @@ class _Port(nfc.clf.transport.TTY):  # type: ignore[misc]
         # An FTDI adapter otherwise holds each reply back for 16 ms. Only Linux has the mode, on some ports.
         with suppress(AttributeError, NotImplementedError, ValueError):
             self.tty.set_low_latency_mode(True)
+
+    def close(self) -> None:
+        """nfcpy flushes it first, which fails once it is unplugged, and then leaves it open."""
+        tty, self.tty = self.tty, None
+        if tty:
+            with closing(tty), suppress(Exception):
+                tty.reset_output_buffer()
 
     def write(self, frame: bytes) -> None:
         super().write(_WAKE_UP * self.may_be_asleep + (frame[1:-1] if self.short_frames else frame))
@@ -71,8 +79,7 @@ def open_serial_pn532(name: str) -> Any:
         _wake(chipset, port)
         device = nfc.clf.pn532.Device(chipset, _log)
     except BaseException:
-        if port.tty:
-            port.tty.close()
+        port.close()
         raise
     device._path = name
     return device

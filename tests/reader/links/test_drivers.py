@@ -3,6 +3,7 @@
 import errno
 import os
 import sys
+import weakref
 from contextlib import closing
 from functools import partial
 from types import SimpleNamespace
@@ -36,6 +37,7 @@ class UsbAcr122u:
         self.antenna = Antenna()
         self.firmware = Acr122u(self.antenna)
         self.plugged_in, self.failure, self.apdus = True, None, 0
+        self.is_open = self.is_silent = False
 
     def find(self, path):
         return [(0x072F, 0x2200, 1, 7)] * self.plugged_in if path.startswith("usb") else None
@@ -43,6 +45,7 @@ class UsbAcr122u:
     def __call__(self, bus, address):
         if self.failure:
             raise OSError(self.failure, os.strerror(self.failure))
+        self.is_open = True
         return self
 
     def write(self, frame):
@@ -51,10 +54,12 @@ class UsbAcr122u:
         self._reply = bytearray(b"\x80" + len(data).to_bytes(4, "little") + bytes(5) + data)
 
     def read(self, timeout):
+        if self.is_silent:
+            raise OSError(errno.ETIMEDOUT, "no answer")
         return self._reply
 
     def close(self):
-        pass
+        self.is_open = False
 
 
 @pytest.fixture
@@ -253,3 +258,36 @@ def test_pcsc_turns_an_acr122us_polling_back_on(acr122u, monkeypatch):
     monkeypatch.setattr(scard, "SCardControl", lambda handle, code, command: sent.append(bytes(command)))
     pcsc.PcscDriver().close()
     assert sent == [bytes.fromhex("FF0051FF00")]
+
+
+def test_a_serial_reader_that_falls_silent_is_let_go(pn532, monkeypatch):
+    monkeypatch.setattr(serial_pn532, "_SHORTEST_TIMEOUT_MS", 200)
+    driver = drivers.open_driver(pn532.path)  # A caller's last tag keeps it from the garbage collector.
+    with monkeypatch.context() as silence:
+        silence.setattr(pn532, "_answer", lambda *_: None)
+        driver.close()
+    drivers.open_driver(pn532.path).close()
+
+
+def test_so_is_a_usb_reader(usb):
+    with open_device("usb"):
+        assert usb.is_open
+        usb.is_silent = True
+    assert not usb.is_open
+
+
+def test_a_usb_reader_that_is_silent_at_the_first_try_is_free_for_the_second(usb, monkeypatch):
+    claims, found_busy = [], []
+
+    class Claim(UsbAcr122u):
+        find = staticmethod(usb.find)
+
+        def __init__(self, bus, address):
+            found_busy.append(any(claim() for claim in claims))
+            super().__init__()
+            self.is_silent = not claims
+            claims.append(weakref.ref(self))
+
+    monkeypatch.setattr(nfc.clf.transport, "USB", Claim)
+    with open_device("usb"):
+        assert found_busy == [False, False]
