@@ -10,7 +10,7 @@ def random_rows(rng, count, reasons):
     def score(own, item):
         step, taste = rng.choices([-127, -1, 0, 1, 1, 2, 127], k=2)
         return Score(
-            item, step, taste, rng.choice(reasons), 0, family[own] == family[item], rng.random() < 0.05
+            item, step, taste, rng.choice(reasons), 0, family[own] == family[item], rng.random() < 0.2
         )
 
     rows = [[score(own, item) for item in rng.sample(named, rng.randrange(9))] for own in range(count)]

@@ -57,7 +57,7 @@ class Score(NamedTuple):
     is_near_copy: bool = False
     """Of the row's own item."""
     is_offered: bool = False
-    """A promoted or new item, which comes first while the row's own item is the latest stop."""
+    """A promoted or new item, which is in the list while the row's own item is the latest stop."""
 
 
 class Listed(NamedTuple):
@@ -96,9 +96,12 @@ def add_rows(guide: GuideRows, stops: Sequence[int], top: int = 3) -> list[Liste
             if score.is_near_copy and guide.family[stop] == guide.family[latest_first[0]]:
                 near_copies.add(item)
     seen = {guide.shown_as[stop] for stop in stops}
-    best = sorted(sums.keys() - seen, key=lambda item: (item not in offered, -sums[item], item))
+    best = sorted(sums.keys() - seen, key=lambda item: (-sums[item], item))
     too_many = set([item for item in best if item in near_copies][MOST_NEAR_COPIES:])
-    listed = [reasons[item] for item in sorted(best, key=too_many.__contains__)[:top]]
+    best.sort(key=too_many.__contains__)
+    # An offer that has not earned a place takes one of the last, and never the first.
+    chosen = [*best[:1], *sorted(best[1:], key=lambda item: item not in offered)][:top]
+    listed = [reasons[item] for item in sorted(chosen, key=best.index)]
     others = (each for each in guide.reserve if each.item not in seen and each.item not in sums)
     return listed + list(islice(others, top - len(listed)))
 

@@ -24,9 +24,11 @@ def offer(taps: TapBatch, lists: Scored) -> None:
     if lists.items.shape[1] > 1:
         for why, wanted in ((Reason.PROMOTED, is_promoted.sum(1) == 0), (Reason.NEW, is_turn_of_new(taps))):
             drawn = draw(taps, wanted, lists.items, why)
-            found = drawn != table.no_item
+            # A new item leaves a promoted one its place, and the best item too.
+            places = lists.items.shape[1] - 1 - (lists.reasons[:, -1] == Reason.PROMOTED.code)
+            found = (drawn != table.no_item) & (places > 0)
             for column, value in zip(lists, (drawn[found], 0, why.code, 0), strict=True):
-                column[found, -1] = value
+                column[found, places[found]] = value
 
 
 def is_turn_of_new(taps: TapBatch) -> Bools:

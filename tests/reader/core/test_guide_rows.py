@@ -10,9 +10,15 @@ from reader.core.catalogue import Catalogue, Item
 from reader.core.ranking.evidence import Evidence
 from reader.core.ranking.guide_rows import TOP_SCORE, GuideRows, Listed, Score, add_rows, guide_rows
 from reader.core.ranking.popularity import steady_touches
+from reader.core.ranking.ranker import Ranker
+from reader.core.ranking.reasons import REASONS
+from reader.core.ranking.tap_batch import Walk
 from reader.core.ranking.totals import Row, Totals
 from reader.core.settings import Settings
+from reader.core.stop import Stop
 from tagformat.chips import CHIPS
+from tagformat.head import Head
+from tagformat.layout import Shape
 from tests.support.rows import random_rows
 from tools.studies.evaluation.guides import Phones
 
@@ -120,7 +126,7 @@ def test_rows_heed_the_staffs_columns(same_cluster):
     ]
     guide = built(catalogue, demo_venue.visits(80, 0), Settings(same_cluster=same_cluster))
     assert all(abs(value) <= TOP_SCORE for row in guide.rows for score in row for value in score[1:3])
-    assert listed(guide, [3])[0] == (2, Reason.PROMOTED) and len(add_rows(guide, [5], 2)) == 2
+    assert (2, Reason.PROMOTED) in listed(guide, [3]) and len(add_rows(guide, [5], 2)) == 2
     found = [item for item, _ in listed(guide, [1, 20, 3], 30)]
     assert not {0, 1, 3, 5, 20} & set(found)
     assert same_cluster == all(catalogue[item].cluster == catalogue[3].cluster for item in found)
@@ -133,3 +139,13 @@ def test_a_full_row_has_room_for_a_new_and_a_promoted_item():
         for row in guide_rows(catalogue, Settings(), Totals(60)).rows
     ]
     assert offered[4] == {Reason.NEW, Reason.PROMOTED} and offered[5] == {Reason.PROMOTED}
+
+
+def test_offers_take_the_last_places_as_on_a_lent_device():
+    catalogue = Catalogue(items(60, promoted=lambda n: n == 45), new=range(50, 60))
+    guide, ranker = guide_rows(catalogue, Settings(), Totals(60)), Ranker(catalogue, Settings())
+    walks = [Walk.at_end([Stop(n, Head(Shape(1, 2)))], Totals(60)) for n in range(40)]
+    lent = [[REASONS[code] for code in codes] for codes in ranker.rank(walks, 3).reasons]
+    for lists in (lent, [[why for _, why in listed(guide, [n])] for n in range(40)]):
+        assert all(whys[0] is Reason.NOT_SEEN and Reason.PROMOTED in whys for whys in lists)
+        assert sum(Reason.NEW in whys for whys in lists) == 10

@@ -53,10 +53,13 @@ export async function listAfter(stops, ranking, textOf, top = LISTED) {
   const passed = new Set(latestFirst.map((row) => row.shownAs));
   const best = addRows(latestFirst, ranking)
     .filter(({ number }) => !passed.has(number))
-    .sort((a, b) => b.isOffered - a.isOffered || b.sum - a.sum || a.number - b.number);
+    .sort((a, b) => b.sum - a.sum || a.number - b.number);
   const tooMany = best.filter((each) => each.isNearCopy).slice(ranking.most_near_copies);
   const reserve = ranking.reserve.map(([number, code]) => ({ number, code, keyword: 0 }));
-  return [...best.filter((each) => !tooMany.includes(each)), ...tooMany, ...reserve]
+  const ranked = [...best.filter((each) => !tooMany.includes(each)), ...tooMany];
+  // An offer that has not earned a place takes one of the last, and never the first.
+  const chosen = [ranked[0], ...ranked.slice(1).sort((a, b) => b.isOffered - a.isOffered)].slice(0, top);
+  return [...ranked.filter((each) => chosen.includes(each)), ...reserve]
     .filter(({ number }) => !passed.has(number) && passed.add(number))
     .slice(0, top)
     .map(({ number, code, keyword }) => ({ number, why: ranking.reasons[code], keyword }));

@@ -138,8 +138,6 @@ class Phones:
         sums = summed(self._of_step, steps) + summed(self._of_taste, tastes)
         # Whole numbers this small are exact, and these tiers lie further apart than any two sums.
         tier = np.float32(2**21)
-        if is_offered.any():
-            sums += tier * summed(np.eye(len(stops)), is_offered)
         sums[summed(self._is_summed, 1) == 0] = sums[:, -1] = -np.inf
         tap, seen = np.nonzero(np.tri(len(sums), len(visit), first_tap, bool))
         sums[tap, column_of[self._shown_as[visit]][seen]] = -np.inf
@@ -148,8 +146,13 @@ class Phones:
             kin = self._family[stops][:, None] == self._family[stops]
             near_copies = summed(kin & self._is_summed[: len(stops), : len(stops)], is_near_copy) > 0
         lists, each, copies = np.empty((len(sums), top), np.intp), np.arange(len(sums)), np.zeros(len(sums))
+        offered = summed(np.eye(len(stops)), is_offered) > 0 if is_offered.any() else None
         for place in range(top):
             best = sums.argmax(1)
+            if place and offered is not None:
+                waiting = offered & (sums > -np.inf)
+                is_due = waiting.sum(1) >= top - place
+                best = np.where(is_due, np.where(waiting, sums, -np.inf).argmax(1), best)
             lists[:, place] = np.where(sums[each, best] > -np.inf, named[best], NONE)
             sums[each, best] = -np.inf
             if near_copies is not None:
