@@ -170,12 +170,15 @@ class Catalogue:
         return number < len(self) and item_id in (self.items[number].id, *self.former_ids.get(number, ()))
 
     def with_items(self, items: Iterable[Item], retired: Iterable[int] | None = None) -> "Catalogue":
-        """The same numbering, with other details for its items or more items at its end."""
-        retired = self.retired if retired is None else retired
-        unnumbered = self.unnumbered.values()
-        return Catalogue(
-            items, retired, self.new, self.clusters, self.former_ids, unnumbered, self.never_open
+        """The same numbering, with other details for its items, or with more or fewer items at its end."""
+        items = list(items)
+        numbers = range(len(items))
+        retired, new, never_open = (
+            [number for number in each if number in numbers]
+            for each in (self.retired if retired is None else retired, self.new, self.never_open)
         )
+        former_ids = {number: ids for number, ids in self.former_ids.items() if number in numbers}
+        return Catalogue(items, retired, new, self.clusters, former_ids, self.unnumbered.values(), never_open)
 
     def revised(
         self, items: Sequence[Item], renamed: Mapping[str, str] | None = None, unused: Container[int] = ()

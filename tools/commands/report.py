@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from tagformat.messages import TERMINAL
 from tagformat.text import printable
 from tools.command_line import options
 
@@ -47,7 +48,7 @@ def command(
             click.echo(f"{since} is the later of the two, so the report is on that one.", err=True)
         inputs = filter(None, (source, backup, since))
         report, tables, paths = save_report(sources, out, csv_folder=csv_folder, title=title, inputs=inputs)
-        lifetime, period, summary = report.lifetime, report.period, summarise(report)
+        lifetime, period, summary = report.lifetime, report.period, summarise(report, TERMINAL)
         if as_json:
             facts = {
                 "page": str(out),

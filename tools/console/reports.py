@@ -7,7 +7,6 @@ import msgspec
 from flask import Flask
 
 from reader.app.server import Json, request_body
-from tools.console.messages import WORDING
 from tools.console.tasks import Area, Task
 from tools.console.workspace import Workspace
 from tools.report.files import save_report
@@ -34,7 +33,7 @@ def add_routes(app: Flask, workspace: Workspace) -> None:
         def work(task: Task) -> None:
             task.show(month=month)
             with open_sources(folder, month=month or None, rehearsal=rehearsal) as sources:
-                save_report(sources, page, wording=WORDING)
+                save_report(sources, page)
             archive = workspace.scratch_file(f"report-{month or 'so-far'}")
             task.file = Path(shutil.make_archive(str(archive), "zip", page.parent))
             task.show(url=workspace.previews.show("report", {"index.html": page.read_bytes()}))

@@ -13,6 +13,7 @@ from tools.history.life import Life, Point
 from tools.history.listings import Listings
 from tools.history.phones import estimate_phones
 from tools.history.register import Register
+from tools.history.reported import Reported, reported_spans
 from tools.history.store import FactStore
 
 
@@ -53,6 +54,10 @@ class VenueHistory:
 
     def life(self, number: int) -> Life:
         return self.lives.get(number) or Life()
+
+    @cached_property
+    def reported(self) -> list[Reported]:
+        return reported_spans(self.lives.values())
 
     @cached_property
     def register(self) -> Register:

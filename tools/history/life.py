@@ -56,6 +56,8 @@ class Life:
         self.counts_touches = False
         self.tallies: dict[tuple[str, str], list[Tally]] = {}
         """By tag and device."""
+        self.reported_taps: list[tuple[int, int]] = []
+        """When a device reported more taps of its own than it had before, and how many."""
         self._tags: dict[str, TagTrack] = {}
         self._untracked = TagTrack(0)
         """What is known of the item, and of none of its tags."""
@@ -172,7 +174,10 @@ class Life:
             self._add_point(at, is_exact=False)
         until = self.visits - (tag.highest - sighting.visits if tag and sighting.counts else 0)
         tally = Tally(until, sighting.taps, sighting.other_touches)
-        self.tallies.setdefault((sighting.uid, sighting.device), []).append(tally)
+        tallies = self.tallies.setdefault((sighting.uid, sighting.device), [])
+        if (more := tally.taps - max((each.taps for each in tallies), default=0)) > 0:
+            self.reported_taps.append((at, more))
+        tallies.append(tally)
 
     def _read_old(self, at: int, run: int, old: OldReading) -> None:
         """Its sums stand in for the writes and touches that were not kept."""

@@ -29,7 +29,7 @@ class Listings:
     def catalogue_at(self, moment: int, present: Catalogue, least_length: int = 0) -> Catalogue:
         """Before the first record, it is as that found it. Details that are not kept are today's."""
         first_run = min((facts[0][:2] for facts in self._by_item.values()), default=(0, 0))[1]
-        items, retired = [], set()
+        items, retired, never_open = [], set(), set()
         for number, item in enumerate(present.items):
             facts = self._by_item.get(number, ())
             known = [listing for at, run, listing in facts if at <= moment or run == first_run]
@@ -43,7 +43,11 @@ class Listings:
             items.append(base._replace(**{name: getattr(then, name) for name in _KEPT}))
             if then.retired:
                 retired.add(number)
-        return present.with_items(items, retired)
+            if base is not item and all(each.closed for _, _, each in facts if each.id == then.id):
+                never_open.add(number)  # It has given its number back, so only its listings tell.
+        catalogue = present.with_items(items, retired)
+        catalogue.never_open |= never_open
+        return catalogue
 
     def shows(self, number: int, since: int) -> Iterator[tuple[int, float]]:
         """The spans in which the item was on show, from a moment on. The last may have no end."""

@@ -75,10 +75,14 @@ class Changes:
             first_lists(earlier, evidence),
         )
         # An item that never reached a tag gives its number back when it is retired.
-        kept = {number: item for number, item in enumerate(then.items) if now.is_same_item(number, item.id)}
-        gone = ((number, then.items[number]) for number in then.active if number not in kept)
+        kept = {
+            number: item
+            for number, item in enumerate(then.items)
+            if now.is_same_item(number, item.id) and number not in then.never_open
+        }
+        gone = ((number, then.items[number]) for number in earlier.active if number not in kept)
         self.rows = [ItemChange(number, item, item, [Event.RETIRED]) for number, item in gone]
-        for number in sorted({*kept.keys() - then.retired, *now.active, *usage.counts}):
+        for number in sorted({*kept.keys() - then.retired, *latest.active, *usage.counts}):
             was = kept.get(number)
             old = next(iter(old_lists.get(number, ())), None) if was else None
             new = next(iter(lists.get(number, ())), None)

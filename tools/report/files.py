@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reader.storage.files import write_atomically
-from tagformat.messages import TERMINAL, Wording
 from tools.report.page import render_page
 from tools.report.report import Report
 from tools.report.sources import ReportError, Sources
@@ -29,10 +28,9 @@ def save_report(
     csv_folder: Path | None = None,
     title: str | None = None,
     inputs: Iterable[Path] = (),
-    wording: Wording = TERMINAL,
 ) -> SavedReport:
     """The tables go beside the page unless there is a `csv_folder`. None of `inputs` is ever replaced."""
-    report = Report(sources, title, wording)
+    report = Report(sources, title)
     tables = make_tables(report)
     # Each carries the page's name, so that none lands on the catalogue's own items.csv.
     paths = {name: (csv_folder or page.parent) / f"{page.stem}-{name}.csv" for name in tables}

@@ -18,7 +18,7 @@ def first_lists(moment: Moment, evidence: Evidence) -> dict[int, list[Recommenda
             head, ledger = counts.for_lists(venue.settings.half_life)
             if head.visits or level.phones:
                 rows.append((number, Row(head, ledger, level.phones)))
-            if number not in venue.catalogue.retired:
+            if moment.is_active(number):
                 stops.append(Stop(number, head))
     totals = Totals(len(venue.catalogue), rows)
     walks = (Walk.at_end([stop], totals) for stop in stops)

@@ -36,11 +36,15 @@ class Moment:
 
     @classmethod
     def of_backup(cls, history: VenueHistory, at: int, venue: Venue) -> Self:
-        return cls(history, at, lambda life, shows: level_at(life, at, shows), venue)
+        return cls(history, at, lambda life, shows: level_at(life, at, shows, history.reported), venue)
 
     @classmethod
     def of_turn(cls, history: VenueHistory, midnight: int, shown_as: int | None = None) -> Self:
-        return cls(history, shown_as or midnight, lambda life, shows: level_at_turn(life, midnight, shows))
+        return cls(
+            history,
+            shown_as or midnight,
+            lambda life, shows: level_at_turn(life, midnight, shows, history.reported),
+        )
 
     @cached_property
     def venue(self) -> Venue:
@@ -53,8 +57,13 @@ class Moment:
         )
 
     def is_active(self, number: int) -> bool:
+        """An item that has never been on show is not. Its name may be a secret, and a report gets mailed."""
         catalogue = self.venue.catalogue
-        return number < len(catalogue) and number not in catalogue.retired
+        return number < len(catalogue) and not (number in catalogue.retired or number in catalogue.never_open)
+
+    @property
+    def active(self) -> list[int]:
+        return list(filter(self.is_active, range(len(self.venue.catalogue))))
 
     def counts(self, number: int) -> ItemCounts | None:
         if number not in self._counts:
@@ -71,9 +80,17 @@ class Moment:
 def lifetime_counts(moment: Moment) -> dict[int, Count]:
     """By item number. Retired items are left out."""
     levels = moment.levels
-    return {
-        n: _count(None, levels[n], from_first_tap=True) for n in moment.venue.catalogue.active if n in levels
-    }
+    return {n: _count(None, levels[n], from_first_tap=True) for n in _active_or_used(moment) if n in levels}
+
+
+def _active_or_used(moment: Moment) -> list[int]:
+    """A closed item's tag counts whoever reaches it, and the totals must have those visits."""
+    return [
+        number
+        for number in moment.venue.catalogue.active
+        if moment.is_active(number)
+        or ((level := moment.levels.get(number)) and level.visits + level.phones_most)
+    ]
 
 
 def period_counts(start: Moment | None, end: Moment) -> dict[int, Count]:
@@ -84,7 +101,7 @@ def period_counts(start: Moment | None, end: Moment) -> dict[int, Count]:
         count = _count(before, level, from_first_tap=not start)
         has_news = level.is_exact or level.is_shared_out or not before
         if number < len(catalogue) and (
-            count.taps or count.phones_most or (has_news and number not in catalogue.retired)
+            count.taps or count.phones_most or (has_news and end.is_active(number))
         ):
             counts[number] = count
     return counts

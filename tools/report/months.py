@@ -7,7 +7,8 @@ from typing import NamedTuple
 from tools.history.dates import as_datetime, in_words, local_day, midnight
 from tools.history.facts import DAY
 from tools.history.history import VenueHistory
-from tools.history.periods import NEAR_DAYS, level_at_turn
+from tools.history.periods import level_at_turn
+from tools.history.reported import NEAR_DAYS
 from tools.history.store import now
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from tagformat.messages import TERMINAL, Wording
 from tools.history.conditions import TagState, advice_for
 from tools.report.changes import Changes
 from tools.report.first_lists import first_lists
@@ -12,19 +11,14 @@ from tools.report.sources import Sources
 from tools.report.trend import find_trend
 from tools.report.upkeep import Upkeep
 from tools.report.usage import Usage
+from tools.staff.buttons import BUTTONS
 from tools.tables.item_cells import check_url
 
 
 class Report:
-    def __init__(self, sources: Sources, title: str | None = None, wording: Wording = TERMINAL) -> None:
-        """`wording` is that of the front end in which it will be read."""
+    def __init__(self, sources: Sources, title: str | None = None) -> None:
         start, end, month = sources.start, sources.end, sources.month
-        self.title, self.month, self.is_rehearsal, self.wording = (
-            title or sources.name,
-            month,
-            sources.is_rehearsal,
-            wording,
-        )
+        self.title, self.month, self.is_rehearsal = title or sources.name, month, sources.is_rehearsal
         self.start, self.end, self.catalogue = start, end, end.venue.catalogue
         self.lifetime = Usage(lifetime_counts(end), end)
         self.period = Usage(period_counts(start, end), end, start) if start or month else None
@@ -50,7 +44,7 @@ class Report:
         )
 
     def advice(self, tag: TagState) -> str:
-        return advice_for(tag.life).worded(self.wording) if tag.condition.is_fault else ""
+        return advice_for(tag.life).worded(BUTTONS) if tag.condition.is_fault else ""
 
     def link(self, number: int) -> str | None:
         """A backup may come from anywhere, so its catalogue's links are checked again."""

@@ -1,6 +1,6 @@
 """The report in a few plain sentences."""
 
-from tagformat.messages import Message, Remedy, Step
+from tagformat.messages import Message, Remedy, Step, Wording
 from tagformat.text import counted
 from tools.history.conditions import Condition
 from tools.report import wording
@@ -9,8 +9,9 @@ from tools.report.months import day
 from tools.report.report import Report
 from tools.report.usage import Usage, add_up
 from tools.report.wording import joined, percent
+from tools.staff.buttons import BUTTONS
 
-_NAMED_TIES = 3
+_MOST_NAMED = 3
 _EVENTS = (
     (Event.ADDED, "item", "added"),
     (Event.RETURNED, "item", "brought back"),
@@ -21,7 +22,7 @@ _EVENTS = (
 )
 
 
-def summarise(report: Report) -> list[str]:
+def summarise(report: Report, remedies: Wording = BUTTONS) -> list[str]:
     usage = report.usage
     if usage.total.popularity:
         sentences = [_total(report), _against_month_before(report), _extremes(usage), _busiest_path(usage)]
@@ -33,9 +34,10 @@ def summarise(report: Report) -> list[str]:
     else:
         sentences = ["No tap has been counted yet. The figures will fill in as visitors tap the tags."]
     sentences += [
+        _lost_taps(usage),
         _unclear_touches(usage),
         _changes(report.changes) if report.changes else "",
-        state_of_tags(report),
+        state_of_tags(report, remedies),
     ]
     return [sentence for sentence in sentences if sentence]
 
@@ -44,6 +46,19 @@ def _when(report: Report) -> str:
     if report.month and report.month.is_whole:
         return f"In {report.month.name}"
     return f"Since {day(report.start.at)}" if report.start else f"By {day(report.end.at)}"
+
+
+def _lost_taps(usage: Usage) -> str:
+    if not (lost := usage.with_lost_taps):
+        return ""
+    whose = "whose tag was" if len(lost) == 1 else "whose tags were"
+    return f"Taps may be missing at {_named(usage, lost)}, {whose} replaced, damaged or rolled back."
+
+
+def _named(usage: Usage, numbers: list[int]) -> str:
+    if len(numbers) > _MOST_NAMED:
+        return counted(len(numbers), "item")
+    return joined([usage.catalogue.items[number].name for number in numbers])
 
 
 def _unclear_touches(usage: Usage) -> str:
@@ -69,7 +84,7 @@ def _total(report: Report) -> str:
     clusters = usage.clusters
     if len(clusters) > 1 and clusters[0].name and clusters[0].use.popularity > clusters[1].use.popularity:
         share = percent(clusters[0].use.popularity / total.popularity)
-        sentence += f" The busiest group is {clusters[0].name}, with {share}."
+        sentence += f" The busiest room is {clusters[0].name}, with {share}."
     return sentence
 
 
@@ -93,20 +108,21 @@ def _extremes(usage: Usage) -> str:
     most = counts[usage.ranked[0]]
     if counts[usage.ranked[-1]].popularity == most.popularity:
         return ""
-    sentence = _tied(usage, usage.ranked, "most")
+    sentences = [_tied(usage, usage.ranked, "most")]
     if quiet and counts[quiet[0]].popularity < most.popularity:
-        sentence += f" {_tied(usage, quiet, 'least')}"
-    return sentence
+        sentences.append(_tied(usage, quiet, "least"))
+    return " ".join(filter(None, sentences))
 
 
 def _tied(usage: Usage, order: list[int], extreme: str) -> str:
-    """A sentence on the first of some items, and on those that are level with it."""
+    """A sentence on the first of some items, and on those that are level with it, unless they are many."""
     count = usage.counts[order[0]]
     tied = [number for number in order if usage.counts[number].popularity == count.popularity]
-    names = [usage.catalogue.items[number].name for number in tied[:_NAMED_TIES]]
-    who = joined(names) if len(tied) <= _NAMED_TIES else counted(len(tied), "item")
+    who = _named(usage, tied)
     if not count.popularity:
         return f"No tap was counted at {who}."
+    if len(tied) > _MOST_NAMED:
+        return ""
     if len(tied) == 1:
         return f"{who} is the {extreme} visited, with {wording.use(count)}."
     alike = all(usage.counts[number].taps == count.taps for number in tied)
@@ -136,7 +152,7 @@ def _changes(changes: Changes) -> str:
     return " ".join([*sentences, f"{joined(parts)}."] if parts else sentences)
 
 
-def state_of_tags(report: Report) -> str:
+def state_of_tags(report: Report, remedies: Wording = BUTTONS) -> str:
     """It calls the tags sound only after a round that tested them all."""
     upkeep, sentences = report.upkeep, list[str]()
     total, last_round = len(upkeep.faulty), upkeep.round
@@ -146,7 +162,7 @@ def state_of_tags(report: Report) -> str:
     if last_round and last_round.left:
         left = counted(len(last_round.left), "tag")
         unfinished = f"The round of {day(last_round.begun)} is unfinished, with {left} left."
-        sentences.append(Message(unfinished, Remedy(Step.GO_ON, "go on")).worded(report.wording))
+        sentences.append(Message(unfinished, Remedy(Step.GO_ON, "go on")).worded(remedies))
     elif upkeep.are_all_tested:
         return sentences[0] if total else "Staff have read and tested every tag, and found nothing wrong."
     elif Condition.UNCHECKED in upkeep.conditions:

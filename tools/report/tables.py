@@ -61,7 +61,7 @@ def _figures(usage: Usage | None, number: int) -> tuple[int | None, int | None, 
 
 def _items(report: Report) -> ReportTable:
     rows = []
-    for number in dict.fromkeys([*report.usage.ranked, *report.catalogue.active]):
+    for number in dict.fromkeys([*report.usage.ranked, *report.end.active]):
         item, count = report.catalogue.items[number], report.usage.counts.get(number)
         visits, *phones = _figures(report.lifetime, number)
         least, most = phones if report.end.history.life(number).counts_touches else (None, None)

@@ -51,10 +51,24 @@ class Usage:
 
     @cached_property
     def quietest_first(self) -> list[int]:
-        """Of the items that were there throughout, since one that came or went had less time."""
-        ends = [moment for moment in (self.start, self.end) if moment]
-        steady = (number for number in self.counts if all(moment.is_active(number) for moment in ends))
-        return sorted(steady, key=lambda number: self.counts[number].popularity)
+        """One that came or went had less time, and one with "at least" so many taps may have had far more."""
+        shown = (moment.venue.catalogue.on_show for moment in (self.start, self.end) if moment)
+        steady = set(self.counts).intersection(*shown).difference(self.with_lost_taps)
+        known = (
+            n
+            for n, count in self.counts.items()
+            if n in steady and (count.is_estimate or not count.is_partial)
+        )
+        return sorted(known, key=lambda number: self.counts[number].popularity)
+
+    @cached_property
+    def with_lost_taps(self) -> list[int]:
+        """The items whose tags were lost, damaged or rolled back, with taps that nobody may have read."""
+
+        def gaps(moment: Moment | None, number: int) -> int:
+            return level.point.gaps if moment and (level := moment.levels.get(number)) else 0
+
+        return [number for number in self.counts if gaps(self.end, number) > gaps(self.start, number)]
 
     @property
     def least_visited(self) -> list[int]:

@@ -14,17 +14,17 @@ from tagformat.messages import Message, Step
 from tests.support.console import COMMAND, give, go, present, press, saved_by, see
 from tests.support.staff import back_up, equipped, walk
 from tools import console
-from tools.console.messages import WORDING
+from tools.staff.buttons import BUTTONS
 
 
 def test_no_step_is_worded_as_a_command():
     assert COMMAND.search(Message("", Step.FORCE)) and COMMAND.search(Message("", Step.MEND))
-    assert not COMMAND.search(Message("Found.", *Step).worded(WORDING))
+    assert not COMMAND.search(Message("Found.", *Step).worded(BUTTONS))
 
 
 def test_the_pages_have_every_control_that_a_step_names():
     scripts = "".join(path.read_text("utf-8") for path in Path(console.__file__).parent.rglob("*.js"))
-    named = {name for words in WORDING.values() for name in re.findall("“(.*?)”", words)}
+    named = {name for words in BUTTONS.values() for name in re.findall("“(.*?)”", words)}
     assert {name for name in named if f'"{name}"' not in scripts} == {"former id"}
 
 

@@ -17,12 +17,14 @@ from emulator.chips import new_tag
 from emulator.field import Tear, touch
 from emulator.ordinary_phone import read_as_phone
 from reader import History, Reader, Snapshot, Venue
+from reader.core.catalogue import Item
 from reader.folder import change_venue
 from reader.storage.place import Place
 from tagformat.errors import UnusableTagError
 from tagformat.image import find_layout
 from tests.support.clock import set_clock
 from tests.support.staff import counters, equipped, flash, restore, serve
+from tools.guide.build import make_guide
 from tools.history.backups import encode_backup
 from tools.history.lists import date_catalogue_change
 from tools.history.merging import export_snapshot, merge_snapshots
@@ -30,6 +32,10 @@ from tools.history.opening import reading
 from tools.learning.union import learnt_visits
 from tools.report.moments import Moment, period_counts
 from tools.report.months import list_months
+from tools.report.page import render_page
+from tools.report.report import Report
+from tools.report.sources import months_on_offer, open_sources
+from tools.report.tables import make_tables
 from tools.staff.backing_up import CheckJob
 from tools.staff.learning import forget_log, learn, learnt_logs
 from tools.staff.packs import join, make_pack
@@ -41,7 +47,7 @@ ITEMS, STEPS = 3, 18
 VENUES = (("ntag213", {}), ("ntag213", {"open": True}), ("ntag215", {"half_life": None}), ("slix2", {}))
 WEIGHTS = {
     "lend": 7, "phones": 3, "wait": 2, "end_month": 4, "check": 3, "merge": 4, "replace": 2, "damage": 1,
-    "roll_back": 1, "restore": 2, "rekey": 0.4, "change_show": 1, "copy_folder": 1, "learn": 0.3,
+    "roll_back": 1, "restore": 2, "rekey": 0.4, "change_show": 2, "copy_folder": 1, "learn": 0.3,
 }  # fmt: skip
 
 
@@ -212,13 +218,19 @@ class Life:
         self.refresh_devices()
 
     def change_show(self):
+        """An item is retired or returns, one is added that gets no tag, one is closed and one promoted."""
         if self.unmerged_copy:
             return
         self.retired = {self.chance.randrange(ITEMS)} - self.retired
-        venue = change_venue(
-            self.master,
-            lambda old: replace(old, catalogue=old.catalogue.with_items(old.catalogue.items, self.retired)),
-        )
+        old = Venue.load(self.master).catalogue
+        added = Item(f"{len(old):03}", f"Thing {len(old)}")
+        closed, promoted = self.chance.choices(range(len(old) + 1), k=2)
+        items = [
+            item._replace(closed=number == closed, promoted=number == promoted)
+            for number, item in enumerate([*old.items, added])
+            if number not in self.retired
+        ]
+        venue = change_venue(self.master, lambda venue: replace(venue, catalogue=old.revised(items)))
         date_catalogue_change(self.master, venue)
         self.refresh_devices()
 
@@ -292,6 +304,19 @@ class Life:
                         else not true
                     )
 
+    def verify_publishing(self):
+        """Every month's whole report, and the guide."""
+        for month in [None, *(month.id for month in months_on_offer(Place(self.master))[0])]:
+            with open_sources(self.master, month=month, rehearsal=False) as sources:
+                report = Report(sources)
+                assert f">{report.period_name}<" in render_page(report).decode()
+                for count in map(report.usage.counts.get, report.usage.least_visited):
+                    assert count.is_estimate or not count.is_partial
+                rows = make_tables(report)["items"].as_json()
+                column = "period_visits" if month else "visits"
+                assert sum(row[column] or 0 for row in rows) == report.usage.total.taps
+        assert "index.html" in make_guide(self.master).site
+
     def verify_merging(self):
         results = []
         for turn in range(2 if self.files else 0):
@@ -311,6 +336,7 @@ def _seeds():
 def test_the_history_holds_to_a_plain_count(seed, tmp_path, monkeypatch):
     # Devices pass on every visit, so that a short life has snapshots with news in them.
     monkeypatch.setattr("reader.storage.snapshot.VISITS_BETWEEN_EXPORTS", 1 + seed % 4)
+    monkeypatch.setattr("tools.history.reported._FEWEST_VISITS", 1)
     with set_clock() as clock:
         life, steps = Life(tmp_path, seed, clock), []
         for step in life.chance.choices(list(WEIGHTS), list(WEIGHTS.values()), k=STEPS):
@@ -322,5 +348,6 @@ def test_the_history_holds_to_a_plain_count(seed, tmp_path, monkeypatch):
                 life.verify()
         life.merge()
         life.verify()
+        life.verify_publishing()
         life.verify_merging()
     shutil.rmtree(tmp_path)

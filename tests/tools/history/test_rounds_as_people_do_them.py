@@ -361,3 +361,48 @@ def test_an_item_that_was_never_on_show_gets_a_tag_only_by_name(tmp_path, monkey
     assert [tag["item"] for tag in run("backup", "v", "--json")["tags"]] == ["a"]
     assert [tag["item"] for tag in run("flash", "v", "b", "--json")["tags"]] == ["b"]
     assert [tag["item"] for tag in run("backup", "v", "--json")["tags"]] == ["a", "b"]
+
+
+def lend_to(museum, visitors, *numbers, device="device"):
+    venue = Venue.load("device")
+    reader = Reader(venue, snapshot=Snapshot(venue, device) if device else None)
+    for visit in (History() for _ in range(visitors)):
+        for number in numbers:
+            reader.tap(touch(museum.tags[number]), visit)
+    if device:
+        reader.snapshot.close()
+
+
+@pytest.mark.parametrize(
+    ("merged_on", "reported", "unreported", "expected"),
+    [
+        ("02-27", 40, 0, {0}),
+        ("03-02", 40, 0, {0}),
+        ("02-21", 40, 0, range(10, 14)),  # Only the month's last week is shared out.
+        ("02-27", 10, 290, range(27, 31)),  # One device in thirty tells next to nothing.
+    ],
+)
+def test_sticks_in_one_month_and_a_round_in_the_next(museum, merged_on, reported, unreported, expected):
+    museum.on("01-31").round()
+    lend_to(museum.on("02-14"), unreported, 0, device=None)
+    lend_to(museum, reported, 0)
+    run("snapshot", "device", "--out", "stick")
+    museum.on(merged_on)
+    run("merge", "v", "stick")
+    lend_to(museum.on("03-14"), 60, 1)
+    museum.on("03-31").round()
+    february, march = month("02"), month("03")
+    assert (taps := by_item(february)[1] or 0) in expected
+    assert by_item(march) == [0, 60 - taps, 0]
+    assert ("at least 40 taps" in february["summary"][0]) == (not taps)
+
+
+def test_a_lost_tag_is_named_and_is_not_least_visited(museum):
+    museum.on("01-31").round()
+    lend_to(museum.on("02-10"), 5, 0, 1, 2)
+    lend_to(museum, 5, 0, 2)
+    museum.on("02-20").replace(2)
+    museum.on("02-28").round()
+    summary = " ".join(month("02")["summary"])
+    assert "Thing 1 is the least visited, with 5 taps." in summary
+    assert "Taps may be missing at Thing 2, whose tag was replaced" in summary

@@ -6,6 +6,7 @@ from emulator.field import touch
 from emulator.store import flashed_tag
 from reader.core.catalogue import Item
 from tests.support.cli import run
+from tests.support.clock import set_clock
 from tools.history.facts import Finding, Problem, Write
 from tools.report.changes import Event
 from tools.report.page import render_page
@@ -106,3 +107,65 @@ def test_paths_and_visitors_outlast_a_replaced_tag(site):
     replace_tag(world, 1)
     usage = world.crowd((1,)).round_report(day=2).usage
     assert ([flow[:3] for flow in usage.flows], usage.visitors.estimate) == ([(0, 1, 30)], 31)
+
+
+def test_many_items_that_are_level_get_no_sentence(site):
+    world = site(items=9).crowd(range(9), range(4))
+    assert not any("visited" in sentence for sentence in summarise(world.round_report()))
+
+
+def test_a_report_has_no_command_in_it(site):
+    world = site(items=3).crowd((0, 1, 2))
+    world.round()
+    replace_tag(world, 2)
+    world.round(5, only=[2])
+    text = render_page(world.report()).decode()
+    assert "Mend a tag" in text and "Go on" in text and "`" not in text and "VENUE" not in text
+
+
+def test_every_months_report_and_the_guide_through_changes_of_show(report):
+    def show(*rows):
+        Path("items.csv").write_text("\n".join(["item,name,closed", *rows]))
+        return "--items", "items.csv"
+
+    def things(numbers):
+        return [f"{n},Thing {n},no" for n in numbers]
+
+    secret = "s,Surprise,yes"
+    changes = [
+        lambda: show(*things(range(50)), secret, "t,Surprise too,yes"),
+        lambda: ("--promote", "3", "--close", "4"),
+        lambda: show(*things(range(5, 56)), secret),
+        lambda: (*show(*things(range(56)), secret), "--promote", "1"),
+    ]
+    with set_clock("2026-01-05 09:00") as clock:
+        run("init", "v", *show(*things(range(40))), "--chip", "ntag216", "--guide", "https://example.org/g/")
+        for month, change in enumerate([None, *changes], 1):
+            if change:
+                clock.set(f"2026-{month:02}-10 09:00")
+                run("update", "v", *change(), "--yes")
+            run("flash", "v", *["s"] * (month == 3))
+            Path("log.csv").write_text("visitor,item\n1,9\n1,7\n2,9\n")
+            run("replay", "v", "log.csv")
+            clock.set(f"2026-{month:02}-28 17:00")
+            run("backup", "v")
+            run("guide", "v", "--out", "site")
+        for month in range(1, 6):
+            found = report("v", "--month", f"2026-{month:02}", "--out", "out/r.html", "--json")
+            assert len(found["items"]) == (40, 50, 50, 51, 56)[month - 1]
+            assert not any("Surprise" in path.read_text() for path in Path("out").iterdir())
+
+
+def test_a_secret_that_gave_its_number_back_is_in_no_months_report(report):
+    with set_clock("2026-01-05 09:00") as clock:
+        for month, row in enumerate(("s,Surprise,yes", "c,Cup,no"), 1):
+            Path("items.csv").write_text(f"item,name,closed\na,Amphora,no\nb,Bowl,no\n{row}\n")
+            words = ("init", "v", "--chip", "ntag216") if month == 1 else ("update", "v", "--yes")
+            run(*words, "--items", "items.csv")
+            clock.set(f"2026-{month:02}-28 17:00")
+            run("backup", "v")
+            clock.set("2026-02-10 09:00")
+        clock.set("2026-03-10 09:00")
+        for month in ("2026-01", "2026-02"):
+            report("v", "--month", month, "--out", "out/r.html")
+            assert not any("Surprise" in path.read_text() for path in Path("out").iterdir())
