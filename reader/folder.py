@@ -22,7 +22,7 @@ _LOCK_FILE = ".venue.lock"
 _OWN_FOLDERS = (MEDIA_FOLDER, REHEARSAL_FOLDER, "undo", "visits")
 _OWN_FILES = (
     VENUE_FILE, KEY_FILE, STORE_FILE, HISTORY_FILE, SNAPSHOT_FILE, EVIDENCE_FILE, RECORDED_TAGS_FILE,
-    RECOVERING_FILE, "stick.json", "labels.json",
+    RECOVERING_FILE, "stick.json", "labels.json", "published.json",
     "register.sqlite", "snapshot.sqlite",  # From releases before 0.3.0.
 )  # fmt: skip
 

@@ -121,7 +121,7 @@ def test_an_upload_that_leaves_withdrawn_files_behind(host, folder, out):
     run("check", folder)
     (out / "media" / "mask.webp").write_bytes(picture)
     (fault,) = faults(folder)
-    assert "not on show: media/mask.webp" in fault
+    assert "no longer in the guide: media/mask.webp" in fault
 
 
 def test_a_guide_that_has_moved_is_checked_at_its_new_address(host, folder):
@@ -154,3 +154,15 @@ def test_lists_that_rest_on_older_counts_are_told_from_older_texts(host, folder,
     run("learn", folder, tmp_path / "log.csv")
     said = run("check", folder, "--json", code=1)
     assert (said["published"], said["whole"]) == ("other-lists", True)
+
+
+def test_withdrawn_files_are_found_after_the_venues_folder_has_lost_them(host, folder, out):
+    picture = (out / "media" / "mask.webp").read_bytes()
+    run("update", folder, "--close", "M2")
+    (folder / "media" / "mask.webp").unlink()
+    run("guide", folder, "--out", out)
+    run("guide", folder, "--out", out)
+    (out / "media" / "mask.webp").write_bytes(picture)
+    (fault,) = faults(folder)
+    assert "media/mask.webp" in fault
+    assert not any(b"mask.webp" in path.read_bytes() for path in out.rglob("*.*"))
