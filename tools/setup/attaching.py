@@ -10,8 +10,9 @@ from tagformat.messages import Message, Remedy, Step
 from tagformat.text import printable
 from tools.setup.media import Kind, MediaImport, Progress, Source
 from tools.setup.sources import MissingFileError, SourceFolders, UnusableFileError
+from tools.tables.item_cells import AUDIO_SUFFIX, PICTURE_SUFFIX
 
-_CONTENT_FILES = (Kind.PICTURE, Kind.AUDIO)
+_CONTENT_FILES = {Kind.PICTURE: PICTURE_SUFFIX, Kind.AUDIO: AUDIO_SUFFIX}
 GIVE_FILES = Remedy(Step.GIVE_MEDIA, "use what was not found")
 
 
@@ -52,13 +53,15 @@ class Attacher:
         )
         if not wanted:
             return listed
-        paths = folders.find_all(cell for _, cell in wanted)
-        sources = {
-            (kind, cell): Source(kind, path) for kind, cell in wanted if isinstance(path := paths[cell], Path)
+        paths = {
+            (kind, cell): path
+            for kind, suffixes in _CONTENT_FILES.items()
+            for cell, path in folders.find_all((cell for of, cell in wanted if of is kind), suffixes).items()
         }
+        sources = {one: Source(one[0], path) for one in wanted if isinstance(path := paths[one], Path)}
         names = self._media.add_all(sources.values(), self._progress)
         self.used.update(source.path for source in names)
-        found = {one: names[sources[one]] if one in sources else paths[one[1]] for one in wanted}
+        found = {one: names[sources[one]] if one in sources else paths[one] for one in wanted}
         failed = defaultdict[tuple[Kind, str, bool], dict[str, None]](dict)
 
         def attached(item: Item, content: Content, before: Content | None) -> Content:

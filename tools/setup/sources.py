@@ -2,6 +2,7 @@
 
 A cell may hold a path from the catalogue, a path on another computer or a web address. So a file is known by
 the end of its path: the one that shares the longest end with the cell is taken, down to the bare name.
+Failing that, a name may lack its suffix, or spell it another way.
 """
 
 import os
@@ -14,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from tools.tables.item_cells import MEDIA_SUFFIX, first_file
+from tools.tables.item_cells import MEDIA_SUFFIX, PICTURE_SUFFIX, first_file
 
 _WEB_ADDRESS = re.compile(r"[a-z][a-z0-9+.-]+://|www\.", re.IGNORECASE)
 _ANCHORED = re.compile(r"[\\/]|[a-z]:", re.IGNORECASE)
@@ -23,6 +24,7 @@ _USUAL_FOLDERS = re.compile(r"(picture|image|img|photo|object|upload|audio|media
 _SITE_DATA = "_data"
 """Jekyll sites, such as CollectionBuilder's, keep their catalogue here, beside the folder of files."""
 _OUTSIDE = "is outside the catalogue's folder"
+_SAME_SUFFIX = {".jpeg": ".jpg", ".jfif": ".jpg", ".tiff": ".tif", ".heif": ".heic", ".aiff": ".aif"}
 
 Parts = tuple[str, ...]
 
@@ -53,13 +55,15 @@ class SourceFolders:
         self._roots = list(dict.fromkeys(filter(None, (self._media, self._home, self._site))))
         self._listings: dict[Path, dict[str, list[str]]] = {}
 
-    def find_all(self, cells: Iterable[str]) -> dict[str, Path | UnusableFileError]:
-        """Each cell's file, or why it has none. Of several in one cell, the first."""
+    def find_all(
+        self, cells: Iterable[str], kind: re.Pattern[str] = PICTURE_SUFFIX
+    ) -> dict[str, Path | UnusableFileError]:
+        """Each cell's file, or why it has none. Of several, the first. `kind` has the suffixes to try."""
         found: dict[str, Path | UnusableFileError] = {}
         claims = defaultdict[Path, dict[str, _Match]](dict)
         for cell in dict.fromkeys(cells):
             try:
-                match = self._find(first_file(cell))
+                match = self._find(first_file(cell), kind)
                 found[cell], claims[match.path][cell] = match.path, match
             except UnusableFileError as error:
                 found[cell] = error
@@ -82,10 +86,10 @@ class SourceFolders:
             path.relative_to(self._media).as_posix() for path in paths if path.resolve() not in taken
         )
 
-    def _find(self, text: str) -> _Match:
+    def _find(self, text: str, kind: re.Pattern[str]) -> _Match:
         if _WEB_ADDRESS.match(text):
             for spelling in _paths_in(text):
-                if match := self._by_end(_parts(spelling)):
+                if match := self._by_end(_parts(spelling)) or self._by_stem(_parts(spelling), kind):
                     return match
             raise MissingFileError(
                 "is a web address, which is not fetched, and no file of its name was found"
@@ -97,7 +101,7 @@ class SourceFolders:
             leads_here = _folded_all(parts[: len(above)]) == _folded_all(above)
             if leads_here and (path := self._follow(root, parts[len(above) :])):
                 return _Match(path, _folded_all(path.parts[len(root.parts) :]), float("inf"))
-        if match := self._by_end(parts) or self._by_end(_parts(unquote(text))):
+        if match := self._by_end(parts) or self._by_end(_parts(unquote(text))) or self._by_stem(parts, kind):
             return match
         if is_anchored or ".." in parts:
             raise MissingFileError(f"{_OUTSIDE}, and no copy of it was found")
@@ -128,6 +132,29 @@ class SourceFolders:
                 if paths := index.get(asked[-length:]):
                     return self._only(paths, asked, length)
         return None
+
+    def _by_stem(self, parts: Parts, kind: re.Pattern[str]) -> _Match | None:
+        """`1990.10` is 1990.10.jpg, and `pen.jpg` is pen.jpeg. But `pen.png` is another picture."""
+        if not parts:
+            return None
+        name = Path(_folded(parts[-1]))
+        stem, suffix = name.stem, name.suffix
+        if MEDIA_SUFFIX.fullmatch(suffix):
+            usual = _SAME_SUFFIX.get(suffix, suffix)
+            suffixes = [each for each in self._suffixes if _SAME_SUFFIX.get(each, each) == usual]
+        else:
+            stem, suffixes = stem + suffix, list(filter(kind.fullmatch, self._suffixes))
+        matches = list(filter(None, (self._by_end((*parts[:-1], stem + each)) for each in suffixes)))
+        best = [match for match in matches if match.shared == max(each.shared for each in matches)]
+        if len(best) > 1:
+            raise UnusableFileError(
+                f"could be {' or '.join(each.path.name for each in best)}. Spell it exactly"
+            )
+        return best[0] if best else None
+
+    @cached_property
+    def _suffixes(self) -> list[str]:
+        return sorted({Path(end[-1]).suffix for index in self._indexes for end in index if len(end) == 1})
 
     def _only(self, paths: list[Path], asked: Parts, length: int) -> _Match | None:
         # A loose front.jpg is likelier to be 2/front.jpg than 1/front.jpg is.

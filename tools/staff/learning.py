@@ -22,6 +22,7 @@ from tools.learning.log import Log, decode_log, encode_log, log_id
 from tools.learning.overlap import same_visits
 from tools.learning.reading import log_of, person_role, read_log_file
 from tools.learning.released import is_replayed_again
+from tools.tables.errors import quoted
 from tools.tables.options import TableOptions
 from tools.tables.table import Table
 from tools.tables.visits import Stops
@@ -112,11 +113,13 @@ def forget_log(folder: Path, id_or_name: str, *, confirm_date: bool = False) -> 
     found = [each for each in stored if each.entry.id == id_or_name]
     found = found or [each for each in stored if each.entry.name == Path(id_or_name).name]
     if not found:
-        cause = f"No log called {id_or_name!r} has been learnt."
+        cause = f"No log called {quoted(id_or_name)} has been learnt."
         raise TagtrailError(cause, Remedy(Step.LIST_LOGS, "see which have"))
     if len(found) > 1:
         ids = ", ".join(each.entry.id for each in found)
-        raise TagtrailError(f"{len(found)} learnt logs are called {id_or_name!r}. Name one by its id: {ids}.")
+        raise TagtrailError(
+            f"{len(found)} learnt logs are called {quoted(id_or_name)}. Name one by its id: {ids}."
+        )
     with recording(Place(folder), venue, confirm_date=confirm_date) as store, store.at_once():
         _drop(store, found[0])
     refresh_evidence(folder, venue)

@@ -24,6 +24,7 @@ from tools.tables.opening import open_grids
 from tools.tables.options import NAMED_ROLES, TRANSLATED_ROLES, TableOptions
 from tools.tables.remembering import describe_reading, lost_roles, note_changed_ids, options_after
 from tools.tables.table import Table, chunks, read_columns
+from tools.tables.whereabouts import overruled_homes, with_present_places
 
 LIMITS = Limits(rows=5 * MAX_ITEMS, megabytes=200)
 
@@ -126,7 +127,9 @@ def _read_table(path: Path, options: TableOptions) -> Table:
     header = find_header(open_grids(path, LIMITS, options), _ALL_ROLES, options)
     check_header(header, _ALL_ROLES, options)
     header = with_catalogue_columns(header, options)
-    return without_footers(read_columns(header, chunks(header), _ALL_ROLES, LIMITS, options))
+    homes = overruled_homes(header)
+    data = with_present_places(chunks(header, homes.values()), homes)
+    return without_footers(read_columns(header, data, _ALL_ROLES, LIMITS, options))
 
 
 def _rank(table: Table, role: str) -> float:
@@ -281,7 +284,12 @@ def _note_what_was_left(table: Table, details: Mapping[str, Details], items: lis
             column = table.header.column_name(table.positions[role])
             choose = Remedy(Step.CHOOSE_COLUMN, "choose one", numbers)
             table.note(Message(f"{column} is not used, since no column numbers that tour's stops.", choose))
-    if unused := [heading for at in table.unused() if (heading := table.header.headings[at].strip())]:
+    present = {at for home, at in overruled_homes(table.header).items() if home in table.positions.values()}
+    for at in present:
+        table.note(f"where {table.header.column_name(at)} is filled in, it overrules the home location.")
+    if unused := [
+        text for at in table.unused() if at not in present and (text := table.header.headings[at].strip())
+    ]:
         open_roles = [
             role
             for role in ("name", "cluster", "url", "description", "picture")

@@ -40,7 +40,9 @@ def role_words(role: str) -> str:
 
 def quoted(cell: str) -> str:
     """A cell for a message: short, and with nothing in it that a terminal would act on."""
-    return repr(cell if len(cell) <= 60 else cell[:57] + "...")
+    short = cell if len(cell) <= 60 else cell[:57] + "..."
+    shown = "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in short)
+    return f'"{shown}"' if "'" in shown else f"'{shown}'"
 
 
 def listed(cells: Sequence[str], most: int) -> str:

@@ -22,11 +22,12 @@ def _extra(name: str, *ranks: str) -> Role:
     return Role(name, [[name], *map(_words, ranks)], extra=True)
 
 
-_WHEREABOUTS = _words(
+WHEREABOUTS = _words(
     "current location, current location name, physical location, present location, display location, "
     "aktueller standort"
 )
-_HOME_LOCATIONS = _words("home location, homeloc, permanent location, normal location")
+HOME_LOCATIONS = _words("home location, homeloc, permanent location, normal location")
+TEMPORARY_LOCATIONS = _words("temploc, temp location, temporary location")
 # In a museum's records this is the kind of thing, such as "etching".
 _OBJECT_NAMES = _words("object name, objname, simple name, objektbezeichnung, objectnaam")
 LOST = _words("lost, item lost, lost status")
@@ -153,9 +154,9 @@ CATALOGUE = (
             # Places come before kinds, since visitors are told to walk there.
             _words("room, gallery, hall, zone, area, section, aisle, raum, saal, salle, sala, zaal"),
             _words("gallery number, gallery name, room number, room name"),
-            _WHEREABOUTS,
+            WHEREABOUTS,
             _words("location, shelving location, standort"),
-            [*_HOME_LOCATIONS, "sublocation", "copy location", "shelf location"],
+            [*HOME_LOCATIONS, "sublocation", "copy location", "shelf location"],
             _words("department, group, category, theme, genre, kategorie, gruppe, categorie, categoria"),
             _words("product category, product type, categories"),
         ],
@@ -279,7 +280,7 @@ CATALOGUE = (
     ),
     Role(
         "location",
-        [_WHEREABOUTS, _words("location, standort, localisation, ubicacion, ubicazione"), _HOME_LOCATIONS],
+        [WHEREABOUTS, _words("location, standort, localisation, ubicacion, ubicazione"), HOME_LOCATIONS],
         extra=True,
         shares=True,
     ),

@@ -23,6 +23,7 @@ from tools.tables.headers import Role, check_header, find_header
 from tools.tables.incomplete import without_incomplete_rows
 from tools.tables.opening import open_grids
 from tools.tables.options import TableOptions
+from tools.tables.returns import EVENT, with_event_column, without_returns
 from tools.tables.table import Table, chunks, read_columns
 from tools.tables.times import DAY_S, in_seconds, looks_like_time, read_times
 
@@ -143,7 +144,8 @@ def _read_table(
     if options.visit_per_row:
         return wide_logs.read_listed_stops(grids, header, wanted, LIMITS, options)
     check_header(header, wanted, options)
-    table = read_columns(header, chunks(header), wanted, LIMITS, options)
+    header = with_event_column(header)
+    table = without_returns(read_columns(header, chunks(header), [*wanted, EVENT], LIMITS, options))
     wide_logs.refuse_overlooked_stops(table, known)
     return table
 

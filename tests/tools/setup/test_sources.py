@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from tools.setup.sources import MissingFileError, SourceFolders
+from tools.tables.item_cells import AUDIO_SUFFIX
 
 
 def found(files, cells, home=".", media=None):
@@ -59,3 +60,12 @@ def test_a_site_keeps_its_files_beside_its_data():
     assert (
         found(["objects/a.jpg", "_data/x.csv"], ["a.jpg", "/objects/a.jpg"], "_data") == ["objects/a.jpg"] * 2
     )
+
+
+def test_a_suffix_may_be_left_out_or_spelt_another_way():
+    files = ["images/1990.10.jpg", "pen.JPEG", "1990.10.mp3", "1990.jpg", "a.png", "a.tif"]
+    assert found(files, ["1990.10", "pen.jpg"]) == files[:2]
+    assert SourceFolders(Path()).find_all(["1990.10"], AUDIO_SUFFIX)["1990.10"].name == files[2]
+    other_kind, other_number, either = found(files, ["pen.png", "1990.1", "a"])
+    assert isinstance(other_kind, MissingFileError) and isinstance(other_number, MissingFileError)
+    assert "could be a.png or a.tif" in str(either)

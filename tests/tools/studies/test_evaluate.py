@@ -176,3 +176,9 @@ def test_a_failed_run_leaves_no_process():
     with pytest.raises(TypeError):
         run_all([len, len], jobs=2)
     assert not multiprocessing.active_children()
+
+
+def test_a_shops_orders_are_matched_to_its_products_by_name(tmp_path):
+    (products := tmp_path / "products.csv").write_text("Handle,Title\nmug,Mug\ntea-pot,Tea Pot\n")
+    (orders := tmp_path / "orders.csv").write_text("Name,Lineitem name\n#1,Tea Pot\n#1,Mug - Blue\n#2,Mug\n")
+    assert read_log(orders, products).visits == [[1, 0], [0]]

@@ -264,3 +264,12 @@ def test_a_records_own_marks_do_not_reach_visitors(saved):
     path = saved('id,title,author,year,subject\n1,Emma /,"Austen, Jane,",1815.0,Love^^Class\n')
     content = Content(maker="Austen, Jane", date="1815", keywords=("Love", "Class"))
     assert read_catalogue(path) == [Item("1", "Emma", content=(content,))]
+
+
+@pytest.mark.parametrize("headings", ["HOMELOC,TEMPLOC", "Home location,Current location"])
+def test_the_present_location_overrules_the_home(saved, headings):
+    rows = ["a,A,Storage A,Hall", "b,B,Hall,On loan", "c,C,Storage A,", *(f"{n},N,Barn," for n in "def")]
+    path, notes = saved("\n".join([f"id,name,{headings}", *rows])), []
+    items = read_catalogue(path, TableOptions(note=notes.append))
+    assert closed(items) == "bc" and [item.cluster for item in items[:4]] == ["Hall", "", "", "Barn"]
+    assert not any("not used" in note for note in notes)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tools.tables.errors import TableError
+from tools.tables.errors import TableError, quoted
 from tools.tables.options import TableOptions
 from tools.tables.visits import read_visits
 
@@ -154,3 +154,21 @@ def test_real_logs_are_already_in_the_order_of_play(data_dir, name):
         _, *rows = csv.reader(file)
     expected = [(who, [row[1] for row in group]) for who, group in groupby(rows, lambda row: row[0])]
     assert read_visits(data_dir / name / "visits.csv").visits == expected
+
+
+@pytest.mark.parametrize(
+    ("events", "items"),
+    [
+        ("issue return renew issue", "ad"),
+        ("Book Book DVD Book", "abcd"),
+        ("checkin checkin like like", "abcd"),
+    ],
+)
+def test_only_the_loans_of_a_librarys_log_are_stops(saved, events, items):
+    rows = (f"7,{event},{item}" for event, item in zip(events.split(), "abcd", strict=True))
+    assert read_visits(saved("\n".join(["borrowernumber,type,barcode", *rows]))).visits == [("7", [*items])]
+
+
+def test_a_quoted_cell_is_as_it_was_typed_but_for_what_a_terminal_would_act_on():
+    assert quoted(r"C:\Photos\new.jpg") == r"'C:\Photos\new.jpg'"
+    assert quoted("Ship's\x1b[2J\u202e") == r'''"Ship's\x1b[2J\u202e"'''

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from emulator.user_model import UserModel
 from reader.core.catalogue import Catalogue, Item
 from tagformat.errors import TagtrailError
+from tools.tables.by_name import ids_by_name
 from tools.tables.catalogue import read_catalogue
 from tools.tables.options import TableOptions
-from tools.tables.visits import read_visits
+from tools.tables.visits import read_stops
 
 _SYNTHETIC_VISITORS = 5_000
 
@@ -30,7 +31,8 @@ def read_log(path: Path, items: Path | None = None, table: TableOptions | None =
     if not items and (path / "items.csv").is_file():
         items = path / "items.csv"
     catalogue = read_catalogue(items, table) if items else []
-    log = read_visits(visits, table, known={item.id for item in catalogue} or None)
+    known = {item.id for item in catalogue} or None
+    log = read_stops(visits, table or TableOptions(), known, names=ids_by_name(catalogue)).visit_log()
     # Not in order of first appearance: a reader falls back on the catalogue's order, and would see ahead.
     catalogue = catalogue or [Item(id_, id_) for id_ in sorted(log.items, key=lambda id_: (len(id_), id_))]
     numbers = {item.id: number for number, item in enumerate(catalogue)}
