@@ -226,10 +226,14 @@ class ScreenContent:
         return self._name(item, language).name, maker, date, item.cluster
 
     def _repeats_in(self, language: str) -> Counter[object]:
-        """How many items have each name, and each whole caption. Only their ids tell the latter apart."""
+        """How many items have each name, and how many works each whole caption.
+
+        Only their ids tell the latter apart. Copies of one work need no telling apart: any will do.
+        """
         if language not in self._repeats:
-            captions = [self._caption(item, language) for item in self._shown.values()]
-            self._repeats[language] = Counter([*captions, *(caption[0] for caption in captions)])
+            captions = [(self._caption(item, language), item.work or n) for n, item in self._shown.items()]
+            names = [caption[0] for caption, _ in captions]
+            self._repeats[language] = Counter([*(caption for caption, _ in set(captions)), *names])
         return self._repeats[language]
 
 

@@ -69,6 +69,7 @@ class EmulatedTags(VenueTags):
             with suppress(NoRoomError):
                 frame = self.venue.blank_tag(number, own.chip)[0]
             self.register.enter(RegisteredTag(number, own.uid, own.chip.name, frame))
+        self.came_written = number not in self.in_use
         self.in_use.add(number)
         if number in self._new_tags:
             self.store.add(emulated_tags.look_at(self.store, self.venue, number, own))

@@ -136,7 +136,10 @@ class Flash(AssigningJob):
         number = self.claim(tag, found)
         counts, former = self.own_counts(tag, found, number), self.tags.register.tags.get(number)
         frame, counters = self.lay_out(tag, found, number, counts)
-        if not self.place(tag, found, frame, counters):
+        has_changed = self.place(tag, found, frame, counters)
+        if self.tags.came_written:
+            return TagResult(TagOutcome.FLASHED, number, "")
+        if not has_changed:
             return TagResult(TagOutcome.UNCHANGED, number, "It was written already.")
         if counters.head.visits:
             return TagResult(

@@ -78,6 +78,8 @@ class Job(ABC):
 class VenueTags(ABC):
     # A tap takes a fifth of a second or more, so even a queue that never ends gives fewer.
     most_visits_a_second = 5.0
+    came_written = False
+    """The tag at hand is a new one of a rehearsal. Those are made with their items on them, to save time."""
 
     def __init__(self, place: Place, venue: Venue, store: FactStore) -> None:
         self.place, self.venue, self.store, self.register = place, venue, store, Register(store)

@@ -79,7 +79,7 @@ _ENGLISH = {
     Reason.SAME_MAKER: "Also by {maker}.",
     Reason.SAME_KEYWORD: "More about {keyword}.",
     Reason.EARLIER_STOPS: "Goes with what you saw earlier.",
-    Reason.POPULAR: "Popular with visitors.",
+    Reason.POPULAR: "A popular choice.",
     Reason.ALIKE: "Similar to what you have seen.",
     Reason.SAME_PERIOD: "From the same period.",
     Reason.ONWARD: "No counts yet, but it is further along the route.",

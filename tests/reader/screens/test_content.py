@@ -188,3 +188,10 @@ def test_any_colour_gives_readable_themes():
             assert min(contrast(theme[text], theme[ground]) for text, ground in pairs) >= 4.5, colour
     assert themes("#14607a")["light"]["accent"] == "#14607a"
     assert contrast("#777777", "#ffffff") == pytest.approx(4.48, abs=0.01)
+
+
+def test_copies_of_one_work_show_no_id():
+    items = [Item(id_, "Hamlet", work=work) for id_, work in ("a1", "b1")]
+    assert not any("twin" in card for card in read(venue_of(*items), None, "cards/en/0.json"))
+    cards = read(venue_of(*items, Item("c", "Hamlet", work="2")), None, "cards/en/0.json")
+    assert all("twin" in card for card in cards)

@@ -15,7 +15,7 @@ def test_logs_are_learnt_listed_and_taken_out_again(open_console, folder, tmp_pa
     page = open_console(folder, screen="Learn", timezone_id="America/Los_Angeles")
     see(page, "Nothing yet.")
     give(page, tmp_path / "march.csv", sales(range(6)))
-    see(page, "Learnt march.csv: 6 sales, from 13 March 2026 to 18 March 2026, of 2 items.")
+    see(page, "Learnt march.csv: 6 baskets of sales, from 13 March 2026 to 18 March 2026, with 2 items.")
     see(page, "skipped 6 of 18 rows")
     give(page, tmp_path / "later.csv", sales(range(4, 9)))
     see(page, "2 of them were known already")
@@ -36,7 +36,7 @@ def test_a_log_is_read_again_with_other_choices(open_console, folder, tmp_path):
     page.get_by_label("Order of dates").select_option("day-first")
     see(page, "from 1 February 2026")
     page.get_by_label("What the file holds").select_option("loans")
-    see(page, "Learnt export.csv: 4 loans")
+    see(page, "Learnt export.csv: 4 baskets of loans")
     assert [(log.kind, log.visits) for log in learnt_logs(folder)] == [("loans", 4)]
     press(page, "Done")
     expect(page.get_by_label("What the file holds")).to_be_hidden()

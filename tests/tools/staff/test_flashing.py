@@ -172,3 +172,9 @@ def test_a_staff_tag_is_made_from_a_blank_and_rounds_know_it(tmp_path):
     refused, made = serve(venue, lambda real: MakeStaffTag(real, AssigningOptions()), in_service, tag)
     assert (refused.outcome, made.outcome) == ("refused", "flashed") and is_staff_tag(touch(tag))
     assert "staff tag" in flash(venue, tag)[0].note and "staff tag" in serve(venue, CheckJob, tag)[0].note
+
+
+def test_a_rehearsals_first_flash_says_so_and_the_second_changes_nothing(tmp_path):
+    make_venue(folder := tmp_path / "rehearsed")
+    assert run("flash", folder, "--json")["outcomes"] == {"flashed": 3}
+    assert run("flash", folder, "--all", "--json")["outcomes"] == {"unchanged": 3}

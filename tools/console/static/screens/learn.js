@@ -18,7 +18,6 @@ import { columnChoices, readingChoices } from "./columns.js";
  */
 
 const KINDS = [["sales", "Sales"], ["loans", "Loans"], ["visits", "Visits"]];
-const NOUNS = { sales: "sale", loans: "loan", visits: "visit" };
 /** @type {Record<string, string>} */
 const ROLE_WORDS = { visitor: "Order, borrower or visitor", item: "Item's id", time: "Date or time", date: "Day", person: "Customer" };
 const COLUMNS = {
@@ -28,14 +27,17 @@ const COLUMNS = {
   words: (/** @type {string} */ role) => ROLE_WORDS[role] ?? role,
 };
 
+/** Books that went out together are one basket. @param {number} visits @param {Log["kind"]} kind */
+const amount = (visits, kind) => (kind === "visits" ? counted(visits, "visit") : `${counted(visits, "basket")} of ${kind}`);
+
 /** @param {Log} log */
 const size = ({ visits, kind, first_day: first, last_day: last }) =>
-  (visits === null ? `Past ${kind}` : counted(visits, NOUNS[kind])) + (first ? `, from ${day(first)} to ${day(last)}` : "");
+  (visits === null ? `Past ${kind}` : amount(visits, kind)) + (first ? `, from ${day(first)} to ${day(last)}` : "");
 
 /** @param {{log: Log, new_visits: number, items: number, people_column: string | null}} lesson */
 const learnt = ({ log, new_visits: newVisits, items, people_column: people }) =>
   notice("good",
-    text("Learnt ", html("b", {}, log.name), `: ${size(log)}, of ${counted(items, "item")}.`,
+    text("Learnt ", html("b", {}, log.name), `: ${size(log)}, with ${counted(items, "item")}.`,
       newVisits < (log.visits ?? 0) && ` ${number((log.visits ?? 0) - newVisits)} of them were known already, and count once.`),
     people && text(`People were told apart by the column “${people}”, which is not kept.`),
     text("Visitors get the new suggestions when you publish the guide again, and give lent devices a new pack."));
