@@ -1,8 +1,10 @@
 """The `tagtrail` command: finds a subcommand, and turns expected errors into short messages."""
 
+import gc
 import io
 import signal
 import sys
+from functools import partial
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any
@@ -12,6 +14,8 @@ import click
 from tagformat.errors import TagtrailError
 from tools import commands
 from tools.command_line.signals import handling
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class _Commands(click.Group):
@@ -32,6 +36,10 @@ class _Commands(click.Group):
             sys.stdout.reconfigure(errors="backslashreplace")
         # A service manager stops a command with SIGTERM. Like Ctrl-C, it must close the reader.
         ctx.with_resource(handling(signal.default_int_handler, signal.SIGTERM))
+        # A large venue is millions of small objects that last, which the garbage collector would search
+        # again and again.
+        ctx.call_on_close(partial(gc.set_threshold, *gc.get_threshold()))
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

@@ -1,9 +1,7 @@
-import gc
 import json
 import time
 from collections import Counter
 from contextlib import nullcontext, suppress
-from functools import partial
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -61,9 +59,6 @@ def command(
     from tools.learning.reading import read_log_file, walks_of
     from tools.staff.learning import learning_replay
 
-    # Snapshots are many small objects that last, which the garbage collector would search again and again.
-    click.get_current_context().call_on_close(partial(gc.set_threshold, *gc.get_threshold()))
-    gc.set_threshold(100_000)
     venue = Venue.load(folder)
     found = read_log_file(visits, table, venue, exact_times=False)
     log = found.visit_log()
