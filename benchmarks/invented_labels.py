@@ -7,8 +7,8 @@ from reader.core.catalogue import Content
 _LETTERS = list("abcdefghiklmnoprstuvw")
 
 
-def invented_labels(rng, count, topic=None, family=None, maker=None):
-    """The columns `name` and `content`. Each of the last three has a number for each item."""
+def invented_labels(rng, count, topic=None, traits=(), maker=None):
+    """The columns `name` and `content`. `topic`, `maker` and each trait have a number for each item."""
     vocabulary = ["".join(rng.choice(_LETTERS, rng.integers(4, 9))) for _ in range(4 * count + 50)]
     common = np.arange(3.0, len(vocabulary) + 3) ** -rng.uniform(0.4, 1)
 
@@ -23,8 +23,9 @@ def invented_labels(rng, count, topic=None, family=None, maker=None):
     is_told = topic is not None and rng.random() < 0.6
     topic = topic if is_told else rng.integers(rng.integers(3, 12), size=count)
     names = [words(count), by_group(topic, rng.choice([0, 0.3]))]
-    if family is not None:
-        names += [by_group(family, rng.uniform(0.75, 1)) for _ in range(rng.integers(2, 5))]
+    if len(traits):
+        del names[rng.integers(2) :]
+        names += [by_group(each, rng.uniform(0.75, 1)) for each in traits for _ in range(rng.integers(2, 4))]
     elif rng.random() < 0.6:
         # Names such as "... Street" and "... Gardens" match well, and say next to nothing.
         sort = rng.integers(max(2, count // rng.integers(3, 8)), size=count)

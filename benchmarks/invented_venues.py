@@ -11,13 +11,13 @@ from invented_labels import invented_labels
 from reader.core.catalogue import Item
 
 
-def _catalogue(rng, columns, visits, in_order, topic=None, family=None):
+def _catalogue(rng, columns, visits, in_order, topic=None, traits=()):
     """Items from a dict of columns. Unless `in_order`, the catalogue's order says nothing.
 
-    Visitors keep to a `topic`, and take several of a `family`. The labels may or may not give those away.
+    Visitors keep to a `topic`, and go on to items with the same `traits`. Labels may give those away.
     """
     count = len(next(iter(columns.values())))
-    columns |= invented_labels(rng, count, topic, family, columns.pop("maker", None))
+    columns |= invented_labels(rng, count, topic, traits, columns.pop("maker", None))
     order = np.arange(count) if in_order else rng.permutation(count)
     items = [
         Item(str(number), **{name: values[old] for name, values in columns.items()})
@@ -148,24 +148,40 @@ def thin_library(rng, in_order):
 
 
 def large_shop(rng):
-    """Long orders from many products, which come in ranges. A customer often takes several of one range."""
-    count, size = rng.integers(500, 2500), _between(rng, 3, 12)
+    """Long orders from many products. Each is a sort of thing in a design, and belongs to a range: one sort
+    in several designs, or the reverse. A customer goes on to the same range, sort or design, or anywhere."""
+    count, size = int(_between(rng, 500, 3500)), _between(rng, 2.5, 8)
     family = np.cumsum(rng.random(count) < 1 / size)
-    appeal = rng.lognormal(0, 0.7, count) * rng.lognormal(0, rng.uniform(0.6, 1.3), family[-1] + 1)[family]
-    topic, tastes = _tastes(rng, family[-1] + 1)
-    styles = np.exp(tastes)[:, family] * appeal
+    ranges = family[-1] + 1
+    is_of_one_sort = (rng.random(ranges) < rng.uniform(0.4, 0.8))[family]
+    sort, design = (
+        np.where(is_shared, _makers(rng, count)[family], _makers(rng, count))
+        for is_shared in (is_of_one_sort, ~is_of_one_sort)
+    )
+    appeal = rng.lognormal(0, 0.6, count) * rng.lognormal(0, rng.uniform(0.6, 1.3), ranges)[family]
+    appeal *= np.bincount(design)[design] ** rng.uniform(0, 0.25)
+    topic, tastes = _tastes(rng, ranges, (0, 0.7, 2))
+    styles, season = np.exp(tastes)[:, family] * appeal, rng.normal(0, rng.uniform(0.5, 2), ranges)[family]
     usually_next = rng.choice(count, count, p=appeal / appeal.sum())
-    staying, length, visits = rng.uniform(0.15, 0.6), rng.uniform(6, 30), []
-    while sum(map(len, visits)) < 70_000:
-        stops = _draw(rng, rng.choice(styles), 1 + int(rng.exponential(length)))
-        for place in np.flatnonzero(rng.random(len(stops) - 1) < staying):
-            own = np.flatnonzero(family == family[stops[place]])
-            near = appeal[own] ** 0.5 / (np.abs(own - stops[place] - 0.3) ** 2) * (own != stops[place]) + 1e-9
-            stops[place + 1] = (
-                own[_draw(rng, near, 1)[0]] if rng.random() < 0.7 else usually_next[stops[place]]
-            )
+    odds, quirks = rng.dirichlet([5, 3, 2, 2]) * rng.uniform(0.2, 0.6), rng.lognormal(0, 1.2, 997)
+    kin = family, sort, design
+    groups = [[np.flatnonzero(each == own) for own in range(each.max() + 1)] for each in kin]
+    lengths, visits = rng.lognormal(np.log(rng.uniform(4, 16)), 0.9, 20_000).astype(int).clip(1, 150), []
+    lengths = lengths[lengths.cumsum() < 30 * count + 15_000]
+    for year, length in zip(np.linspace(-0.5, 0.5, len(lengths)), lengths, strict=True):
+        stops = _draw(rng, rng.choice(styles) * np.exp(season * year), length)
+        ways = odds.cumsum().searchsorted(rng.random(len(stops) - 1))
+        for place in np.flatnonzero(ways < len(odds)):
+            here, way = stops[place], ways[place]
+            if way == len(groups):
+                stops[place + 1] = usually_next[here]
+                continue
+            own = groups[way][kin[way][here]]
+            pull = appeal[own] ** 0.7 * (0.1 + 1 / np.abs(own - here - 0.1)) * (own != here) + 1e-9
+            stops[place + 1] = own[_draw(rng, pull * quirks[(own + 1) * (here + 1) % len(quirks)], 1)[0]]
         visits.append(stops)
-    return _catalogue(rng, {"cluster": [""] * count}, visits, rng.random() < 0.5, topic[family], family)
+    columns = {"cluster": [""] * count}
+    return _catalogue(rng, columns, visits, rng.random() < 0.7, topic[family], (sort, design))
 
 
 def building(rng, with_plan, with_floors):
@@ -256,8 +272,9 @@ def anywhere(rng):
     if count >= 300 and rng.random() < 0.6:
         columns["cluster"] = [""] * count
     if count < 300 and rng.random() < 0.5:
-        columns |= {"lat": (points.real / 1000).tolist(), "lon": (points.imag / 1000).tolist()}
-    return _catalogue(rng, columns, visits, rng.random() < 0.5, topic, group if count > 300 else None)
+        points = (points - points.mean()) / np.abs(points - points.mean()).max() / 2 + 0.5 + 0.5j
+        columns |= {"x": points.real.tolist(), "y": points.imag.tolist()}
+    return _catalogue(rng, columns, visits, rng.random() < 0.5, topic, (group,) * (count > 300))
 
 
 def circuit(rng, by_taste):
@@ -285,24 +302,28 @@ def circuit(rng, by_taste):
     return _catalogue(rng, columns, visits, rng.random() < 0.4, topic)
 
 
-def city(rng):
-    """Sights on a map, listed by theme or in no order. Trips are short, and go to what is near."""
-    count = int(_between(rng, 20, 160))
+def outdoors(rng):
+    """Sights in a park or a city, listed by theme or in no order. A few hundred metres put people off."""
+    across_m = _between(rng, 100, 1500)
+    count = int(_between(rng, 14, 40 + across_m / 12))
     theme = np.sort(rng.integers(rng.integers(4, 11), size=count))
     quarters = rng.normal(0, 1, (rng.integers(3, 12), 2)) @ [1, 1j]
     points = rng.choice(quarters, count) + rng.normal(0, rng.uniform(0.15, 0.7), (count, 2)) @ [1, 1j]
-    appeal = rng.lognormal(0, rng.uniform(0.6, 1.2), count)
-    pull = (np.abs(points[:, None] - points) + 0.04) ** -rng.uniform(1.2, 2.8) * appeal ** rng.uniform(0.4, 1)
-    pull *= np.where(theme[:, None] == theme, rng.uniform(1, 1.6), 1) * rng.lognormal(0, 0.4, (count, count))
-    going_on, visits = rng.uniform(0.3, 0.75), []
-    for _ in range(rng.integers(1500, 5000)):
+    points *= across_m
+    appeal = rng.lognormal(0, rng.uniform(0.5, 1.2), count)
+    pull = (np.abs(points[:, None] - points) + _between(rng, 50, 250)) ** -rng.uniform(1.2, 2.6)
+    pull *= np.where(theme[:, None] == theme, rng.uniform(1, 1.4), 1) * rng.lognormal(0, 0.3, (count, count))
+    pull *= appeal ** rng.uniform(0.6, 1)
+    going_on, visits = rng.uniform(0.35, 0.8), []
+    for _ in range(rng.integers(1200, 4000)):
         unseen, stops = np.ones(count), _draw(rng, appeal, 1).tolist()
         for _ in range(min(count, rng.geometric(1 - going_on)) - 1):
             unseen[stops[-1]] = 1e-12
             stops += _draw(rng, pull[stops[-1]] * unseen, 1).tolist()
         visits.append(stops)
-    columns = {"cluster": list(map(str, theme)), "lat": (points.real / 100).tolist()}
-    return _catalogue(rng, columns | {"lon": (points.imag / 100).tolist()}, visits, rng.random() < 0.6)
+    degrees = points / 111_000
+    columns = {"cluster": list(map(str, theme)), "lat": degrees.real.tolist(), "lon": degrees.imag.tolist()}
+    return _catalogue(rng, columns, visits, rng.random() < 0.6)
 
 
 def changing_fashion(rng):
@@ -313,29 +334,26 @@ def changing_fashion(rng):
     return model.items, visits + model.visits(int(rng.integers(800, 2000)))
 
 
-def invented_venues(seed=0):
-    """By name. Another seed gives other venues of the same kinds."""
-    yes_no = (True, False)
-    recipes = [
-        *((one_way, in_order, route) for in_order in yes_no * 2 for route in (True, False, False)),
-        *((timetable, in_order) for in_order in yes_no * 9),
-        *((library, in_order) for in_order in (True, False, False) * 7),
-        *((building, plan, floors) for plan in yes_no * 2 for floors in (True, True, False)),
-        *[(baskets,)] * 3,
-        *[(changing_fashion,)] * 4,
-        *[(anywhere,)] * 30,
-        *[(circuit, False)] * 16,
-        *[(circuit, True)] * 24,
-        *[(gallery,)] * 18,
-        *((thin_library, in_order) for in_order in yes_no * 5),
-        *[(large_shop,)] * 12,
-        *[(city,)] * 16,
-    ]
-    return {
-        f"{kind.__name__}-{number}": _without_returns(*kind(np.random.default_rng([seed, number]), *options))
-        for number, (kind, *options) in enumerate(recipes)
-    }
+_YES_NO = (True, False)
+RECIPES = [
+    *((one_way, in_order, route) for in_order in _YES_NO * 2 for route in (True, False, False)),
+    *((timetable, in_order) for in_order in _YES_NO * 9),
+    *((library, in_order) for in_order in (True, False, False) * 7),
+    *((building, plan, floors) for plan in _YES_NO * 2 for floors in (True, True, False)),
+    *[(baskets,)] * 3,
+    *[(changing_fashion,)] * 4,
+    *[(anywhere,)] * 30,
+    *[(circuit, False)] * 16,
+    *[(circuit, True)] * 24,
+    *[(gallery,)] * 18,
+    *((thin_library, in_order) for in_order in _YES_NO * 5),
+    *[(large_shop,)] * 16,
+    *[(outdoors,)] * 28,
+]
 
 
-def _without_returns(items, visits):
+def invented_venue(number):
+    """The items and the visits, without returns, of the recipe with this number."""
+    kind, *options = RECIPES[number]
+    items, visits = kind(np.random.default_rng([0, number]), *options)
     return items, [list(dict.fromkeys(visit)) for visit in visits]

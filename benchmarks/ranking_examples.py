@@ -8,7 +8,7 @@ import numpy as np
 from emulator.bare_heads import BareHeads
 from emulator.measures import steps_ahead
 from reader.core.ranking.features import LAGS, describe
-from reader.core.ranking.guide_rows import FADES, ROW_LENGTH, lone_stops, without_rare_counts
+from reader.core.ranking.guide_rows import FADES, ROW_LENGTH, lone_stops, steps_of_venue, without_rare_counts
 from reader.core.ranking.ranker import Ranker
 from reader.core.ranking.tap_batch import Walk
 from reader.core.ranking.totals import Totals
@@ -129,10 +129,10 @@ def _lots(mixes, taps, rng):
         yield from ((*mix, cut, max(50, int(wanted / len(cuts)))) for cut in cuts.tolist())
 
 
-def _described(all_batches, size):
+def _described(all_batches, size, venue_steps=None):
     features, items = [], []
     for taps in all_batches:
-        found = describe(taps, size)
+        found = describe(taps, size, venue_steps)
         features.append(np.stack(np.broadcast_arrays(*found.features.values()), 2, dtype=np.float16))
         items.append(found.items)
     return list(found.features), np.concatenate(features), np.concatenate(items)
@@ -181,20 +181,25 @@ def for_guide(played, taps, rng):
     names, packets, trial, venue = [], [], played.trial, played.venues["ntag216"]
     for mix, cut, wanted in _lots(_GUIDE_MIXES, taps, rng):
         tags, _ = played.at_cut(cut, mix.lent_share)
-        totals = without_rare_counts(totals_of(tags, trial.items), trial.items, venue.settings)
+        whole = totals_of(tags, trial.items)
+        totals, steps = without_rare_counts(whole, trial.items, venue.settings), steps_of_venue(whole)
         ranker = Ranker(
             venue.catalogue, venue.settings, None, evidence_before(trial, played.spans[:cut], mix)
         )
         runs = played.some_taps(cut, wanted, rng, soonest=False)
         if not runs:
             continue
-        stops = sorted({item for visit, asked in runs for item in visit[: asked.stop]})
-        names, features, items = _described(lone_stops(ranker, totals, stops), ROW_LENGTH)
+        stops = sorted({item for visit, asked in runs for item in visit[_first_summed(asked) : asked.stop]})
+        names, features, items = _described(lone_stops(ranker, totals, stops), ROW_LENGTH, steps)
         for visit, asked in runs:
-            first = max(0, asked.start - len(FADES) + 1)
+            first = _first_summed(asked)
             rows = np.searchsorted(stops, visit[first : asked.stop])
             packets.append(_summed(visit, asked, first, features[rows], items[rows], trial.items))
     return Examples(names, packets)
+
+
+def _first_summed(asked):
+    return max(0, asked.start - len(FADES) + 1)
 
 
 def _summed(visit, asked, first, features, items, no_item):

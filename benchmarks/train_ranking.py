@@ -8,29 +8,31 @@ fails unless it gets that file's weights again. `--left-out` saves, for each log
 which is what benchmarks/quality.py measures. `--cache` keeps the examples: empty it when a feature changes.
 """
 
+import gc
 import json
 import pickle
+import tempfile
+from functools import partial
 from pathlib import Path
 
 import click
 import numpy as np
 
-from invented_venues import invented_venues
+from invented_venues import RECIPES, invented_venue
 from ranking_examples import Played, for_guide, for_trail, variants
-from ranking_fit import averaged, fit, learner_for
+from ranking_fit import fit, learner_for
+from reader.core.catalogue import Content, Item
 from reader.core.ranking import network
 from tools.studies.evaluation.logs import read_log
+from tools.studies.parallel import run_all
 from tools.studies.running import progress
+from tools.tables.options import TableOptions
+from tools.tables.ratings import read_ratings
 
 KINDS = {"trail": for_trail, "guide": for_guide}
-MEMBERS = 2
-"""So many networks are fitted from different starts, and joined into one."""
 # Every log gets the same say, whatever its size.
 TAPS_OF_A_LOG, TAPS_OF_A_VARIANT, TAPS_OF_AN_INVENTION = 8000, 1000, 1300
-ROUNDS_OF_INVENTED = 5
-NEXT_STOP_SAY = {"trail": 0.16, "guide": 0.17}
-"""A network learns what is visited later, and what next. Its scores are this mix of the two."""
-INVENTED = "invented"
+FILMS = "ml-1m-liked"
 SHIPPED = Path(network.__file__).with_name(network.WEIGHTS_FILE)
 
 
@@ -40,56 +42,73 @@ def load(folder):
     return log.items, [list(dict.fromkeys(visit)) for visit in log.visits]
 
 
-def gather(venues):
-    """For each kind of network, the examples of these venues, which come with their numbers of taps."""
+def load_films(folder, pause_s=600, longest=60):
+    """A second large catalogue with real habits: what one person rated at one sitting is a visit."""
+    ratings = read_ratings(folder, TableOptions())
+    films = ((item, ratings.films[item]) for item in ratings.item_ids)
+    items = [Item(item, film.title, content=(Content(keywords=film.genres),)) for item, film in films]
+    order = np.lexsort((np.random.default_rng(0).random(len(ratings.users)), ratings.times, ratings.users))
+    users, times = ratings.users[order], ratings.times[order]
+    starts = np.flatnonzero((np.diff(users) != 0) | (np.diff(times) > pause_s)) + 1
+    visits = [visit.tolist() for visit in np.split(ratings.items[order], starts)]
+    in_time = (visits[place] for place in np.argsort(times[np.append(0, starts)], stable=True))
+    return items, [visit for visit in in_time if len(visit) <= longest]
+
+
+def save_examples(source, data, cache, advance):
+    """`source` is the name of a log, or the number of an invented venue."""
+    if all((cache / f"{source}.{kind}").exists() for kind in KINDS):
+        return
+    gc.set_threshold(200_000)
+    if isinstance(source, int):
+        venues, first_seed = [(invented_venue(source), TAPS_OF_AN_INVENTION)], source
+    else:
+        log = (load_films if source == FILMS else load)(data / source)
+        made = [(each, TAPS_OF_A_VARIANT) for each in variants(*log, np.random.default_rng(0))]
+        venues, first_seed = [(log, TAPS_OF_A_LOG), *made], 0
     found = {kind: [] for kind in KINDS}
-    for seed, (venue, taps) in enumerate(venues):
+    for seed, (venue, taps) in enumerate(venues, first_seed):
         played = Played(*venue)
         for kind, examples_of in KINDS.items():
             found[kind].append(examples_of(played, taps, np.random.default_rng(seed)))
-    return found
+    for kind, examples in found.items():
+        (cache / f"{source}.{kind}").write_bytes(pickle.dumps(examples))
+    advance(1)
 
 
-def examples_of(name, data, cache):
-    saved = cache and cache / f"{name}.pickle"
-    if saved and saved.exists():
-        return pickle.loads(saved.read_bytes())
-    if name == INVENTED:
-        found = gather((venue, TAPS_OF_AN_INVENTION) for venue in invented_venues().values())
-    else:
-        log = load(data / name)
-        made = [(each, TAPS_OF_A_VARIANT) for each in variants(*log, np.random.default_rng(0))]
-        found = gather([(log, TAPS_OF_A_LOG), *made])
-    if saved:
-        cache.mkdir(exist_ok=True)
-        saved.write_bytes(pickle.dumps(found))
-    return found
+def train(kind, cache, logs, folds, advance):
+    """For each fold, weights that were fitted without the log of that name."""
 
+    def examples(source):
+        return pickle.loads((cache / f"{source}.{kind}").read_bytes())
 
-def train(kind, examples, folds):
-    """For each fold, layers that were fitted without the log of that name."""
-    learner = learner_for(kind, examples[INVENTED][kind])
-    real = {name: learner.lessons(each[kind]) for name, each in examples.items()}
-    invented = real.pop(INVENTED)
-    firsts = [fit(learner, invented, None, ROUNDS_OF_INVENTED, 0.01, seed) for seed in range(MEMBERS)]
-    for fold in folds:
-        logs = [lesson for name, own in real.items() if name != fold for lesson in own]
-        # Each member sees its own part of the invented venues again, and all of the logs twice.
-        members = [
-            fit(learner, invented[seed::MEMBERS] + 2 * logs, first, 1, 0.003, seed)
-            for seed, first in enumerate(firsts)
-        ]
-        yield fold, learner, averaged(members)
+    gc.disable()
+    invented = [venue for number in range(len(RECIPES)) for venue in examples(number)]
+    learner = learner_for(kind, invented)
+    invented, real = learner.lessons(invented), {log: learner.lessons(examples(log)) for log in logs}
+    members = {fold: [] for fold in folds}
+    for seed in range(learner.recipe.members):
+        first = fit(learner, invented, None, learner.recipe.rounds_of_invented, 0.01, seed)
+        for fold in folds:
+            # Each member sees half of the invented venues' taps again, and all of the logs twice.
+            lessons = [lesson for log, own in real.items() if log != fold for lesson in own]
+            members[fold].append(fit(learner, invented[seed % 2 :: 2] + 2 * lessons, first, 1, 0.003, seed))
+            advance(1 / learner.recipe.members / len(folds))
+    return {fold: learner.as_json(own) for fold, own in members.items()}
 
 
 def as_text(networks):
-    """JSON with a line for each feature."""
+    """JSON with a line for each feature and each other row."""
 
     def lines(value, indent):
-        if not isinstance(value, dict):
+        inner = indent + " "
+        if isinstance(value, dict):
+            rows, brackets = (f"{json.dumps(key)}: {lines(each, inner)}" for key, each in value.items()), "{}"
+        elif isinstance(value[0], list):
+            rows, brackets = (lines(each, inner) for each in value), "[]"
+        else:
             return json.dumps(value, separators=(",", ":"))
-        inner = (f"{indent} {json.dumps(key)}: {lines(each, indent + ' ')}" for key, each in value.items())
-        return "{\n" + ",\n".join(inner) + f"\n{indent}}}"
+        return f"{brackets[0]}\n" + ",\n".join(inner + row for row in rows) + f"\n{indent}{brackets[1]}"
 
     return lines(networks, "") + "\n"
 
@@ -103,24 +122,24 @@ def as_text(networks):
 def main(data, rewrite, check, left_out, cache):
     if not (rewrite or check or left_out):
         raise click.UsageError("Give --write, --check or --left-out.")
-    logs = [path.parent.name for path in sorted(data.glob("*/visits.csv"))]
-    folds = {fold: {} for fold in [None] * (rewrite or check) + logs * bool(left_out)}
-    with progress("Fitting") as advance:
-        examples = {name: examples_of(name, data, cache) for name in (INVENTED, *logs)}
-        advance(0.5)
-        for kind in KINDS:
-            for fold, learner, layers in train(kind, examples, folds):
-                folds[fold][kind] = learner.as_json(layers, NEXT_STOP_SAY[kind])
-                advance(0.5 / len(KINDS) / len(folds))
-    for name in logs if left_out else ():
+    tested = [path.parent.name for path in sorted(data.glob("*/visits.csv"))]
+    logs, folds = [FILMS, *tested], [None] * (rewrite or check) + tested * bool(left_out)
+    with tempfile.TemporaryDirectory() as scratch:
+        cache = cache or Path(scratch)
+        cache.mkdir(exist_ok=True)
+        with progress("Playing") as advance:
+            sources = [*logs, *range(len(RECIPES))]
+            run_all([partial(save_examples, source, data, cache) for source in sources], None, advance)
+        with progress("Fitting") as advance:
+            found = run_all([partial(train, kind, cache, logs, folds) for kind in KINDS], None, advance)
+    weights = {fold: {kind: own[fold] for kind, own in zip(KINDS, found, strict=True)} for fold in folds}
+    for name in tested if left_out else ():
         left_out.mkdir(exist_ok=True)
-        (left_out / f"{name}.json").write_text(as_text(folds[name]))
-    if check and folds[None] != json.loads(SHIPPED.read_text()):
-        raise click.ClickException(
-            "The weights differ. Another processor, BLAS or number of threads can do that."
-        )
+        (left_out / f"{name}.json").write_text(as_text(weights[name]))
+    if check and weights[None] != json.loads(SHIPPED.read_text()):
+        raise click.ClickException("The weights differ. Another processor or BLAS can do that.")
     if rewrite:
-        SHIPPED.write_text(as_text(folds[None]))
+        SHIPPED.write_text(as_text(weights[None]))
 
 
 if __name__ == "__main__":

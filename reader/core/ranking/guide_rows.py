@@ -5,7 +5,7 @@ thirty items two scores. `step` says how likely the item is to follow soon, and 
 visitor has moved on. `taste` says what choosing the row's item tells about the visitor, and lasts. So five
 works by one painter add up to a sixth, in whatever room it hangs.
 
-Every count of fewer than FEWEST_VISITORS is removed before anything is worked out.
+Counts of fewer than FEWEST_VISITORS are removed first. They still take part in `steps_of_venue`'s four sums.
 """
 
 from collections.abc import Iterator, Sequence
@@ -20,8 +20,9 @@ from reader.core.ranking.evidence import NO_EVIDENCE, Evidence
 from reader.core.ranking.explaining import FEWEST_VISITORS, explain, is_popular
 from reader.core.ranking.features import describe
 from reader.core.ranking.interface import Ranking, Scored
-from reader.core.ranking.item_table import Ints
+from reader.core.ranking.item_table import Floats, Ints
 from reader.core.ranking.network import Network, shipped
+from reader.core.ranking.place_features import steps_through_catalogue
 from reader.core.ranking.popularity import FEWEST_TOUCHES
 from reader.core.ranking.ranker import MOST_NEAR_COPIES, Ranker
 from reader.core.ranking.reasons import AS_EARLIER, REASONS, Reason
@@ -32,18 +33,18 @@ from reader.core.ranking.trail import Trail
 from reader.core.settings import Settings
 from reader.core.stop import Stop
 from tagformat.head import Head
-from tagformat.head_arrays import with_own_counts_only
+from tagformat.head_arrays import decode_slots, with_own_counts_only
 from tagformat.layout import Shape
 
 ROW_LENGTH = 31
 TOP_SCORE = 127
 """Scores are whole numbers, and no further from zero than this."""
-FADES = tuple((round(100 * 0.25**lag), round(100 * (lag + 1) ** -0.6)) for lag in range(20))
-"""For the latest stop, the one before, and so on: what its row's `step` is multiplied by, and what every
-`taste` is multiplied by if no older row is summed. Tastes thus add up, but never drown the latest step."""
+FADES = tuple((round(100 * 0.25**lag), round(100 * 0.88**lag)) for lag in range(20))
+"""For the latest stop, the one before, and so on: what its row's `step` and `taste` are multiplied by."""
 POINTS_PER_LOG_ODDS = 1_600
 """The sum of scores times fades that makes an item e times as likely."""
 _RESERVE_LENGTH = 200
+_FEWEST_STEPS = 20
 _NO_COUNTS = Head(Shape(1, 2))
 
 
@@ -84,8 +85,7 @@ def add_rows(guide: GuideRows, stops: Sequence[int], top: int = 3) -> list[Liste
     sums: dict[int, int] = {}
     reasons: dict[int, Listed] = {}
     offered, near_copies = set(), set()
-    _, of_taste = guide.fades[: len(latest_first)][-1]
-    for lag, (stop, (of_step, _)) in enumerate(zip(latest_first, guide.fades, strict=False)):
+    for lag, (stop, (of_step, of_taste)) in enumerate(zip(latest_first, guide.fades, strict=False)):
         for score in guide.rows[stop]:
             item, why = score.item, AS_EARLIER[score.why] if lag else score.why
             sums[item] = sums.get(item, 0) + of_step * score.step + of_taste * score.taste
@@ -117,15 +117,15 @@ def guide_rows(
     """With a `ranking` of the user's own, the page shows its list for the latest stop."""
     ranker = Ranker(catalogue, settings, ranking or Trail(), evidence)
     table, prepared = ranker.table, ranker.prepared
-    totals = without_rare_counts(totals, len(catalogue), settings)
+    totals, steps = without_rare_counts(totals, len(catalogue), settings), steps_of_venue(totals)
     has_counts = any(row.head.visits for row in totals.rows.values())
     is_known = has_counts or prepared.has_likeness or prepared.touches.any() or prepared.uses.any()
-    is_fitted = is_known and ranking is None
+    is_fitted, network = is_known and ranking is None, network or shipped("guide")
     rows: list[list[Score]] = [[] for _ in catalogue.items]
     # An item that was never open has no tag, and so needs no row.
     tagged = [number for number in range(len(catalogue)) if number not in catalogue.never_open]
     for taps in lone_stops(ranker, totals, tagged):
-        lists, tastes = _fitted(taps, network or shipped("guide")) if is_fitted else _in_order(ranker, taps)
+        lists, tastes = _fitted(taps, steps, network) if is_fitted else _in_order(ranker, taps)
         for number, row in zip(taps.here.tolist(), _rows(taps, lists, tastes), strict=True):
             rows[number] = row
     fades = FADES if is_fitted and not settings.same_cluster else FADES[:1]
@@ -147,6 +147,14 @@ def without_rare_counts(totals: Totals, items: int, settings: Settings) -> Total
     return Totals(items, rows.items())
 
 
+def steps_of_venue(totals: Totals) -> Floats:
+    """`steps_through_catalogue`, summed over all tags, or zeros while that could be a few people's routes."""
+    heads = {item: row.head for item, row in totals.rows.items() if row.head.visits >= FEWEST_VISITORS}
+    slots = decode_slots([*heads.values(), _NO_COUNTS])
+    steps: Floats = steps_through_catalogue([*heads, 0], slots).sum(1)
+    return steps if steps[0] >= _FEWEST_STEPS else 0 * steps
+
+
 def lone_stops(ranker: Ranker, totals: Totals, items: Sequence[int]) -> Iterator[TapBatch]:
     """A visit of one stop for each of these items."""
     blank = Row(_NO_COUNTS)
@@ -154,9 +162,9 @@ def lone_stops(ranker: Ranker, totals: Totals, items: Sequence[int]) -> Iterator
     return ranker.batches((Walk.at_end([stop], totals) for stop in stops), lags=1)
 
 
-def _fitted(taps: TapBatch, network: Network) -> tuple[Scored, Ints]:
+def _fitted(taps: TapBatch, venue_steps: Floats, network: Network) -> tuple[Scored, Ints]:
     """Lists whose scores are for the step, and the scores for taste."""
-    items, features, ties, _ = describe(taps, ROW_LENGTH)
+    items, features, ties, _ = describe(taps, ROW_LENGTH, venue_steps)
     points = network.scores(features, items.shape) * POINTS_PER_LOG_ODDS
     steps, tastes = (
         np.rint(each / fade).clip(-TOP_SCORE, TOP_SCORE) for each, fade in zip(points, FADES[0], strict=True)

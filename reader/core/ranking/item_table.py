@@ -15,8 +15,9 @@ NEIGHBOURS = 16
 UNKNOWN = -1
 _CLOSE_BY = 8
 """Only so many of the nearest items are said to be close by, and only within a short walk."""
-_WALK_ON_GLOBE = 500 / 6_371_000
-"""500 m, in radii of the Earth."""
+EARTH_RADIUS_M = 6_371_000
+"""The unit of distances on the globe."""
+_WALK_ON_GLOBE = 500 / EARTH_RADIUS_M
 _WALK_ON_PLAN = 0.3
 """As a share of the plan, whose scale is unknown."""
 
@@ -70,6 +71,7 @@ class ItemTable:
         lat, lon = np.radians(lat), np.radians(lon)
         globe = [np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)]
         self._points = np.where(on_plan, [x, y, 0 * x], globe)
+        self.on_plan: Bools = on_plan
         self.placed: Bools = on_plan | on_globe
         self._short_walk = np.where(on_plan, _WALK_ON_PLAN, _WALK_ON_GLOBE)
         # Distances mean something only within one map: a floor's plan, or the globe at one floor.

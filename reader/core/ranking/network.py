@@ -14,18 +14,21 @@ WEIGHTS_FILE = "weights.json"
 
 
 class Network(NamedTuple):
-    """One hidden layer of rectified units."""
+    """Two hidden layers of rectified units. The second lets one feature say how much another counts."""
 
     weights: Mapping[str, Floats]
-    """For each feature, by name: what it adds to each unit."""
+    """For each feature, by name: what it adds to each unit of the first layer."""
     bias: Floats
+    second: Floats
+    """By unit of the first layer and of the second."""
+    second_bias: Floats
     outputs: Floats
-    """By output and unit."""
+    """By output and unit of the second layer."""
 
     @classmethod
     def from_json(cls, found: Mapping[str, Any]) -> "Network":
         weights = {name: np.array(row) for name, row in found["features"].items()}
-        return cls(weights, np.array(found["bias"]), np.array(found["outputs"]))
+        return cls(weights, *(np.array(found[name], float) for name in cls._fields[1:]))
 
     def scores(self, features: Mapping[str, Floats | Bools], shape: tuple[int, ...]) -> Floats:
         """By output, tap and item."""
@@ -33,8 +36,9 @@ class Network(NamedTuple):
         of_items = [name for name in self.weights if features[name].shape == shape]
         units = self._added_by(of_items, features).reshape(*shape, -1)
         units += (self._added_by(of_taps, features) + self.bias)[:, None] if of_taps else self.bias
-        np.maximum(units, 0, out=units)
-        found: Floats = self.outputs @ units.reshape(-1, len(self.bias)).T
+        units = np.maximum(units, 0, out=units).reshape(-1, len(self.bias)) @ self.second
+        units += self.second_bias
+        found: Floats = self.outputs @ np.maximum(units, 0, out=units).T
         return found.reshape(-1, *shape)
 
     def _added_by(self, names: list[str], features: Mapping[str, Floats | Bools]) -> Floats:

@@ -9,8 +9,10 @@ from reader.core.ranking.evidence import ALIKE, NO_EVIDENCE, PAIRED, Evidence, T
 from reader.core.ranking.item_table import Floats, Ints, ItemTable
 
 _CLEARLY_ALIKE = 0.2
-_SOME, _MOST = 0.05, 0.5
-"""Shares of the catalogue."""
+_MOST = 0.5
+"""As a share of the catalogue."""
+_FEWEST_TO_JUDGE, _UNJUDGED = 8, 0.6
+"""The trust in the order of a catalogue that says nothing of it."""
 _BESIDE = 3
 """In places of the catalogue."""
 _BESIDE_BY_CHANCE = 4 * _BESIDE
@@ -33,6 +35,10 @@ class Prepared:
             self.family[: len(known)] = known
         self.touches = self._by_work(touches)
         self.uses = self._by_work(learnt.uses if learnt else None)
+        self.popularity = self.touches + self.uses
+        alike = self.alike[table.listed].ravel()
+        strengths = alike["words"].astype(float) + alike["labels"]
+        self.likeness_to_all = np.bincount(alike["item"], strengths, len(table.numbers)) * table.listed
         # Where each run of near-copies ends in the catalogue.
         starts = np.append(np.flatnonzero(np.diff(self.family)) + 1, table.no_item)
         self.past_near_copies: Ints = starts.take(starts.searchsorted(table.numbers, "right"), mode="clip")
@@ -44,12 +50,8 @@ class Prepared:
         is_rich = bool(is_clear.sum() > _MOST * table.listed_count)
         self.has_likeness = is_rich or bool((is_real & (closest["labels"] > 0)).any())
         """A few names that happen to share a word don't count."""
-        gaps = np.abs(closest["item"] - table.numbers[table.listed, None])
-        beside = (is_real & (gaps <= _BESIDE)).any(1).sum() - _BESIDE_BY_CHANCE
-        self.order_follows_likeness = max(0.0, float(beside / max(1, table.listed_count)))
-        """The share of items that are listed beside one that is like them."""
-        self.has_order = table.has_places or not is_rich or self.order_follows_likeness > _SOME
-        """False if the catalogue names no places and is seen to be in no order, as by accession number."""
+        self.trust_in_order = _trust_in_order(table, closest["item"] if is_rich else None)
+        """From 0 to 1: how far items that are listed together also stand together."""
 
     def _fitted(self, rows: Table, kind: np.dtype[np.void]) -> Table:
         no_item = self.table.no_item
@@ -61,3 +63,24 @@ class Prepared:
     def _by_work(self, counts: NDArray[Any] | None) -> Floats:
         known = np.zeros(0) if counts is None else np.nan_to_num(counts[: self.table.no_item]).clip(0)
         return self.table.summed_by_work(np.pad(known, (0, len(self.table.numbers) - len(known))))
+
+
+def _trust_in_order(table: ItemTable, most_alike: NDArray[np.uint16] | None) -> float:
+    """Judged by the map if there is one, and else by whether rooms or alike items are listed together."""
+    listed = np.flatnonzero(table.listed)
+    placed = listed[table.placed[listed]]
+    if len(listed) < _FEWEST_TO_JUDGE:
+        return _UNJUDGED
+    if 2 * len(placed) > len(listed):
+        to_next, to_any = (table.distances(placed, np.roll(placed, by)) for by in (1, len(placed) // 2))
+        return max(0.0, 2 * float(np.mean(~(to_next >= to_any))) - 1)
+    found = []
+    if table.has_clusters:
+        rooms = table.cluster[listed]
+        sizes = np.unique(rooms, return_counts=True)[1]
+        by_chance, most = (sizes * (sizes - 1)).sum() / len(listed), len(listed) - len(sizes)
+        found.append(((rooms[1:] == rooms[:-1]).sum() - by_chance) / max(1, most - by_chance))
+    if most_alike is not None:
+        is_beside = (np.abs(most_alike - listed[:, None]) <= _BESIDE) & (most_alike != table.no_item)
+        found.append((is_beside.any(1).sum() - _BESIDE_BY_CHANCE) / len(listed) / _MOST)
+    return float(np.clip(max(found, default=_UNJUDGED), 0, 1))

@@ -30,10 +30,10 @@ _STRENGTHS = {
 """What each figure adds to the strength of a tie, by which a stop orders its ties."""
 _STRENGTH_STEPS, _STRONGEST = 100_000, 10.0
 # The votes of each source. An item gets them divided by its place in the source's order, plus _SECOND_CHANCE.
-_HERE_VOTES, _POPULAR_VOTES, _NEAR_VOTES, _ORDER_VOTES = 15_000, 10_000, 8_000, 3_000
+_HERE_VOTES, _POPULAR_VOTES, _NEAR_VOTES, _ORDER_VOTES = 15_000, 10_000, 8_000, 7_000
 _EARLIER_VOTES = (6_000, 4_000, 3_000, 3_000, 3_000, 3_000)
 _SECOND_CHANCE = 3
-_ITEMS_OF_AN_EARLIER_STOP = 10
+_ITEMS_OF_AN_EARLIER_STOP, _ITEMS_EITHER_SIDE = 10, 5
 _PRIOR_PACE = 3
 
 
@@ -49,9 +49,12 @@ def shortlist(taps: TapBatch, ties: Ties, size: int) -> Shortlist:
     strongest = _strongest(taps, ties, size)
     sources = [(strongest[taps.readings[:, 0]], _HERE_VOTES), (most_popular(taps, size), _POPULAR_VOTES)]
     onward = taps.prepared.past_near_copies[taps.here]
-    beside = np.stack([onward, taps.here - 1, onward + 1, taps.here - 2], 1).clip(-1, table.no_item)
+    steps = np.arange(_ITEMS_EITHER_SIDE)
+    beside = np.stack([onward[:, None] + steps, taps.here[:, None] - 1 - steps], 2).reshape(len(onward), -1)
+    beside = beside.clip(-1, table.no_item)
     # In a catalogue with no order, these only fill the places that nothing else wants.
-    near_votes, order_votes = (_NEAR_VOTES, _ORDER_VOTES) if taps.prepared.has_order else (1, 1)
+    order_votes = 1 + int(_ORDER_VOTES * taps.prepared.trust_in_order)
+    near_votes = _NEAR_VOTES if table.has_places else order_votes // 2
     sources += [(neighbours, near_votes), (table.shown_as[beside], order_votes)]
     for lag, votes in zip(range(1, taps.readings.shape[1]), _EARLIER_VOTES, strict=False):
         # The visitor has seen up to `lag` of these since, and they must not take up places.
@@ -82,7 +85,7 @@ def lent_visits(facts: Facts) -> Floats:
 
 def most_popular(taps: TapBatch, size: int) -> Ints:
     """For each tap, the unseen items that most people touch, use or tap, in order."""
-    table, prepared = taps.table, taps.prepared.touches + taps.prepared.uses
+    table, prepared = taps.table, taps.prepared.popularity
     found = np.full((len(taps.here), size), table.no_item)
     for totals, span in taps.snapshots():
         counts = prepared + table.summed_by_work(lent_visits(Facts(*totals.facts))) if totals else prepared

@@ -96,7 +96,7 @@ class TapBatch:
         firsts_before = firsts.searchsorted(asked)
         self.depth = firsts_before - firsts.searchsorted(starts.repeat(lengths)[asked])
         """How many items the visitor saw before this tap."""
-        lag = np.arange(lags)
+        lag = np.arange(min(lags, self.depth.max(initial=0) + 1))
         self.is_read = lag <= self.depth[:, None]
         """By tap and lag: False where the visit was not yet that long."""
         earlier = firsts.take(firsts_before[:, None] - lag, mode="clip")

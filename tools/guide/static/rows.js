@@ -27,9 +27,8 @@ function decodeRow(text, reasons) {
 /** Each item that these rows name, with its sum and its best reason, which has the lowest code. */
 function addRows(latestFirst, ranking) {
   const sums = new Map();
-  const ofTaste = ranking.fades[Math.min(latestFirst.length, ranking.fades.length) - 1]?.[1];
   latestFirst.slice(0, ranking.fades.length).forEach(({ family, scores }, lag) => {
-    const [ofStep] = ranking.fades[lag];
+    const [ofStep, ofTaste] = ranking.fades[lag];
     for (const { number, step, taste, code, keyword, isOffered, isNearCopy } of scores) {
       if (!sums.has(number)) sums.set(number, { number, sum: 0, code: Infinity, isOffered: isOffered && !lag });
       const found = sums.get(number);

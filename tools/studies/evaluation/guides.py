@@ -108,7 +108,7 @@ class Phones:
         self._is_summed = (lags >= 0) & (lags < self._lags)
         of_step, of_taste = np.array(guide.fades, np.float32).T
         self._of_step = of_step.take(lags, mode="clip") * self._is_summed
-        self._of_taste = of_taste.take(places, mode="clip")[:, None] * self._is_summed
+        self._of_taste = of_taste.take(lags, mode="clip") * self._is_summed
 
     def lists(self, visit: Ints, top: int) -> Ints:
         """For all but the last stop of a visit that has no returns."""
