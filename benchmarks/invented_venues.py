@@ -267,7 +267,7 @@ def anywhere(rng):
             odds = ((jumps * liked + (1 - jumps + 1e-6) * near[stops[-1]]) * taste).cumsum()
             stops.append(int(odds.searchsorted(rng.random() * odds[-1])))
         visits.append(np.array(stops)[rng.random(len(stops)) < noticed])
-    clusters = (group // rng.integers(1, 4), topic, rng.integers(6, size=count), 0 * group)[rng.integers(4)]
+    clusters = (group, group // rng.integers(2, 4), topic, 0 * group)[rng.integers(4)]
     columns = {"cluster": list(map(str, clusters))}
     if count >= 300 and rng.random() < 0.6:
         columns["cluster"] = [""] * count
@@ -295,7 +295,7 @@ def circuit(rng, by_taste):
         times = (way * (place - start)) % 1 + rng.normal(0, straying, area[-1] + 1)[area]
         times += rng.normal(0, straying / 8, count) + rng.random(count) * (rng.random(count) < straying)
         visits.append(stops[np.argsort(times[stops])])
-    columns = {"cluster": list(map(str, area if rng.random() < 0.6 else rng.integers(5, size=count)))}
+    columns = {"cluster": list(map(str, area if rng.random() < 0.85 else rng.integers(5, size=count)))}
     if rng.random() < 0.4:
         points = np.exp(2j * np.pi * place) * rng.uniform(0.6, 1, count) / 1000
         columns |= {"lat": points.real.tolist(), "lon": points.imag.tolist()}
@@ -339,7 +339,7 @@ RECIPES = [
     *((one_way, in_order, route) for in_order in _YES_NO * 2 for route in (True, False, False)),
     *((timetable, in_order) for in_order in _YES_NO * 9),
     *((library, in_order) for in_order in (True, False, False) * 7),
-    *((building, plan, floors) for plan in _YES_NO * 2 for floors in (True, True, False)),
+    *((building, plan, floors) for plan in (True, False, False) * 2 for floors in (True, True, False)),
     *[(baskets,)] * 3,
     *[(changing_fashion,)] * 4,
     *[(anywhere,)] * 30,

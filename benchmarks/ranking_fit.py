@@ -8,7 +8,8 @@ from scipy.linalg import block_diag
 from reader.core.ranking.guide_rows import FADES
 
 TAPS_IN_A_STEP = 128
-_OF_EARLIER_STOPS = ("_quick", "_slow", "earlier")
+_NOT_FOR_THE_GUIDE = ("_quick", "_slow", "earlier", "visits_beside", "pace_beside", "stops_before")
+"""Its rows know of one stop, and touches tell it better what is popular."""
 _LEAST_USUAL_POINTS = 0.2
 
 
@@ -25,7 +26,7 @@ class Recipe(NamedTuple):
 
 
 RECIPES = {
-    "trail": Recipe((48, 20), 2, 6, 1.5e-4, 0.26, np.ones((1, 1), np.float32)),
+    "trail": Recipe((48, 20), 2, 6, 2e-4, 0.28, np.ones((1, 1), np.float32)),
     "guide": Recipe((32, 16), 3, 3, 4e-4, 0.24, np.divide(FADES, FADES[0], dtype=np.float32)),
 }
 
@@ -82,7 +83,7 @@ class Learner(NamedTuple):
 
 def learner_for(kind, venues):
     names = max(each.names for each in venues)
-    unused = _OF_EARLIER_STOPS * (kind == "guide")
+    unused = _NOT_FOR_THE_GUIDE * (kind == "guide")
     columns = [place for place, name in enumerate(names) if not any(part in name for part in unused)]
     sample = np.concatenate(
         [packet.features[::7, columns] for each in venues for packet in each.packets[::3]]

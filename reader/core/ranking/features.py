@@ -34,6 +34,8 @@ _SUMS_USED = {
 }
 _FAINT_LIKENESS, _FAINT_LIFT, _FAINT_PART_OF_VENUE, _ONE_ALIKE_ITEM = 0.05, 0.03, 0.001, 0.5
 _PLENTY_OF_VISITORS, _LONG_VISIT = 1000, 50
+_VISITORS_FOR_HALF_TRUST = 250
+"""It is divided by the root of the number of items."""
 
 
 class Described(NamedTuple):
@@ -62,11 +64,12 @@ def describe(taps: TapBatch, size: int, venue_steps: Floats | None = None) -> De
         sums[Channel.STRAIGHT_AFTER, _HERE] * ties.basis[taps.readings[:, :1]]
         + sums[Channel.LEARNT_STRAIGHT, _HERE] * taps.prepared.uses[taps.here, None]
     ).sum(1, keepdims=True)
+    trust = _trust_in_counts(taps, ties)
     features = dict([
-        *_ties(sums),
+        *_ties(sums, trust),
         *_popularity(taps, ties, items, facts, pooled),
         *_hearsay(taps, ties, sums),
-        *_taste(taps, by_lag, (pooled + 1) * (items != taps.table.no_item)),
+        *_taste(taps, by_lag, (pooled + 1) * (items != taps.table.no_item), trust),
         *place_features(taps, chosen, pooled, steps_known),
         *order_features(taps, items, venue_steps),
     ])  # fmt: skip
@@ -81,23 +84,36 @@ def _over_visit(taps: TapBatch, by_reading: Floats) -> Floats:
     return sums
 
 
-def _ties(sums: Floats) -> Named:
+def _trust_in_counts(taps: TapBatch, ties: Ties) -> Floats:
+    """From 0 to 1. Three visitors who agree say little among twenty items, and much among thousands."""
+    visitors = ties.basis[taps.readings[:, :1]] + taps.prepared.uses[taps.here, None]
+    trust: Floats = visitors / (visitors + _VISITORS_FOR_HALF_TRUST / np.sqrt(taps.table.listed_count or 1))
+    return trust
+
+
+def _ties(sums: Floats, trust: Floats) -> Named:
     names = list(_KEPT_AT_EACH_STOP)
     for channel, fades in _SUMS_USED.items():
-        faint = _FAINT_LIKENESS if channel in (Channel.WORDS, Channel.LABELS) else FAINT_SHARE
         for fade in fades:
-            yield f"{channel.name.lower()}_{names[fade]}", logged(sums[channel, fade], faint)
+            name, ties = f"{channel.name.lower()}_{names[fade]}", sums[channel, fade]
+            if channel in (Channel.WORDS, Channel.LABELS):
+                yield name, logged(ties, _FAINT_LIKENESS)
+            else:
+                # What earlier stops say does not rest on the visitors to this one.
+                yield name, logged(ties) * (1 if fade == _SLOW else trust)
     later = sums[Channel.AFTER, _SLOW] + BACKWARD * sums[Channel.BEFORE, _SLOW] + sums[Channel.LEARNT, _SLOW]
     soon = sums[Channel.STRAIGHT_AFTER, _QUICK] + BACKWARD * sums[Channel.JUST_BEFORE, _QUICK]
-    yield "later_part_of_shortlist", logged(part_of_row(later))
-    yield "soon_part_of_shortlist", logged(part_of_row(soon + sums[Channel.LEARNT_STRAIGHT, _QUICK]))
+    yield "later_part_of_shortlist", logged(part_of_row(later)) * trust
+    soon += sums[Channel.LEARNT_STRAIGHT, _QUICK]
+    yield "soon_part_of_shortlist", logged(part_of_row(soon)) * trust
 
 
 def _popularity(taps: TapBatch, ties: Ties, items: Ints, facts: Facts, pooled: Floats) -> Named:
     """`pooled` is the sum of an item's touches, learnt visits and visits with lent devices."""
     prepared, own, here = taps.prepared, taps.readings[:, :1], taps.here[:, None]
     half_life, busiest = taps.settings.half_life, pooled.max(1, keepdims=True)
-    for name, count in (("pooled", pooled), ("pace", facts.pace if half_life else facts.visits)):
+    pace = facts.pace if half_life else facts.visits
+    for name, count in (("pooled", pooled), ("visits", facts.visits), ("pace", pace)):
         yield f"{name}_beside_busiest", log_ratio(count, count.max(1, keepdims=True))
     whole = prepared.popularity.sum() + taps.visits_to_the_rest() + FEW_VISITORS
     yield "part_of_venue", logged((prepared.popularity[items] + facts.visits) / whole, _FAINT_PART_OF_VENUE)
@@ -126,13 +142,13 @@ def _hearsay(taps: TapBatch, ties: Ties, sums: Floats) -> Named:
     yield "counts_carried_back_slow", np.minimum((went + 1) / (came + 1), 1)
 
 
-def _taste(taps: TapBatch, by_lag: Floats, popularity: Floats) -> Named:
+def _taste(taps: TapBatch, by_lag: Floats, popularity: Floats, trust: Floats) -> Named:
     """A lift is how much more often the item goes with a stop than its popularity explains."""
     together = by_lag[Channel.AFTER] + by_lag[Channel.BEFORE] + by_lag[Channel.LEARNT]
     usual = part_of_row(popularity)
     lifts = log_ratio(together, usual * together.sum(2, keepdims=True), _FAINT_LIFT)
     here, earlier = lifts[0], lifts[1:].sum(0) / np.sqrt(taps.is_read.sum(1, keepdims=True))
-    yield "lift_here", here
+    yield "lift_here", here * trust
     yield "lift_earlier", earlier
     yield "lift_here_and_earlier", np.minimum(here, earlier).clip(0)
     # One stop can rule an item out, or speak for it, whatever the others say.

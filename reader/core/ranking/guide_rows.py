@@ -152,7 +152,7 @@ def steps_of_venue(totals: Totals) -> Floats:
     heads = {item: row.head for item, row in totals.rows.items() if row.head.visits >= FEWEST_VISITORS}
     slots = decode_slots([*heads.values(), _NO_COUNTS])
     steps: Floats = steps_through_catalogue([*heads, 0], slots).sum(1)
-    return steps if steps[0] >= _FEWEST_STEPS else 0 * steps
+    return steps if steps[:2].sum() >= _FEWEST_STEPS else 0 * steps
 
 
 def lone_stops(ranker: Ranker, totals: Totals, items: Sequence[int]) -> Iterator[TapBatch]:

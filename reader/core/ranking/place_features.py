@@ -80,20 +80,25 @@ def _inverse(gaps: Ints) -> Floats:
 
 
 def steps_through_catalogue(tags: Sequence[int] | Ints, slots: Slots) -> Floats:
-    """Four rows, with a column for each tag: all the steps to it, those from earlier in the catalogue, those
-    from just before it there, and those from just after it."""
+    """Four rows, with a column for each tag: the steps to it from earlier in the catalogue and from later,
+    and the short ones among each."""
     steps, gaps = head_arrays.just_before(slots.counts), np.array(tags)[:, None] - slots.items
     is_short = np.abs(gaps) <= _SHORT_STEP
-    kinds = True, gaps > 0, is_short & (gaps > 0), is_short & (gaps < 0)
+    kinds = gaps > 0, gaps < 0, is_short & (gaps > 0), is_short & (gaps < 0)
     return np.array([steps.sum(1, where=kind) for kind in kinds], float)
 
 
 def order_features(taps: TapBatch, items: Ints, steps: Floats) -> Named:
-    """Whether visitors are seen to follow the catalogue. `steps` are sums of `steps_through_catalogue`."""
-    every, onward, short_on, short_back = steps
-    out_of, gaps = every + _FEW_STEPS, items - taps.here[:, None]
-    by_chance = every * _SHORT_STEP / max(_SHORT_STEP, taps.table.listed_count)
-    beyond_chance = np.maximum(np.where(gaps > 0, short_on, short_back) - by_chance, 0)
-    yield "steps_follow_catalogue", short_on / out_of * np.ones((len(items), 1))
-    yield "a_usual_short_step", logged(beyond_chance / out_of * _inverse(np.abs(gaps)))
-    yield "the_way_of_most_steps", (2 * onward - every) / out_of * np.sign(gaps)
+    """Whether visitors go one way through the catalogue. `steps` are sums of `steps_through_catalogue`."""
+    on, back, short_on, short_back = steps
+    gaps, out_of = items - taps.here[:, None], on + back + _FEW_STEPS
+    lead, short_lead = _clear_lead(on, back) / out_of, _clear_lead(short_on, short_back) / out_of
+    yield "steps_follow_catalogue", short_lead * np.ones((len(items), 1))
+    yield "a_usual_short_step", logged((short_lead * _inverse(gaps)).clip(0))
+    yield "the_way_of_most_steps", lead * np.sign(gaps)
+
+
+def _clear_lead(ours: Floats, theirs: Floats) -> Floats:
+    """The difference of two counts, less the two standard errors that chance alone could give."""
+    by_chance = 2 * np.sqrt(ours + theirs)
+    return np.asarray(ours - theirs - np.clip(ours - theirs, -by_chance, by_chance))
