@@ -194,7 +194,7 @@ def building(rng, with_plan, with_floors):
     distance = np.linalg.norm(points[:, None] - points, axis=2) + 0.03
     topic, tastes = _tastes(rng, count)
     appeal = _zipf(rng, count, rng.uniform(0.3, 0.9)) * np.exp(tastes)
-    pull = distance ** -rng.uniform(1, 3) * np.where(room[:, None] == room, rng.uniform(1, 4), 1)
+    pull = distance ** -rng.uniform(1, 3) * np.where(room[:, None] == room, rng.uniform(1.5, 6), 1)
     pull = np.where(floor[:, None] == floor, pull, rng.uniform(0.05, 0.4))
     length, visits = rng.uniform(4, 22), []
     for _ in range(rng.integers(100, 500)):
@@ -339,7 +339,7 @@ RECIPES = [
     *((one_way, in_order, route) for in_order in _YES_NO * 2 for route in (True, False, False)),
     *((timetable, in_order) for in_order in _YES_NO * 9),
     *((library, in_order) for in_order in (True, False, False) * 7),
-    *((building, plan, floors) for plan in (True, False, False) * 2 for floors in (True, True, False)),
+    *((building, plan, floors) for plan in (True, False, False) * 3 for floors in (True, False, False)),
     *[(baskets,)] * 3,
     *[(changing_fashion,)] * 4,
     *[(anywhere,)] * 30,

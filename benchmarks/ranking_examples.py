@@ -237,12 +237,20 @@ def variants(items, visits, rng, count=4, most_stops=20_000):
             own = [[item for item in visit if rng.random() < 0.6] for visit in own]
         own = [visit[::-1] if turn in (2, 3) else visit for visit in own if visit]
         own = own[: np.searchsorted(np.cumsum([len(visit) for visit in own]), most_stops)]
-        if rng.random() < 0.5:
-            own_items = [item._replace(lat=None, lon=None) for item in own_items]
-        if rng.random() < 0.3:
+        if rng.random() < 0.5 and own_items[0].lat is not None:
+            own_items = _in_rooms(own_items, rng)
+        if rng.random() < 0.2:
             own_items = [item._replace(cluster="") for item in own_items]
         if rng.random() < 0.35:
             order = rng.permutation(len(own_items))
             number_of = np.argsort(order)
             own_items, own = [own_items[old] for old in order], [number_of[visit].tolist() for visit in own]
         yield own_items, own
+
+
+def _in_rooms(items, rng):
+    """Without their map. Each is in the room of the nearest of a few of them."""
+    points = np.array([item.lat + 1j * item.lon for item in items])
+    centres = rng.choice(points, max(3, len(items) // rng.integers(4, 10)), replace=False)
+    rooms = np.abs(points[:, None] - centres).argmin(1)
+    return [item._replace(lat=None, lon=None, cluster=str(n)) for item, n in zip(items, rooms, strict=True)]

@@ -49,7 +49,8 @@ class Described(NamedTuple):
 
 
 def describe(taps: TapBatch, size: int, venue_steps: Floats | None = None) -> Described:
-    """`venue_steps` is `steps_through_catalogue` over all tags. Without it, the visit's own tags serve."""
+    """The guide gives `venue_steps`: `steps_through_catalogue` over all tags. It has lost the rare counts,
+    so those that are left look stronger than they are, and are doubted until they rest on many visitors."""
     ties = Ties(taps)
     chosen = shortlist(taps, ties, size)
     items, by_lag = chosen.items, ties.by_lag(chosen.items)
@@ -58,13 +59,13 @@ def describe(taps: TapBatch, size: int, venue_steps: Floats | None = None) -> De
     sums = (_FADES[:, :lags] @ by_lag.reshape(channels, lags, -1)).reshape(channels, -1, *shape)
     facts = taps.facts(items)
     pooled = taps.prepared.popularity[items] + lent_visits(facts)
+    trust = np.ones((len(items), 1)) if venue_steps is None else _trust_in_counts(taps, ties)
     if venue_steps is None:
         venue_steps = _over_visit(taps, steps_through_catalogue(taps.tags, taps.slots))
     steps_known = (
         sums[Channel.STRAIGHT_AFTER, _HERE] * ties.basis[taps.readings[:, :1]]
         + sums[Channel.LEARNT_STRAIGHT, _HERE] * taps.prepared.uses[taps.here, None]
     ).sum(1, keepdims=True)
-    trust = _trust_in_counts(taps, ties)
     features = dict([
         *_ties(sums, trust),
         *_popularity(taps, ties, items, facts, pooled),
@@ -99,8 +100,7 @@ def _ties(sums: Floats, trust: Floats) -> Named:
             if channel in (Channel.WORDS, Channel.LABELS):
                 yield name, logged(ties, _FAINT_LIKENESS)
             else:
-                # What earlier stops say does not rest on the visitors to this one.
-                yield name, logged(ties) * (1 if fade == _SLOW else trust)
+                yield name, logged(ties) * trust
     later = sums[Channel.AFTER, _SLOW] + BACKWARD * sums[Channel.BEFORE, _SLOW] + sums[Channel.LEARNT, _SLOW]
     soon = sums[Channel.STRAIGHT_AFTER, _QUICK] + BACKWARD * sums[Channel.JUST_BEFORE, _QUICK]
     yield "later_part_of_shortlist", logged(part_of_row(later)) * trust

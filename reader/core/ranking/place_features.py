@@ -68,6 +68,9 @@ def _nearby(taps: TapBatch, chosen: Shortlist, previous: Ints, appeal: Floats) -
     nearness = (items[:, :, None] == chosen.neighbours[:, None]) @ (1 / np.arange(1, NEIGHBOURS + 1))
     yield "nearness", nearness * np.where(is_sure, 1, trust)
     same_room = table.in_same_room(here, items)
+    # Beside a map, a room adds little. Without one, it is all that is known of distance.
+    yield "same_room_on_a_map", same_room & table.placed[here]
+    same_room &= ~table.placed[here]
     yield "same_room", same_room
     yield "popular_in_room", logged(part_of_row(appeal * same_room))
     yield "beside_in_catalogue", trust * _inverse(np.abs(gaps))
