@@ -10,7 +10,7 @@ import numpy as np
 
 from reader.core.ranking.item_table import Bools, Floats, Ints
 from reader.core.ranking.place_features import order_features, place_features, steps_through_catalogue
-from reader.core.ranking.scaling import FAINT_SHARE, FEW_VISITORS, TINY, Named, log_ratio, logged, part_of_row
+from reader.core.ranking.scaling import FEW_VISITORS, TINY, Named, log_ratio, logged, part_of_row
 from reader.core.ranking.shortlist import BACKWARD, lent_visits, shortlist
 from reader.core.ranking.tap_batch import TapBatch
 from reader.core.ranking.ties import Channel, Ties
@@ -122,8 +122,8 @@ def _popularity(taps: TapBatch, ties: Ties, items: Ints, facts: Facts, pooled: F
     # Before anything is counted: a venue has more of what people want.
     yield "like_many_others", logged(prepared.likeness_to_all[items], _ONE_ALIKE_ITEM)
     known = {"popularity": busiest, "learnt_visits": prepared.uses[here], "tag_visits": ties.basis[own]}
-    for name, count in known.items():
-        yield f"{name}_known", logged(np.minimum(count, _PLENTY_OF_VISITORS), FEW_VISITORS)
+    for name, visitors in known.items():
+        yield f"{name}_known", logged(np.minimum(visitors, _PLENTY_OF_VISITORS), FEW_VISITORS)
     # An entrance is popular, but nobody goes there later. A basis runs from one half-life to two.
     basis = (np.minimum(facts.writers, 1.5 * half_life) if half_life else facts.visits) + FEW_VISITORS
     yield "stops_before", logged(facts.before / basis, 1)

@@ -38,7 +38,9 @@ class Prepared:
         self.popularity = self.touches + self.uses
         alike = self.alike[table.listed].ravel()
         strengths = alike["words"].astype(float) + alike["labels"]
-        self.likeness_to_all = np.bincount(alike["item"], strengths, len(table.numbers)) * table.listed
+        self.likeness_to_all = table.summed_by_work(
+            np.asarray(np.bincount(alike["item"], strengths, len(table.numbers)), float)
+        )
         # Where each run of near-copies ends in the catalogue.
         starts = np.append(np.flatnonzero(np.diff(self.family)) + 1, table.no_item)
         self.past_near_copies: Ints = starts.take(starts.searchsorted(table.numbers, "right"), mode="clip")

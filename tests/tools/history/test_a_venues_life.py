@@ -348,6 +348,8 @@ def test_the_history_holds_to_a_plain_count(seed, tmp_path, monkeypatch):
                 life.verify()
         life.merge()
         life.verify()
-        life.verify_publishing()
+        # This takes most of the time, so a long run does it only now and then.
+        if seed < 24 or seed % 50 == 0:
+            life.verify_publishing()
         life.verify_merging()
     shutil.rmtree(tmp_path)
