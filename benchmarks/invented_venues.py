@@ -350,6 +350,9 @@ RECIPES = [
     *[(large_shop,)] * 16,
     *[(outdoors,)] * 28,
 ]
+FOR_THE_GUIDE = len(RECIPES)
+"""The rest are for lent readers alone: they can tell a taste from counts, and may have no snapshot."""
+RECIPES += [*[(circuit, True)] * 48, *[(timetable, True)] * 16]
 
 
 def invented_venue(number):

@@ -26,7 +26,7 @@ class Recipe(NamedTuple):
 
 
 RECIPES = {
-    "trail": Recipe((56, 24), 2, 8, 1e-4, 0.27, np.ones((1, 1), np.float32)),
+    "trail": Recipe((56, 24), 2, 6, 1e-4, 0.26, np.ones((1, 1), np.float32)),
     "guide": Recipe((32, 16), 3, 3, 4e-4, 0.24, np.divide(FADES, FADES[0], dtype=np.float32)),
 }
 

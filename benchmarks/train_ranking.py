@@ -18,7 +18,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from invented_venues import RECIPES, invented_venue
+from invented_venues import FOR_THE_GUIDE, RECIPES, invented_venue
 from ranking_examples import Played, for_guide, for_trail, variants
 from ranking_fit import fit, learner_for
 from reader.core.catalogue import Content, Item
@@ -83,7 +83,8 @@ def train(kind, cache, logs, folds, advance):
         return pickle.loads((cache / f"{source}.{kind}").read_bytes())
 
     gc.disable()
-    invented = [venue for number in range(len(RECIPES)) for venue in examples(number)]
+    numbers = range(FOR_THE_GUIDE if kind == "guide" else len(RECIPES))
+    invented = [venue for number in numbers for venue in examples(number)]
     learner = learner_for(kind, invented)
     invented, real = learner.lessons(invented), {log: learner.lessons(examples(log)) for log in logs}
     members = {fold: [] for fold in folds}
