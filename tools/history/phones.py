@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from tools.history.facts import DAY, OldReading, Reading
 from tools.history.life import Life, Point, Tally
@@ -21,15 +22,24 @@ _OTHER_TOUCHES_A_VISIT_BEFORE_0_3 = 5
 _NOTHING = Point(0, True, 0, 0, 0, 0, 0, None, ())
 
 
+class _Report(NamedTuple):
+    """What one of a device's reports adds to its one before."""
+
+    since: int
+    until: int
+    """The item's visits at the two."""
+    taps: int
+    failed: int
+
+
 @dataclass(slots=True)
 class _Stretch:
     start: Point
     points: list[Point]
     """Any sightings, and the point that ends it."""
-    unreported_visits: int
     most: int
-    least: int = 0
-    shortfall: int = 0
+    least: int
+    shortfall: int
     """How many more touches its unreported visits could have explained."""
 
 
@@ -51,44 +61,46 @@ def estimate_phones(lives: Collection[Life]) -> None:
 
 
 def _stretches(life: Life) -> list[_Stretch]:
-    stretches, start, points = list[_Stretch](), _NOTHING, list[Point]()
+    stretches, start, points, reports = list[_Stretch](), _NOTHING, list[Point](), list(_reports(life))
     for point in life.points:
         points.append(point)
         if point.is_exact or point is life.points[-1]:
-            gain, touches = point.visits - start.visits, point.unexplained - start.unexplained
-            stretches.append(_Stretch(start, points, gain, touches))
+            surely = _surely_phones(start, point, reports)
+            most, shortfall = point.unexplained - start.unexplained, max(0, -surely) * _has_counter(start)
+            stretches.append(_Stretch(start, points, most, max(0, surely), shortfall))
             start, points = point, []
-    # A report has no dates. It is set against the latest stretches that it can be about.
-    reports = sorted(_reports(life))
-    for until, taps, _ in reports:
-        for stretch in reversed(stretches):
-            covered = max(0, min(taps, stretch.unreported_visits, until - stretch.start.visits))
-            stretch.unreported_visits, taps = stretch.unreported_visits - covered, taps - covered
-            if not taps:
-                break
-    for stretch in stretches:
-        end = stretch.points[-1]
-        each = (
-            _OTHER_TOUCHES_A_VISIT_BEFORE_0_3 if isinstance(end.latest, OldReading) else _FAILED_TAPS_A_VISIT
-        )
-        surely = stretch.most - (end.doubtful - stretch.start.doubtful) - each * stretch.unreported_visits
-        stretch.least, stretch.shortfall = max(0, surely), max(0, -surely) * _has_counter(stretch.start)
-    for until, _, failed in reports:
-        off_least = off_most = failed
+    # Each failed tap comes off the upper end once, in the latest stretch that it can be from.
+    for report in reports:
+        failed = report.failed
         for stretch in reversed(stretches) if failed else ():
-            if stretch.start.visits <= until:
-                least, most = max(0, stretch.least - off_least), max(0, stretch.most - off_most)
-                off_least, off_most = off_least - stretch.least + least, off_most - stretch.most + most
-                stretch.least, stretch.most = least, most
+            if stretch.start.visits <= report.until:
+                off = min(failed, stretch.most - stretch.least)
+                stretch.most, failed = stretch.most - off, failed - off
     return stretches
 
 
-def _reports(life: Life) -> Iterator[Tally]:
-    """What each of a device's reports adds to its one before."""
+def _surely_phones(start: Point, end: Point, reports: list[_Report]) -> int:
+    """A report has no dates. Its taps count here only if they fit nowhere else, and its failed ones if they
+    could be from here."""
+    unreported, failed = end.visits - start.visits, 0
+    for report in reports:
+        inside = min(report.until, end.visits) - max(report.since, start.visits)
+        if inside > 0 or start.visits <= report.since <= report.until <= end.visits:
+            outside = report.until - report.since - inside
+            unreported -= max(0, min(inside, report.taps - outside))
+            failed += report.failed
+    each = _OTHER_TOUCHES_A_VISIT_BEFORE_0_3 if isinstance(end.latest, OldReading) else _FAILED_TAPS_A_VISIT
+    touches = end.unexplained - start.unexplained - (end.doubtful - start.doubtful)
+    return touches - failed - each * max(0, unreported)
+
+
+def _reports(life: Life) -> Iterator[_Report]:
     for tallies in life.tallies.values():
         ordered = sorted(tallies, key=lambda tally: (tally.taps + tally.other_touches, tally.until))
         for old, new in pairwise([Tally(0, 0, 0), *ordered]):
-            yield Tally(new.until, max(0, new.taps - old.taps), max(0, new.other_touches - old.other_touches))
+            taps, failed = max(0, new.taps - old.taps), max(0, new.other_touches - old.other_touches)
+            # Earlier releases told of a tag's visits without saying whose taps they were.
+            yield _Report(min(old.until, new.until) if old.taps else 0, new.until, taps, failed)
 
 
 def _has_counter(point: Point) -> bool:

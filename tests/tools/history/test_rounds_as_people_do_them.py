@@ -290,13 +290,17 @@ def test_visits_that_no_device_ever_reports_leave_later_phones_alone(museum):
     museum.on("01-25").lend(30)
     museum.on("01-31").round()
     Path("device/device.sqlite").write_bytes(b"damaged" * 999)
-    museum.on("02-14").lend(20)
-    for _ in range(25):
-        read_as_phone(museum.tags[0])
-    run("snapshot", "device", "--out", "s")
-    museum.on("02-28").round()
-    run("merge", "v", "s")
-    assert (month("02")["period"]["phones"], month("02")["period"]["phones_most"]) == (25, 25)
+    for number in ("02", "03"):
+        museum.on(f"{number}-14").lend(20)
+        for _ in range(25):
+            read_as_phone(museum.tags[0])
+        run("snapshot", "device", "--out", number)
+        museum.on(f"{number}-28" if number == "02" else "03-31").round()
+        run("merge", "v", number)
+    february, march = (month(number)["period"] for number in ("02", "03"))
+    # The first report's taps could be January's, and February's visits another device's.
+    assert february["phones"] < 25 == february["phones_most"]
+    assert (march["phones"], march["phones_most"]) == (25, 25)
 
 
 def test_no_taps_are_shared_out_to_months_in_which_an_item_was_closed(museum):
