@@ -43,6 +43,8 @@ class Tally(NamedTuple):
     """The item's visits when the device last saw the tag."""
     taps: int
     other_touches: int
+    gaps: int = 0
+    """How often the tag may have lost visits by then."""
 
 
 class Life:
@@ -173,7 +175,7 @@ class Life:
             self._lost = ()
             self._add_point(at, is_exact=False)
         until = self.visits - (tag.highest - sighting.visits if tag and sighting.counts else 0)
-        tally = Tally(until, sighting.taps, sighting.other_touches)
+        tally = Tally(until, sighting.taps, sighting.other_touches, tag.gaps if tag else 0)
         tallies = self.tallies.setdefault((sighting.uid, sighting.device), [])
         if (more := tally.taps - max((each.taps for each in tallies), default=0)) > 0:
             self.reported_taps.append((at, more))

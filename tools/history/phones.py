@@ -99,6 +99,8 @@ def _reports(life: Life) -> Iterator[_Report]:
         ordered = sorted(tallies, key=lambda tally: (tally.taps + tally.other_touches, tally.until))
         for old, new in pairwise([Tally(0, 0, 0), *ordered]):
             taps, failed = max(0, new.taps - old.taps), max(0, new.other_touches - old.other_touches)
+            if new.gaps != old.gaps:
+                taps = 0  # They may be among the visits that the tag lost.
             # Earlier releases told of a tag's visits without saying whose taps they were.
             yield _Report(min(old.until, new.until) if old.taps else 0, new.until, taps, failed)
 

@@ -329,7 +329,10 @@ class Life:
 
 
 def _seeds():
-    return range(*map(int, os.environ.get("TAGTRAIL_LIVES", "0:24").split(":")))
+    if span := os.environ.get("TAGTRAIL_LIVES"):
+        return range(*map(int, span.split(":")))
+    # In the later ones, a device's report fits more than one stretch between readings.
+    return [*range(24), 332, 513, 1115, 5340, 5531, 5536]
 
 
 @pytest.mark.parametrize("seed", _seeds())
