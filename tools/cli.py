@@ -1,7 +1,9 @@
 """The `tagtrail` command: finds a subcommand, and turns expected errors into short messages."""
 
+import atexit
 import gc
 import io
+import os
 import signal
 import sys
 from functools import partial
@@ -15,7 +17,7 @@ from tagformat.errors import TagtrailError
 from tools import commands
 from tools.command_line.signals import handling
 
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_OBJECTS_BETWEEN_COLLECTIONS, _COLLECTIONS_BETWEEN_DEEPER_ONES = 200_000, 50
 
 
 class _Commands(click.Group):
@@ -36,10 +38,13 @@ class _Commands(click.Group):
             sys.stdout.reconfigure(errors="backslashreplace")
         # A service manager stops a command with SIGTERM. Like Ctrl-C, it must close the reader.
         ctx.with_resource(handling(signal.default_int_handler, signal.SIGTERM))
+        # Our matrices are small. More threads would only spin while they wait for the next one.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         # A large venue is millions of small objects that last, which the garbage collector would search
-        # again and again.
+        # again and again, and once more as the process ends.
         ctx.call_on_close(partial(gc.set_threshold, *gc.get_threshold()))
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, _COLLECTIONS_BETWEEN_DEEPER_ONES)
+        atexit.register(gc.freeze)
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

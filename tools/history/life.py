@@ -6,6 +6,7 @@ docs/architecture.md follows one item through all of this.
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -106,7 +107,7 @@ class Life:
         """Whether staff have begun to write to the tag since they last read it."""
         return bool(self.reading and len(self._tags[self.reading.uid].levels) > 1)
 
-    @property
+    @cached_property
     def wear(self) -> float | None:
         if not (latest := self._latest):
             return None

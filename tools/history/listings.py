@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from math import inf
+from operator import attrgetter
 
 from reader.core.catalogue import Catalogue, Item
 from tools.history.facts import Listing, Topic
 from tools.history.store import FactStore
 
 _KEPT = ("closed", "id", "name", "cluster", "floor", "lat", "lon", "x", "y")
+_kept_details = attrgetter(*_KEPT)
 
 
 def listings_of(catalogue: Catalogue) -> Iterator[Listing]:
     for number, item in enumerate(catalogue.items):
-        yield Listing(number, number in catalogue.retired, *(getattr(item, name) for name in _KEPT))
+        yield Listing(number, number in catalogue.retired, *_kept_details(item))
 
 
 class Listings:
@@ -40,7 +42,9 @@ class Listings:
                 continue
             then = known[-1]
             base = item if present.is_same_item(number, then.id) else Item(then.id, then.name)
-            items.append(base._replace(**{name: getattr(then, name) for name in _KEPT}))
+            details = _kept_details(then)
+            is_unchanged = details == _kept_details(base)
+            items.append(base if is_unchanged else base._replace(**dict(zip(_KEPT, details, strict=True))))
             if then.retired:
                 retired.add(number)
             if base is not item and all(each.closed for _, _, each in facts if each.id == then.id):

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from reader.core import ageing
 from tagformat import head_arrays
 from tagformat.head import Head
-from tagformat.head_arrays import EMPTY, Slots, decode_slots
+from tagformat.head_arrays import EMPTY, Words, decode_slots
 from tagformat.layout import Shape
 from tools.history.item_counts import ItemCounts
 from tools.history.periods import Count
@@ -106,7 +106,9 @@ class Paths:
             head_arrays.just_before(slots.counts).astype(float),
             self._out_of(heads, slots.items, ages),
         )
-        np.add.at(self.dropped, items, taps * self._dropped_share(shape, slots, out_of) * ages[:, 0])
+        aged = np.flatnonzero(ages)
+        dropped = self._dropped_share(shape, slots.counts[aged], out_of[aged])
+        np.add.at(self.dropped, items[aged], taps[aged] * dropped)
         is_path = came > 0
         if rows := [row for row, tag in enumerate(tags) if tag.then]:
             since = self._since(
@@ -160,10 +162,10 @@ class Paths:
         left = left * ((left == 1) | (out_of - left * old_out_of >= _FEWEST_TAPS_AFTER_HALVING))
         return came - left * old_came, out_of - left * old_out_of
 
-    def _dropped_share(self, shape: Shape, slots: Slots, out_of: _Floats) -> _Floats:
+    def _dropped_share(self, shape: Shape, counts: Words, out_of: _Floats) -> _Floats:
         """Supposes that each item left out of a full bucket is as common as the bucket's rarer entries."""
         by_bucket = len(out_of), shape.buckets, shape.ways
-        counts, out_of = slots.counts.reshape(by_bucket), out_of.reshape(by_bucket)[..., 0]
+        counts, out_of = counts.reshape(by_bucket), out_of.reshape(by_bucket)[..., 0]
         lower_quartile = np.sort(head_arrays.just_before(counts))[..., shape.ways // 4]
         each = np.maximum(lower_quartile, head_arrays.before(counts).min(axis=2) / 2)
         members = -((np.arange(shape.buckets) - self._items) // shape.buckets)
