@@ -7,6 +7,7 @@ docs/architecture.md follows one item through all of this.
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -271,4 +272,17 @@ def _with_sightings_in_place(facts: Sequence[Dated]) -> Sequence[Dated]:
         elif isinstance(fact, Sighting) and fact.uid in replaced_at:
             at = replaced_at[fact.uid] - 1
         placed.append((at, run, fact))
-    return sorted(placed, key=itemgetter(0))
+    placed.sort(key=itemgetter(0))
+    return [each for _, group in groupby(placed, _day_of_sighting) for each in _lowest_first([*group])]
+
+
+def _day_of_sighting(dated: Dated) -> int | None:
+    return dated[0] // DAY if isinstance(dated[2], Sighting) else None
+
+
+def _lowest_first(facts: list[Dated]) -> list[Dated]:
+    """One day's sightings change places, so that it can't matter in which order staff merged them."""
+    seen = [fact for _, _, fact in facts if isinstance(fact, Sighting)]
+    # One with no counts may be from any time, and so goes last.
+    seen.sort(key=lambda each: (not each.counts, each.visits, each.uid, each.device, each.other_touches))
+    return [(at, run, each) for (at, run, _), each in zip(facts, seen, strict=True)] if seen else facts
