@@ -32,7 +32,7 @@ def command(folder: Path, backup: Path | None, out: Path, algorithm: str, as_jso
             {
                 "out": str(out),
                 "edition": site.edition,
-                "items": len(site.venue.catalogue.active),
+                "items": len(site.venue.catalogue.on_show),
                 "languages": site.languages,
                 "counts": counts,
                 **changes._asdict(),
@@ -44,7 +44,7 @@ def command(folder: Path, backup: Path | None, out: Path, algorithm: str, as_jso
             }
         )
         return
-    items = counted(len(site.venue.catalogue.active), "item")
+    items = counted(len(site.venue.catalogue.on_show), "item")
     if any(changes):
         click.echo(
             f"Built the guide to {items} in {out}: {counted(changes.written, 'file')} written, "

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from reader.public import record_publication
 from reader.venue import Venue
 from tools.guide.folder import ChangedFiles, check_folder, write_site
-from tools.guide.published_media import record_media
+from tools.guide.published_files import record_files
 from tools.guide.site import GuideSite, site_files
 from tools.history.lists import Basis, basis_of_lists
 
@@ -27,7 +27,7 @@ def build_guide(
 ) -> tuple[Guide, ChangedFiles]:
     earlier = check_folder(out, Venue.load(folder).id)
     guide = _guide_of(record_publication(folder), folder, backup, algorithm)
-    record_media(folder, [*guide.site, *earlier])
+    record_files(folder, [*guide.site, *earlier])
     return guide, write_site(guide.site, out)
 
 

@@ -14,7 +14,6 @@ from urllib.parse import urljoin, urlsplit
 import msgspec
 
 from reader.folder import MEDIA_FOLDER
-from reader.media import is_media_name
 from reader.venue import Venue
 from tagformat.errors import TagtrailError
 from tagformat.messages import Message, Remedy, Step
@@ -23,7 +22,7 @@ from tools.guide.faults import Fault, explained, fault_of, faults_of_page, is_re
 from tools.guide.folder import RECORD_FILE, Record
 from tools.guide.host import HostAnswer, HostClient, NoAnswerError, in_ascii
 from tools.guide.notes import a_few
-from tools.guide.published_media import published_media
+from tools.guide.published_files import is_worth_finding, published_files
 from tools.guide.site import EDITION_FILE, PAGE_FILE, WORKER_FILE, Edition, GuideSite
 
 _AT_ONCE = 6
@@ -149,8 +148,8 @@ def _check_files(
         check.is_whole = True
     if check.published == Published.CURRENT and (left := _withdrawn_but_there(client, base, site, folder)):
         check.add(
-            f"The host still has pictures or recordings that are no longer in the guide: {a_few(left)}. "
-            "Delete its folders data and media, and upload them again."
+            "The host still has texts, pictures or recordings that are no longer in the guide: "
+            f"{a_few(left)}. Delete its folders data and media, and upload them again."
         )
 
 
@@ -212,8 +211,8 @@ def _withdrawn_but_there(client: HostClient, base: str, site: GuideSite, folder:
 
     # A picture's smaller copies have a second dot, and were never published under their own names.
     names = sorted(path.name for path in (folder / MEDIA_FOLDER).glob("*") if len(path.suffixes) == 1)
-    names = list(dict.fromkeys([*published_media(folder), *names]))
-    paths = [f"media/{name}" for name in names if is_media_name(name) and f"media/{name}" not in site]
+    known = dict.fromkeys([*published_files(folder), *(f"{MEDIA_FOLDER}/{name}" for name in names)])
+    paths = [path for path in known if is_worth_finding(path) and path not in site]
     del paths[_MOST_WITHDRAWN:]
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         return [path for path, found in zip(paths, pool.map(is_there, paths), strict=True) if found]

@@ -124,6 +124,16 @@ def test_an_upload_that_leaves_withdrawn_files_behind(host, folder, out):
     assert "no longer in the guide: media/mask.webp" in fault
 
 
+def test_an_upload_that_leaves_withdrawn_texts_behind(host, folder, out):
+    texts = {path: path.read_bytes() for path in out.glob("data/*.json")}
+    run("update", folder, "--close", "M2")
+    run("guide", folder, "--out", out)
+    for path, text in texts.items():
+        path.write_bytes(text)
+    (fault,) = faults(folder)
+    assert "no longer in the guide: data/" in fault
+
+
 def test_a_guide_that_has_moved_is_checked_at_its_new_address(host, folder):
     with hosting(Host(host.read)) as new:
         host.respond = lambda path, asked: (301, {"Location": new.url}, b"")
