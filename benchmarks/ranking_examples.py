@@ -182,7 +182,7 @@ def for_guide(played, taps, rng):
     for mix, cut, wanted in _lots(_GUIDE_MIXES, taps, rng):
         tags, _ = played.at_cut(cut, mix.lent_share)
         whole = totals_of(tags, trial.items)
-        totals, steps = without_rare_counts(whole, trial.items, venue.settings), steps_of_venue(whole)
+        totals, steps = without_rare_counts(whole.rows, trial.items, venue.settings), steps_of_venue(whole)
         ranker = Ranker(
             venue.catalogue, venue.settings, None, evidence_before(trial, played.spans[:cut], mix)
         )

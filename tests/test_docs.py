@@ -66,6 +66,6 @@ def test_the_kiosk_example_recommends_on_a_real_driver(pn532, tmp_path):
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as kiosk:
         try:
             assert select.select([kiosk.stdout], [], [], PATIENCE_S)[0]
-            assert kiosk.stdout.readline().startswith("Mask No counts yet")
+            assert kiosk.stdout.readline().startswith("Mask You have not seen")
         finally:
             kiosk.kill()

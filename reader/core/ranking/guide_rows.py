@@ -8,7 +8,7 @@ works by one painter add up to a sixth, in whatever room it hangs.
 Counts of fewer than FEWEST_VISITORS are removed first. They still take part in `steps_of_venue`'s four sums.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -117,7 +117,7 @@ def guide_rows(
     """With a `ranking` of the user's own, the page shows its list for the latest stop."""
     ranker = Ranker(catalogue, settings, ranking or Trail(), evidence)
     table, prepared = ranker.table, ranker.prepared
-    totals, steps = without_rare_counts(totals, len(catalogue), settings), steps_of_venue(totals)
+    totals, steps = without_rare_counts(totals.rows, len(catalogue), settings), steps_of_venue(totals)
     has_counts = any(row.head.visits for row in totals.rows.values())
     is_known = has_counts or prepared.has_likeness or prepared.touches.any() or prepared.uses.any()
     is_fitted, network = is_known and ranking is None, network or shipped("guide")
@@ -134,17 +134,17 @@ def guide_rows(
     return GuideRows(rows, fades, reserve, shown_as[:-1].tolist(), prepared.family[:-1].tolist())
 
 
-def without_rare_counts(totals: Totals, items: int, settings: Settings) -> Totals:
+def without_rare_counts(rows: Mapping[int, Row], items: int, settings: Settings) -> Totals:
     """Carried figures and ledgers go too: one visitor can make either look like several."""
-    rows = {}
-    for item, (head, _, phones) in totals.rows.items():
+    common = {}
+    for item, (head, _, phones) in rows.items():
         # On a much-used tag whose counts don't age, one visitor adds the weight of several.
         least = FEWEST_VISITORS * (1 if settings.half_life else head.weight)
         kept = with_own_counts_only(head, least) if head.visits >= FEWEST_VISITORS else _NO_COUNTS
         if 0 < kept.recent_writers < FEWEST_VISITORS:
             kept.recent_writers = 0
-        rows[item] = Row(kept, None, phones if phones >= FEWEST_TOUCHES else 0)
-    return Totals(items, rows.items())
+        common[item] = Row(kept, None, phones if phones >= FEWEST_TOUCHES else 0)
+    return Totals(items, common.items())
 
 
 def steps_of_venue(totals: Totals) -> Floats:
@@ -157,9 +157,12 @@ def steps_of_venue(totals: Totals) -> Floats:
 
 def lone_stops(ranker: Ranker, totals: Totals, items: Sequence[int]) -> Iterator[TapBatch]:
     """A visit of one stop for each of these items."""
-    blank = Row(_NO_COUNTS)
-    stops = (Stop(item, totals.rows.get(item, blank).head) for item in items)
-    return ranker.batches((Walk.at_end([stop], totals) for stop in stops), lags=1)
+    return ranker.batches((lone_stop(totals, item) for item in items), lags=1)
+
+
+def lone_stop(totals: Totals, item: int) -> Walk:
+    row = totals.rows.get(item)
+    return Walk.at_end([Stop(item, row.head if row else _NO_COUNTS)], totals)
 
 
 def _fitted(taps: TapBatch, venue_steps: Floats, network: Network) -> tuple[Scored, Ints]:

@@ -68,7 +68,7 @@ def test_visitors_are_spoken_of_only_from_three_on(walkers):
 def test_a_tag_with_no_counts_falls_back_on_the_catalogue_and_says_so():
     found = World().tap(0, History()).recommendations
     assert [one.item for one in found] == ["3", "6", "9"]
-    assert {one.reason for one in found} == {"No counts yet, but it is also in Room 0."}
+    assert {one.reason for one in found} == {"Also in Room 0."}
     spread = World(
         items=[Item(str(number), "", lat=lat, lon=0) for number, lat in enumerate([0, 4, 1, 3, 2])]
     )

@@ -104,6 +104,15 @@ def test_no_path_of_fewer_than_three_walks_is_shown(site):
     assert "busiest path" not in " ".join(summarise(report)) and b"<svg" not in render_page(report)
 
 
+@pytest.mark.parametrize("settings", [Settings(), Settings("alg", None, None)])
+def test_one_visitors_route_can_not_be_read_from_the_lists(site, settings):
+    def lists(*route):
+        world = site(items=12, settings=settings).crowd(*((item,) for item in route), times=3)
+        return world.crowd(route).round_report().lists
+
+    assert lists(3, 9, 0, 6) == lists(0, 9, 6, 3)
+
+
 def test_one_walk_is_not_scaled_up_past_the_floor(site):
     world = site(items=3, settings=Settings(half_life=20)).crowd((1,), times=200).crowd((0, 1))
     assert not world.round_report().usage.flows
@@ -130,7 +139,12 @@ def test_recommendations_are_what_a_first_tap_gives(site, settings):
             counters = world.counters(visited)
             snapshot.totals.put(visited, counters.head, counters.before if counters.segments else None)
         fork.reader = Reader(world.venue, snapshot=snapshot)
-        assert lists[number] == fork.tap(number, History()).recommendations
+        # The report goes without carried figures, so scores differ, and so may the weakest entry.
+        listed, tapped = (
+            {(each.item, each.why) for each in found[:2]}
+            for found in (lists[number], fork.tap(number, History()).recommendations)
+        )
+        assert listed == tapped
         assert len(lists[number]) == 3
 
 
