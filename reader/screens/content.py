@@ -100,7 +100,8 @@ class ScreenContent:
             "languages": [*map(Language.describe, self.languages)],
             "count": len(self._items),
             "part_size": _PART_SIZE,
-            "showcase": self._showcase(),
+            "showcase": (showcase := self._showcase()),
+            "showcase_credits": self._credits(showcase),
             "floors": [
                 {
                     # The floor of a venue that has only one is not named.
@@ -200,6 +201,11 @@ class ScreenContent:
         pictures = {n: self._texts.having("picture", i.content, "").picture for n, i in self._shown.items()}
         pictured = [{"number": number, "picture": name} for number, name in pictures.items() if name]
         return pictured[:: max(1, len(pictured) // _SHOWCASE_SIZE)][:_SHOWCASE_SIZE]
+
+    def _credits(self, cards: list[Json]) -> list[str]:
+        items = (self._items[card["number"]] for card in cards)
+        credits = (self._texts.having("credit", item.content, "").credit for item in items)
+        return list(dict.fromkeys(filter(None, credits)))
 
     def _told(self, contents: Iterable[Content], language: str) -> Json:
         sources = {field: self._texts.having(field, contents, language) for field in _STORY_FIELDS}

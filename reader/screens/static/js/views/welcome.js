@@ -1,17 +1,18 @@
 // What a visitor sees before the first tap.
 
-import { html, redraw } from "../dom.js";
+import { html, joined, redraw } from "../dom.js";
 import { venueLogo, welcomeText } from "../face.js";
 import { icon } from "../icons.js";
 import { heading, recommendationRows, tapButton, thumbnail } from "../parts.js";
 import { tourRows, toursOf } from "../tours.js";
 
 export function welcomeView(app) {
-  const { title, showcase } = app.venue;
+  const { title, showcase, showcase_credits: credits } = app.venue;
   const starts = html("section", { class: "onward" });
   const element = html("div", { class: "view welcome" },
     html("div", { class: "greeting" },
       html("div", { class: "showcase" }, showcase.map((card) => thumbnail(app, { name: "", ...card }))),
+      credits.length > 0 && html("p", { class: "credit" }, joined(credits)),
       html("header", {},
         venueLogo(app),
         html("div", {}, title && html("p", { class: "eyebrow" }, app.say("welcome.greeting")), heading(title || app.say("welcome.greeting")))),
