@@ -279,6 +279,11 @@ def _note_what_was_left(table: Table, details: Mapping[str, Details], items: lis
             found = f"items that {column} closes: {len(closed):,} ({listed(closed, 3)})."
             overrule = Remedy(Step.CHOOSE_NO_COLUMN, "leave them open", role)
             table.note(Message(f"{found} They are not published or recommended.", overrule))
+    if "status" in table.columns:
+        cells = dict(zip(table.cells("item"), table.cells("status"), strict=True))
+        statuses = dict.fromkeys(cells.get(item.id, "") for item in items if not item.closed)
+        if len(statuses := {text: None for text in statuses if text}) > 1:
+            table.note(f"statuses that leave an item on show: {listed([*statuses], 10)}.")
     for role in table.positions:
         if role.startswith("tour-") and (numbers := f"tour:{role.split(':')[1]}") not in table.positions:
             column = table.header.column_name(table.positions[role])

@@ -16,7 +16,8 @@ _OFF_VIEW = re.compile(
     r"(currently)?(not(currently)?(on|in)(public)?(view|display|show|exhibit)|off(view|display|show|exhibit)|"
     r"not(displayed|exhibited)|instorage|(out)?onloan(?!from)|outgoingloan|inconservation|deaccessioned|"
     r"nichtausgestellt|im(depot|magazin)|ausgeliehen|nonexpose|enreserve|noexpuest|enalmacen|nonespost|"
-    r"indeposito|niet(tezien|opzaal|tentoongesteld)|indepot)"
+    r"indeposito|niet(tezien|opzaal|tentoongesteld)|indepot|loaned(out|to)|offsite|"
+    r"(strong|store)room[a-z]?\d*(shelf|rack|bay|box|drawer))"
 )
 _CLOSED = frozenset((
     "closed", "instore", "storage", "stored", "outofstock", "soldout", "unavailable", "notavailable",
@@ -33,34 +34,55 @@ _NOT_PUBLIC = frozenset((
     "lostandpaidfor", "longoverdue", "discarded", "weeded",
     "entwurf", "archiviert", "privat", "brouillon", "archive", "borrador", "archivado", "bozza", "concept",
 ))  # fmt: skip
-# A room or an aisle may well be called Storage, so only a column of whereabouts is searched for these.
+_NOT_PUBLIC_OPENINGS = re.compile(
+    r"embargo|confidential|donotpublish|notforpubli|dispos(ed|al)|returnedto(lender|owner)|awaiting(review|approval)"
+)
+# A room or an aisle may well be called Storage, so only whereabouts and statuses are searched for these.
 _STORE = re.compile(
     r"((off.?site|main|museum|collections?|art|cold|in|the) )?"
     r"(storage|store ?room|strong ?room|warehouse|depot|magazin\b|r[ée]serves?\b|deposito|almac[ée]n|"
     r"off.?site|conservation (lab|studio)|stores?\b\s*([a-z]?\d|[a-z]\b|[,:/(-]|$))",
     re.IGNORECASE,
 )
-# Further along a path, such as "Main Building, Storage 2, Shelf 3", a part must name nothing but a store.
+# Any part of a path, such as "Main Building, Textile Store 2, Shelf 3", may end in the name of a store.
 _STORE_IN_PATH = re.compile(
-    r"[,;:/>|]\s*(storage|store ?room|strong ?room|depot|magazin)( (room|area))?( [a-z]?\d*)?\s*([,;:/>|]|$)",
+    r"(.* )?(storage|stores?|store ?room|strong ?room|depot|magazin)( (room|area))?( [a-z]?\d*)?|"
+    r"stored|conservation|missing",
     re.IGNORECASE,
 )
+_PUBLIC_STORE = re.compile(
+    r"\b(open|visible|general|village|country|book|gift|department) stor", re.IGNORECASE
+)
+_BETWEEN_PARTS = re.compile(r"\s*(?:[,;:/>|()]| [-\N{EN DASH}] )\s*")
 
 
 def is_off_view(text: str) -> bool:
     """Whether a cell says so in words that no room is called."""
-    return bool(_OFF_VIEW.match(key(text)))
+    return any(_OFF_VIEW.match(key(part)) for part in (text, *_BETWEEN_PARTS.split(text)))
+
+
+def _is_in_store(text: str) -> bool:
+    parts = (part for part in _BETWEEN_PARTS.split(text) if not _PUBLIC_STORE.search(part))
+    return bool(_STORE.match(text)) or any(map(_STORE_IN_PATH.fullmatch, parts))
+
+
+def _withholds(status: str) -> bool:
+    """It may go on to say why, as in "Draft - do not publish"."""
+    words = [key(part) for part in _BETWEEN_PARTS.split(status)]
+    return words[0] in _NOT_PUBLIC or any(map(_NOT_PUBLIC_OPENINGS.match, words)) or _is_in_store(status)
 
 
 def is_closed(role: str, text: str) -> bool:
     """For a cell of a column with one of `ROLES`. May raise ValueError, as `Table.convert` wants."""
     word = key(text)
     if role == "location":
-        return is_off_view(text) or bool(_STORE.match(text) or _STORE_IN_PATH.search(text))
+        return is_off_view(text) or _is_in_store(text)
     if word in _CLOSED or word in _NOT_PUBLIC or is_off_view(text):
         return True
-    if word in _OPEN or role == "status":
+    if word in _OPEN:
         return False
+    if role == "status":
+        return _withholds(text)
     if role == "stock" and re.fullmatch(r"[-+]?\d[\d., ']*", text):
         return text.startswith("-") or not re.search("[1-9]", text)
     if role == "hidden" and text.isdecimal():  # Koha numbers its reasons.

@@ -28,7 +28,8 @@ _COUNTED = (
 _FOOTER = re.compile(
     rf"[-*=(\[ ]*((({_TOTAL})( (number |no\.? )?(of )?{_COUNTED})?)( ?[:=].*| [\d,. ]+( {_COUNTED})?)?|"
     rf"{_COUNTED} ?[:=] ?[\d,. ]*|\d[\d,. ]* (total )?{_COUNTED}( (in )?total)?|page \d+ of \d+|"
-    r"end of (report|list|file)|(report )?(printed|generated|exported)( on| at| by|:) ?.*)[-*=.)\] ]*",
+    r"end of (report|list|file)|"
+    r"(report )?(printed|generated|exported)( on| at| by|:| (?=\d)) ?.*)[-*=.)\] ]*",
     re.IGNORECASE,
 )
 _FIGURE = re.compile(r"[^\w]*[\d.,:/ -]*[^\w]*")

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from html.entities import html5
 from itertools import count, groupby
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from reader.core.texts import BOLD, BULLET, ITALIC, without_emphasis
 from tools.tables.cells import one_line
 
 _UNSEEN = {"script", "style", "template", "title", "noscript", "iframe", "svg", "video", "audio", "xml"}
+_STRUCK_OUT = {"del", "s", "strike"}
 _HEADINGS = {f"h{level}" for level in range(1, 7)}
 _PARAGRAPHS = {
     *_HEADINGS, "p", "div", "ul", "ol", "dl", "table", "blockquote", "pre", "hr", "section", "article",
@@ -22,7 +23,7 @@ _LINES = {"li", "tr", "dt", "dd", "caption", "figcaption", "summary"}
 _CELLS = {"td", "th"}
 _ITALIC, _BOLD = {"i", "em", "cite"}, {"b", "strong", "th", *_HEADINGS}
 _OTHERS = {"br", "a", "span", "font", "img", "u", "sub", "sup", "small", "meta", "html", "body", "code"}
-_KNOWN = "|".join(_UNSEEN | _PARAGRAPHS | _LINES | _CELLS | _ITALIC | _BOLD | _OTHERS)
+_KNOWN = "|".join(_UNSEEN | _STRUCK_OUT | _PARAGRAPHS | _LINES | _CELLS | _ITALIC | _BOLD | _OTHERS)
 # Not every pair of angle brackets: cataloguers write <illegible>, <title unknown> and <a@example.org>.
 _TAG = re.compile(rf"<!--|</[a-z][\w:]*>|<(?:{_KNOWN})(?:\s*/?>|\s[^<>=]*=[^<>]*>)", re.IGNORECASE)
 _OWN_BREAKS = re.compile(r"<(p|br|div)\b", re.IGNORECASE)
@@ -33,7 +34,12 @@ _ESCAPED_BREAK, _FILE_PATH = re.compile(r"(\\r)?\\n"), re.compile(r"\b[A-Z]:\\|\
 _TYPED_BULLET = re.compile(r"^[-*•] +(?=\S)", re.MULTILINE)
 _TYPED_EMPHASIS = re.compile(r"(?<![\w*])(\*\*?)(?=[^\s*])([^*\n]*[^\s*])\1(?![\w*])")
 _TYPED_HEADING = re.compile(r"^#{2,6} +([^*\n]+)$", re.MULTILINE)
-_TYPED_LINK = re.compile(r"\[([^\[\]\n]+)\]\(https?://[^\s()]+\)")
+_TYPED_LINK = re.compile(r"!?\[([^\[\]\n]+)\]\(https?://[^\s()]+\)")
+# So that 10<sup>6</sup> does not become 106.
+_SMALL_FIGURES = {
+    "sup": str.maketrans("0123456789+-\N{MINUS SIGN}", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"),
+    "sub": str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"),
+}
 _MAY_HAVE_MARKUP = re.compile(r"[<&\\\[]|_x000D_")
 _MOST_ESCAPINGS = 3
 """Exports escape what was escaped already, as in &amp;amp; and &lt;p&gt;."""
@@ -96,6 +102,8 @@ class _Within(NamedTuple):
     """Of the entries of a numbered list."""
     is_one_line: bool = False
     """An entry of a list, or a cell of a table."""
+    figures: Mapping[int, int] = {}
+    """What digits turn into, where they are raised or lowered."""
 
 
 class _Writer:
@@ -150,7 +158,7 @@ def _from_html(source: str) -> str:
             continue
         node, within = step
         if node.is_text_node:
-            text = _without_entities(node.text_content or "")
+            text = _without_entities(node.text_content or "").translate(within.figures)
             is_layout = within.is_one_line or (not text.strip() and (node.prev or node).tag in _LINES)
             for at, part in enumerate([text] if is_layout else typed_break.split(text)):
                 if at % 2:
@@ -166,7 +174,7 @@ def _from_html(source: str) -> str:
 def _is_seen(node: LexborNode) -> bool:
     attributes = node.attributes
     is_hidden = "hidden" in attributes or _NOT_SHOWN.search(attributes.get("style") or "")
-    return node.tag not in _UNSEEN and not is_hidden
+    return node.tag not in _UNSEEN and node.tag not in _STRUCK_OUT and not is_hidden
 
 
 def _open(node: LexborNode, within: _Within, writer: _Writer) -> tuple[int, _Within]:
@@ -182,6 +190,12 @@ def _open(node: LexborNode, within: _Within, writer: _Writer) -> tuple[int, _Wit
         writer.opening = f"{next(within.numbers)}. " if within.numbers else BULLET
     elif tag in _CELLS:
         writer.set_cell_apart()
-    numbers = count(1) if tag == "ol" else None if tag == "ul" else within.numbers
+    numbers = count(_first_number(node)) if tag == "ol" else None if tag == "ul" else within.numbers
     is_one_line = within.is_one_line or tag == "li" or tag in _CELLS
-    return breaks, _Within(within.italic or tag in _ITALIC, within.bold or tag in _BOLD, numbers, is_one_line)
+    italic, bold = within.italic or tag in _ITALIC, within.bold or tag in _BOLD
+    return breaks, _Within(italic, bold, numbers, is_one_line, _SMALL_FIGURES.get(tag or "", within.figures))
+
+
+def _first_number(numbered_list: LexborNode) -> int:
+    start = numbered_list.attributes.get("start") or ""
+    return int(start) if re.fullmatch("[0-9]{1,6}", start) else 1

@@ -27,6 +27,7 @@ WHEREABOUTS = _words(
     "aktueller standort"
 )
 HOME_LOCATIONS = _words("home location, homeloc, permanent location, normal location")
+STORAGE_LOCATIONS = _words("storage location, store location")
 TEMPORARY_LOCATIONS = _words("temploc, temp location, temporary location")
 # In a museum's records this is the kind of thing, such as "etching".
 _OBJECT_NAMES = _words("object name, objname, simple name, objektbezeichnung, objectnaam")
@@ -280,7 +281,11 @@ CATALOGUE = (
     ),
     Role(
         "location",
-        [WHEREABOUTS, _words("location, standort, localisation, ubicacion, ubicazione"), HOME_LOCATIONS],
+        [
+            WHEREABOUTS,
+            _words("location, standort, localisation, ubicacion, ubicazione"),
+            [*HOME_LOCATIONS, *STORAGE_LOCATIONS],
+        ],
         extra=True,
         shares=True,
     ),

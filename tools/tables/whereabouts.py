@@ -7,8 +7,8 @@ from tools.tables.headers import AS_EARLIER, Header
 from tools.tables.headings import key
 from tools.tables.table import Chunk
 
-_HOMES = frozenset(map(key, roles.HOME_LOCATIONS))
-_PRESENT = list(map(key, [*roles.TEMPORARY_LOCATIONS, *roles.WHEREABOUTS]))
+_HOMES = frozenset(map(key, [*roles.HOME_LOCATIONS, *roles.STORAGE_LOCATIONS]))
+_PRESENT = list(map(key, [*roles.TEMPORARY_LOCATIONS, *roles.WHEREABOUTS, "gallery", "room"]))
 
 
 def overruled_homes(header: Header) -> dict[int, int]:

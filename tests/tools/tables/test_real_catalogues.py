@@ -29,6 +29,12 @@ def closed(items):
         ("Current Location", ["Hall", "On loan to Leeds", "Im Depot"], "bc"),
         ("Gallery", ["Not currently on view", "Store room", "In storage"], "ac"),
         ("Category", ["Storage", "Kitchen", "Garden"], ""),
+        ("Location", ["General Store", '"Basement store, rack 4"', "Paintings Storage"], "bc"),
+        ("Location", ["Conservation Gallery", "Gallery 4 (not on view)", "Loaned out to Leeds"], "bc"),
+        ("Location", ["Visible storage", "Conservation", "Stored"], "bc"),
+        ("Room", ["Strong Room", "Strongroom B shelf 4", "Off-site store"], "bc"),
+        ("Status", ["Draft - do not publish", "Embargoed until May", "Storage - Strongroom B"], "abc"),
+        ("Status", ["On display - restricted light", "Confidential", "Returned to lender"], "bc"),
     ],
 )
 def test_drafts_and_stored_works_are_closed(saved, heading, cells, expected):
@@ -38,6 +44,19 @@ def test_drafts_and_stored_works_are_closed(saved, heading, cells, expected):
     assert closed(items) == expected and not any(item.cluster for item in items if item.closed)
     assert any(f"{heading!r} closes" in note for note in notes) == bool(expected)
     assert not closed(read_catalogue(path, TableOptions(columns=(("closed", ""),))))
+
+
+def test_statuses_that_close_nothing_are_named(saved):
+    notes = []
+    read_catalogue(saved("id,status\na,Shown\nb,Ask Jo\nc,Draft\n"), TableOptions(note=notes.append))
+    assert any("leave an item on show: 'Shown'" in note and "'Ask Jo'" in note for note in notes)
+
+
+def test_a_place_in_store_closes_an_item_that_has_no_gallery(saved):
+    path = saved("id,gallery,storage location\na,Hall,Store 2\nb,,Strongroom B\nc,Barn,\n")
+    assert [(item.closed, item.cluster) for item in read_catalogue(path)] == [
+        (False, "Hall"), (True, ""), (False, "Barn"),
+    ]  # fmt: skip
 
 
 def test_whereabouts_close_an_item_whatever_gives_its_room(saved):
@@ -84,6 +103,7 @@ def test_child_rows_give_their_first_picture_with_its_own_credit(saved):
         "30 objects,,",
         "(2 rows affected)",
         "Page 1 of 1,Printed on 3 May 2026,",
+        "Exported 2026-01-01 by the registrar,,",
         "Anzahl Datensätze: 2,,",
         "*** End of report ***,,",
     ],
