@@ -50,8 +50,9 @@ def export_snapshot(folder: Path, out: Path, *, rehearsal: bool | None = None) -
         require_not_a_venues_file(out)
         old = load_backup(out)
         with history_of(old) as then:
-            knows_more = any(life.visits > exported.visits.get(n, 0) for n, life in then.lives.items())
-        if knows_more or (old.venue.id, old.is_rehearsal) != (venue.id, exported.place.is_rehearsal):
+            visits = exported.visits if old.is_rehearsal == exported.place.is_rehearsal else {}
+            knows_more = any(life.visits > visits.get(n, 0) for n, life in then.lives.items())
+        if knows_more or old.venue.id != venue.id:
             raise TagtrailError(f"{out} holds counts that this snapshot lacks. Choose another name.")
     write_atomically(out, data)
     return exported

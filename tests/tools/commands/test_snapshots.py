@@ -80,6 +80,13 @@ def test_a_snapshot_never_replaces_a_file_that_knows_more(tags):
     assert "not a tagtrail backup" in run("snapshot", "one", "--out", "pack", fails=True)
 
 
+def test_an_empty_snapshot_can_be_replaced_by_one_of_a_rehearsal(tags):
+    for visitor in range(20):
+        run("tap", "one", "002", "--visitor", visitor)
+        saved = run("snapshot", "one", "--out", "s", "--json")
+    assert saved["visits"] == 20
+
+
 def test_single_emulated_taps_reach_the_snapshot_after_several_visits(tags):
     saved = []
     for visitor in range(21):
