@@ -38,6 +38,8 @@ class Content(NamedTuple):
     """What it is about. Like `kind` and `period`, this tells which items are alike."""
     kind: str = ""
     period: str = ""
+    picture_from: str = ""
+    """The name of the file that `picture` was made from. It tells if a spreadsheet now means another."""
 
 
 class TourStop(NamedTuple):

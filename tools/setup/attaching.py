@@ -9,7 +9,7 @@ from reader.core.catalogue import Catalogue, Content, Item
 from tagformat.messages import Message, Remedy, Step
 from tagformat.text import printable
 from tools.setup.media import Kind, MediaImport, Progress, Source
-from tools.setup.sources import MissingFileError, SourceFolders, UnusableFileError
+from tools.setup.sources import MissingFileError, SourceFolders, UnusableFileError, file_name
 from tools.tables.item_cells import AUDIO_SUFFIX, PICTURE_SUFFIX
 
 _CONTENT_FILES = {Kind.PICTURE: PICTURE_SUFFIX, Kind.AUDIO: AUDIO_SUFFIX}
@@ -63,20 +63,29 @@ class Attacher:
         self.used.update(source.path for source in names)
         found = {one: names[sources[one]] if one in sources else paths[one] for one in wanted}
         failed = defaultdict[tuple[Kind, str, bool], dict[str, None]](dict)
+        not_replaced = set[str]()
 
-        def attached(item: Item, content: Content, before: Content | None) -> Content:
+        def attached(item: Item, content: Content, before: Content) -> Content:
+            content = content._replace(picture_from=file_name(content.picture))
             for kind in _CONTENT_FILES:
                 if cell := getattr(content, kind):
                     if isinstance(name := found[kind, cell], UnusableFileError):
-                        is_missing, name = isinstance(name, MissingFileError), getattr(before, kind, "")
+                        is_missing, name = isinstance(name, MissingFileError), getattr(before, kind)
                         name = name if name and self._media.path(name) else ""
-                        failed[kind, cell, is_missing and bool(name)][item.id] = None
+                        is_another = kind is Kind.PICTURE and _names_another_picture(content, before)
+                        if name and is_another:
+                            content = content._replace(picture_from=before.picture_from)
+                            not_replaced.add(item.id)
+                        failed[kind, cell, is_missing and bool(name) and not is_another][item.id] = None
                     content = content._replace(**{kind.value: name})  # type: ignore[arg-type]
             return content
 
         items = list(listed.items)
         for number in listed.active:
-            items[number] = _with_each_content(items[number], earlier.get(items[number].id), attached)
+            was = earlier.get(items[number].id)
+            items[number] = item = _with_each_content(items[number], was, attached)
+            if item.id in not_replaced:
+                items[number] = _with_each_content(item, was, _with_earlier_credit)
         for (kind, cell, kept), ids in failed.items():
             error = found[kind, cell]
             self.problems.append(
@@ -112,14 +121,26 @@ class Attacher:
         return name
 
 
+def _names_another_picture(content: Content, before: Content) -> bool:
+    return before.picture_from not in ("", content.picture_from)
+
+
+def _with_earlier_credit(item: Item, content: Content, before: Content) -> Content:
+    """A picture that stays must not get the credit of the one that was to replace it."""
+    is_replaced = content.picture not in ("", before.picture)
+    return content if is_replaced else content._replace(credit=before.credit, alt=before.alt)
+
+
 def _with_each_content(
-    item: Item, earlier: Item | None, change: Callable[[Item, Content, Content | None], Content]
+    item: Item, earlier: Item | None, change: Callable[[Item, Content, Content], Content]
 ) -> Item:
     """`change` is also given the earlier item's content in the same language, and for the same tour."""
 
     def changed(contents: tuple[Content, ...], before: tuple[Content, ...]) -> tuple[Content, ...]:
         by_language = {content.language: content for content in before}
-        return tuple(change(item, content, by_language.get(content.language)) for content in contents)
+        return tuple(
+            change(item, content, by_language.get(content.language, Content())) for content in contents
+        )
 
     on_tours = {stop.tour: stop.content for stop in earlier.tours} if earlier else {}
     stops = tuple(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -26,9 +27,10 @@ from tools.setup.media import Kind, MediaImport, Progress
 from tools.setup.own_language import hidden_texts_note, in_own_language
 from tools.setup.settings import checked_settings, with_welcome
 from tools.setup.sources import SourceFolders
-from tools.setup.undo import keep_for_undo, set_unused_media_aside, undone
+from tools.setup.undo import items_before_last_change, keep_for_undo, set_unused_media_aside, undone
 from tools.staff.numbers import numbers_on_tags
 from tools.tables.catalogue import CatalogueFile, read_catalogue_file
+from tools.tables.errors import listed as some_of
 from tools.tables.options import TableOptions
 
 
@@ -191,7 +193,8 @@ def _preview(folder: Path | None, old: Venue, request: Request, progress: Progre
     if request.edits:
         differences = compare(old.catalogue, venue.catalogue)
     hidden_texts = hidden_texts_note(listed, settings.language) if has_new_texts else None
-    notes = [*attacher.notes, *filter(None, [hidden_texts]), *_notes(old, venue)]
+    still_closed = sheet and _still_closed_note(sheet, listed)
+    notes = [*attacher.notes, *filter(None, [hidden_texts, still_closed]), *_notes(old, venue)]
     return Preview(
         old, venue, sheet, differences, _to_reflash(old, venue), unasked, attacher.problems, media, notes,
         undone_edits, sources.unused(attacher.used),
@@ -201,6 +204,13 @@ def _preview(folder: Path | None, old: Venue, request: Request, progress: Progre
 def _to_reflash(old: Venue, new: Venue) -> list[str]:
     outdated = outdated_by(old, new, kept_numbers(old.catalogue, new.catalogue))
     return [new.catalogue.items[number].id for number in outdated]
+
+
+def _still_closed_note(sheet: CatalogueFile, catalogue: Catalogue) -> Message | None:
+    closed = {item.id for item in catalogue.items if item.closed}
+    ids = [item.id for item in sheet.items if item.id in closed and not item.closed]
+    found = f"Items that stay closed, although this spreadsheet does not close them: {some_of(ids, 3)}."
+    return Message(found, Remedy(Step.REOPEN, "put one on show")) if ids else None
 
 
 def _notes(old: Venue, new: Venue) -> list[Message]:
@@ -240,7 +250,8 @@ def _revised(
     known = catalogue.matched([item.id for item in items], renamed)
     earlier = {new: catalogue.unnumbered[id_] for new, id_ in renamed.items() if id_ in catalogue.unnumbered}
     earlier |= catalogue.unnumbered | {item_id: catalogue.items[number] for item_id, number in known.items()}
-    items, undone_fields = with_earlier_edits(items, earlier, sheet) if sheet else (items, {})
+    before = cache(lambda: items_before_last_change(folder) if folder else {})
+    items, undone_fields = with_earlier_edits(items, earlier, sheet, before) if sheet else (items, {})
     unused = _unused_numbers(folder, old) if folder and sheet and len(known) < len(catalogue) else set()
     revised = catalogue.renumbered(items, known, unused, renamed)
     # The items that a venue opens with are all equally unknown, so none of them is new.

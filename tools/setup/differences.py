@@ -185,7 +185,7 @@ def _values(item: Item) -> dict[Detail, object]:
     values[Detail("lat")] = None if item.lat is None else (item.lat, item.lon)
     for content in item.content:
         for role, value in zip(_CONTENT_ROLES, content, strict=True):
-            if value and role not in ("language", "details"):
+            if value and role not in ("language", "details", "picture_from"):
                 values[Detail(role, content.language)] = "; ".join(value) if role == "keywords" else value  # type: ignore[arg-type]
         values |= {Detail("detail", content.language, heading): text for heading, text in content.details}
     for stop in item.tours:

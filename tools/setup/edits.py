@@ -1,8 +1,8 @@
 """Changes that staff make to one item without a spreadsheet, and what a later spreadsheet does to them."""
 
 import unicodedata
-from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import NamedTuple
 
 from reader.core.catalogue import Catalogue, Item, RenamingError
@@ -66,7 +66,10 @@ def _differing(one: Item, other: Item) -> list[str]:
 
 
 def with_earlier_edits(
-    listed: Iterable[Item], earlier: Mapping[str, Item], sheet: CatalogueFile
+    listed: Iterable[Item],
+    earlier: Mapping[str, Item],
+    sheet: CatalogueFile,
+    before_last_change: Callable[[], Mapping[str, Item]] = dict,
 ) -> tuple[list[Item], dict[str, list[str]]]:
     """Items from a spreadsheet keep what an `Edit` can set, where the sheet has no column for it.
 
@@ -76,7 +79,10 @@ def with_earlier_edits(
     renamed_rooms = _renamed_rooms([(earlier[item.id], item) for item in items if item.id in earlier])
     for at, item in enumerate(items):
         if (was := earlier.get(item.id)) and was != item:
-            items[at] = now = _carried_over(was, item, sheet, renamed_rooms)
+            now = _carried_over(was, item, sheet, renamed_rooms)
+            if "x" in sheet.missing and now.x is None and now.cluster != was.cluster:
+                now = _with_pin_back(now, before_last_change().get(item.id))
+            items[at] = now
             # A pin that goes because its item has moved is not the sheet's doing.
             if fields := [
                 field
@@ -106,8 +112,20 @@ def _carried_over(was: Item, item: Item, sheet: CatalogueFile, renamed_rooms: Co
     return item._replace(**{field: getattr(was, field) for field in kept}, edited=tuple(sorted(by_hand)))
 
 
+def _with_pin_back(item: Item, then: Item | None) -> Item:
+    """For an item that a wrong spreadsheet took out of its room, and that the next one puts back."""
+    if not then or (then.cluster, then.floor) != (item.cluster, item.floor):
+        return item
+    by_hand = {*item.edited, *{"x"}.intersection(then.edited)}
+    return item._replace(x=then.x, y=then.y, edited=tuple(sorted(by_hand)))
+
+
 def _renamed_rooms(pairs: list[tuple[Item, Item]]) -> set[str]:
-    """Rooms whose items have all gone to one new room, and only they. Those items have not moved."""
+    """Rooms whose items have all gone to one new room, and only they. Those items have not moved.
+
+    A single item is as likely to have been carried there, and no pin is better than a wrong one.
+    """
+    sizes = Counter(was.cluster for was, now in pairs if now.cluster)
     went_to, came_from = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
     for was, now in pairs:
         if now.cluster:
@@ -117,6 +135,7 @@ def _renamed_rooms(pairs: list[tuple[Item, Item]]) -> set[str]:
         room
         for room, (new, *others) in went_to.items()
         if not others and new not in went_to and room not in came_from and len(came_from[new]) == 1
+        if sizes[room] > 1
     }
 
 

@@ -205,6 +205,12 @@ def _outbid(matches: dict[str, _Match]) -> list[str]:
     ]
 
 
+def file_name(cell: str) -> str:
+    """The last part of the cell's first path, which stays the same when staff move their folders."""
+    parts = _parts(first_file(cell)) if cell else ()
+    return _folded(parts[-1]) if parts else ""
+
+
 def _paths_in(address: str) -> list[str]:
     """What a downloaded copy may be called: as in the address's path, or else in its query."""
     try:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from reader.core.catalogue import Catalogue
+from reader.core.catalogue import Catalogue, Item
 from reader.folder import MEDIA_FOLDER
 from reader.media import is_hashed_name
 from reader.storage.files import write_atomically
@@ -40,12 +40,7 @@ def set_unused_media_aside(folder: Path, before: Venue, now: Venue) -> None:
 
 def undone(folder: Path, now: Venue, unused: set[int]) -> Venue:
     """The venue as it was, except that a number which has reached a tag or a guide stays its item's."""
-    if not can_undo(folder):
-        raise VenueError("There is no change to undo.")
-    try:
-        before = Venue.from_description(msgspec.json.decode((folder / _BEFORE).read_bytes()))
-    except msgspec.DecodeError:
-        raise VenueError("The copy from before the last change is damaged, so it can't be undone.") from None
+    before = _before(folder)
     old = before.catalogue
     same = {old.items[n].id: n for n in old.active if now.catalogue.is_same_item(n, old.items[n].id)}
     back = now.catalogue.renumbered([old.items[number] for number in old.active], same, unused)
@@ -59,6 +54,23 @@ def undone(folder: Path, now: Venue, unused: set[int]) -> Venue:
         back.items, back.retired, those(old.new), back.clusters, back.former_ids, unnumbered, never_open
     )
     return replace(now, catalogue=catalogue, settings=before.settings, plans=before.plans, table=before.table)
+
+
+def items_before_last_change(folder: Path) -> dict[str, Item]:
+    """By id. None are known if there is nothing to undo."""
+    try:
+        return {item.id: item for item in _before(folder).catalogue.items}
+    except VenueError:
+        return {}
+
+
+def _before(folder: Path) -> Venue:
+    if not can_undo(folder):
+        raise VenueError("There is no change to undo.")
+    try:
+        return Venue.from_description(msgspec.json.decode((folder / _BEFORE).read_bytes()))
+    except msgspec.DecodeError:
+        raise VenueError("The copy from before the last change is damaged, so it can't be undone.") from None
 
 
 def _stem(name: str) -> str:

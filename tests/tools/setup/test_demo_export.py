@@ -20,7 +20,10 @@ def test_the_export_has_the_museums_labels_tour_and_logo(tmp_path):
     venue = Venue.load(tmp_path / "v")
 
     def told(items):
-        return [([content._replace(picture="") for content in item.content], item.tours) for item in items]
+        return [
+            ([content._replace(picture="", picture_from="") for content in item.content], item.tours)
+            for item in items
+        ]
 
     assert told(venue.catalogue.items) == told(demo_venue.illustrated_items())
     assert venue.settings.logo

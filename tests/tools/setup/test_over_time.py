@@ -53,6 +53,38 @@ def test_a_pin_goes_when_its_item_moves_and_stays_when_its_room_is_renamed(sheet
     assert [item.id for item in items().values() if item.x is None or item.closed] == ["b"]
 
 
+def test_an_item_that_was_alone_in_its_room_has_moved(sheet, init):
+    init(*sheet("id,room", "a,Attic", "b,Hall"))
+    run("update", V, "--place", "a", "0.5,0.5")
+    run("update", V, *sheet("id,room", "a,New Wing", "b,Hall"))
+    assert items()["a"].x is None
+
+
+def test_pins_come_back_after_a_wrong_spreadsheet_with_the_same_ids(sheet, init):
+    right = ("id,room", "1,Hall", "2,Hall", "3,Barn")
+    init(*sheet(*right))
+    run("update", V, "--place", "1", "0.2,0.3", "--place", "3", "0.4,0.5")
+    before = items()
+    run("update", V, *sheet("id,room", "1,Mugs", "2,Pens", "3,Pens"), "--yes")
+    assert items()["1"].x is None
+    run("update", V, *sheet(*right), "--yes")
+    assert items() == before
+
+
+def test_a_credit_stays_with_its_picture(sheet, init, pictures):
+    def update(row):
+        said = run("update", V, *sheet("id,picture,credit,credit (de)", row), "--json")
+        return [each["kept"] for each in said["file_problems"]], [one.credit for one in items()["a"].content]
+
+    init(*sheet("id,picture,credit,credit (de)", "a,a.png,Ann,von Ann"))
+    Path("a.png").unlink()
+    assert update("a,old/A.png,Anne,von Anne") == ([True], ["Anne", "von Anne"])
+    for _ in range(2):
+        assert update("a,new.png,Bob,von Bob") == ([False], ["Anne", "von Anne"])
+    Path("b.png").rename("new.png")
+    assert update("a,new.png,Bob,von Bob") == ([], ["Bob", "von Bob"])
+
+
 def test_whereabouts_reopen_what_they_closed_and_nothing_else(sheet, init):
     init(*sheet("id,location", "a,Storage", "b,Hall", "c,Hall"))
     run("update", V, "--close", "b")
@@ -76,6 +108,8 @@ def test_drafts_stay_closed_when_their_column_is_lost(sheet, init):
     for _ in range(2):
         run("update", V, *sheet("id,room", "a,Hall", "b,Hall"))
         assert items()["a"].closed
+    said = run("update", V, *sheet("id,room,status", "a,Hall,active", "b,Hall,active"))
+    assert "stay closed" in said and "--reopen" in said
 
 
 def test_a_spreadsheet_that_overrules_a_change_by_hand_says_so_once(sheet, init):
