@@ -159,7 +159,24 @@ class SavedSnapshot:
             if visits >= VISITS_BETWEEN_EXPORTS:
                 database.execute("UPDATE seen SET exported = latest")
                 database.execute("UPDATE device SET unexported_visits = 0")
+            else:
+                self._export_failed_taps(database)
             return DeviceTotals(self._device(database), self._seen(database, "exported"))
+
+    def _export_failed_taps(self, database: sqlite3.Connection) -> None:
+        """A device whose pack is out of date counts no visit, and its touches would pass for phones. So
+        those leave by themselves, once one tag has had as many as there must be visits."""
+        exported = {(seen.item, seen.uid): seen for seen in self._seen(database, "exported")}
+        pairs = [
+            (exported.get((seen.item, seen.uid)) or Seen(seen.item, seen.uid, seen.chip), seen.other_touches)
+            for seen in self._seen(database, "latest")
+        ]
+        if any(touches - old.other_touches >= VISITS_BETWEEN_EXPORTS for old, touches in pairs):
+            news = (replace(old, other_touches=touches) for old, touches in pairs if touches)
+            database.executemany(
+                "UPDATE seen SET exported = ? WHERE item = ? AND uid = ?",
+                ((_encode(seen), seen.item, seen.uid) for seen in news),
+            )
 
     def _has_file(self) -> bool:
         return self._path.exists() or (self._place.venue_folder / OLD_SNAPSHOT_FILE).exists()

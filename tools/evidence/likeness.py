@@ -5,6 +5,7 @@ would take time by the square of the catalogue. So the items that share somethin
 circles, an item's candidates are those that it meets in most circles, and only those are compared in full.
 """
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from hashlib import sha256
@@ -50,8 +51,10 @@ _LARGEST_FAMILY = 0.75
 _MOST_NEAR_COPIES = 8
 _NOBODY = frozenset(
     ("unknown", "anonymous", "anon", "unidentified", "various", "unbekannt", "anonym", "anonyme", "inconnu",
-     "anonimo", "desconocido", "sconosciuto", "ignoto", "onbekend", "anoniem")
+     "anonimo", "desconocido", "sconosciuto", "ignoto", "onbekend", "anoniem", "unrecorded", "unattributed",
+     "unsigned")
 )  # fmt: skip
+_NOT_GIVEN = re.compile(r"\b(not|no) (recorded|known|identified|stated|given|applicable|maker|artist)\b")
 
 
 class _Label(NamedTuple):
@@ -90,7 +93,12 @@ def _label(item: Item) -> _Label:
         for field in _Label._fields[1:]
     )
     label = _Label(item.name, *parts)
-    return label._replace(maker="") if _NOBODY.intersection(words_of(label.maker)) else label
+    words = words_of(label.maker)
+    return (
+        label._replace(maker="")
+        if _NOBODY.intersection(words) or _NOT_GIVEN.search(" ".join(words))
+        else label
+    )
 
 
 def _likeness(items: int, shown: Ints, labels: list[_Label]) -> Likeness:

@@ -47,6 +47,8 @@ class Tally(NamedTuple):
     other_touches: int
     gaps: int = 0
     """How often the tag may have lost visits by then."""
+    at: int = 0
+    """When the report came in."""
 
 
 class Life:
@@ -177,7 +179,7 @@ class Life:
             self._lost = ()
             self._add_point(at, is_exact=False)
         until = self.visits - (tag.highest - sighting.visits if tag and sighting.counts else 0)
-        tally = Tally(until, sighting.taps, sighting.other_touches, tag.gaps if tag else 0)
+        tally = Tally(until, sighting.taps, sighting.other_touches, tag.gaps if tag else 0, at)
         tallies = self.tallies.setdefault((sighting.uid, sighting.device), [])
         if (more := tally.taps - max((each.taps for each in tallies), default=0)) > 0:
             self.reported_taps.append((at, more))

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from tools.history.facts import DAY, OldReading, Reading
 from tools.history.life import Life, Point, Tally
+from tools.history.reported import NEAR_DAYS
 
 _FAILED_TAPS_A_VISIT = 1
 _OTHER_TOUCHES_A_VISIT_BEFORE_0_3 = 5
@@ -30,6 +31,15 @@ class _Report(NamedTuple):
     """The item's visits at the two."""
     taps: int
     failed: int
+    at: int
+
+    def may_have_failed_between(self, start: Point, end: Point) -> bool:
+        """Failed taps add no visit. So they can also be from where the item gained none, or from after the
+        device's last counted tap, up to about the day of the report."""
+        if start.visits >= self.until:
+            return start.at < self.at - NEAR_DAYS * DAY or end.at // DAY <= self.at // DAY
+        is_reached = end.visits > self.since or end.visits == self.until
+        return is_reached or start.visits == end.visits == self.since
 
 
 @dataclass(slots=True)
@@ -73,7 +83,7 @@ def _stretches(life: Life) -> list[_Stretch]:
     for report in reports:
         failed = report.failed
         for stretch in reversed(stretches) if failed else ():
-            if stretch.start.visits <= report.until:
+            if report.may_have_failed_between(stretch.start, stretch.points[-1]):
                 off = min(failed, stretch.most - stretch.least)
                 stretch.most, failed = stretch.most - off, failed - off
     return stretches
@@ -85,9 +95,9 @@ def _surely_phones(start: Point, end: Point, reports: list[_Report]) -> int:
     unreported, failed = end.visits - start.visits, 0
     for report in reports:
         inside = min(report.until, end.visits) - max(report.since, start.visits)
-        if inside > 0 or start.visits <= report.since <= report.until <= end.visits:
-            outside = report.until - report.since - inside
-            unreported -= max(0, min(inside, report.taps - outside))
+        outside = report.until - report.since - inside
+        unreported -= max(0, min(inside, report.taps - outside))
+        if report.failed and report.may_have_failed_between(start, end):
             failed += report.failed
     each = _OTHER_TOUCHES_A_VISIT_BEFORE_0_3 if isinstance(end.latest, OldReading) else _FAILED_TAPS_A_VISIT
     touches = end.unexplained - start.unexplained - (end.doubtful - start.doubtful)
@@ -102,7 +112,7 @@ def _reports(life: Life) -> Iterator[_Report]:
             if new.gaps != old.gaps:
                 taps = 0  # They may be among the visits that the tag lost.
             # Earlier releases told of a tag's visits without saying whose taps they were.
-            yield _Report(min(old.until, new.until) if old.taps else 0, new.until, taps, failed)
+            yield _Report(min(old.until, new.until) if old.taps else 0, new.until, taps, failed, new.at)
 
 
 def _has_counter(point: Point) -> bool:

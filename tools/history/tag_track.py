@@ -13,6 +13,9 @@ from tagformat.head import MAX_VISITS
 from tagformat.sampling import writes_for
 from tools.history.facts import Problem, Reading, Sighting
 
+_COUNTS_NOBODY = {Problem.LOCKED, Problem.FAILING}
+"""At such a tag, every borrower's touch looks like a phone's."""
+
 
 class TagTrack:
     """Each figure is for the tag's whole life, sightings included."""
@@ -68,8 +71,9 @@ class TagTrack:
         self.visits += gain - self._seen
         unexplained = 0 if touched is None or touched < gain else touched - gain
         self.unexplained += unexplained - self._seen_unexplained
-        if self.is_gap_open:
-            self.doubtful, self.gaps, self.is_gap_open = self.doubtful + unexplained, self.gaps + 1, False
+        if self.is_gap_open or not _COUNTS_NOBODY.isdisjoint(reading.problems):
+            self.doubtful += unexplained
+        self.gaps, self.is_gap_open = self.gaps + self.is_gap_open, False
         self.levels, self.highest = [reading.visits], max(self.highest, reading.visits)
         self.touches, self._read_in = reading.touches, run
         self._seen = self._seen_confirmed = self._seen_unexplained = self.staff_touches = 0

@@ -84,6 +84,9 @@ def log_of(path: Path, stops: Stops, venue: Venue, baskets: bool | None, kind: K
     table, rows, starts = stops.table, stops.rows, stops.starts
     if len(starts) == len(rows):
         table.note(table.with_origin("visitor", "no two rows belong together, so no items are linked."))
+    elif kind != "visits" and not person_role(table) and "person" not in dict(table.options.columns):
+        found = "No column tells whose each one was, so one person who comes three times can link two items."
+        table.options.note(Message(found, Remedy(Step.CHOOSE_COLUMN, "choose one", "person")))
     visit = np.arange(len(starts)).repeat(np.diff(starts, append=len(rows)))
     ordered = _is_ordered(stops, visit, kind) if baskets is None else not baskets
     numbers, column = _item_numbers(venue.catalogue), table.columns["item"]

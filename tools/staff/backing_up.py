@@ -65,7 +65,7 @@ def back_up(folder: Path, request: BackupRequest, control: Control) -> BackupRes
     if sum(map(bool, (request.items, request.restart, request.go_on, request.finish))) > 1:
         raise RequestError("Give only one of ITEM, --restart, --go-on and --finish.")
     venue, place, out = Venue.load(folder), Place.of_reader(folder, control.reader), request.out
-    numbers = [venue.catalogue.active_number(item) for item in request.items]
+    numbers = [venue.catalogue.number(item) for item in request.items]
     replaced = _backup_at(out, venue, place) if out else None
     with open_venue_tags(place, venue, confirm_date=control.confirm_date) as tags:
         if replaced:
@@ -75,10 +75,8 @@ def back_up(folder: Path, request: BackupRequest, control: Control) -> BackupRes
             summary = skip(job)
             job.give_up()
         else:
-            if job.left < job.total:
-                control.say(
-                    f"Resuming the round, which has read {counted(job.total - job.left, 'tag')} already."
-                )
+            if job.done:
+                control.say(f"Resuming the round, which has read {counted(job.done, 'tag')} already.")
             summary = run(job, control)
         history = job.finish()
         kept = keep_backup(place, history, "round")

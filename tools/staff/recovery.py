@@ -115,6 +115,10 @@ class Recover(Restore):
         """Without the spreadsheet only staff can tell that no newer tag is left."""
         return len(self.todo) + len(self.unnumbered) or int(self._open_ended)
 
+    @property
+    def done(self) -> int:
+        return self.total - len(self.todo) - len(self.unnumbered)
+
     def prompt(self) -> Waiting:
         if not self.todo and not self.unnumbered:
             finishing = Remedy(Step.FINISH_RECOVERY, "finish when there are no more, stop")

@@ -61,6 +61,10 @@ class Job(ABC):
     def left(self) -> int:
         return len(self.todo)
 
+    @property
+    def done(self) -> int:
+        return self.total - self.left
+
     @abstractmethod
     def serve(self, tag: Tag, found: Examined) -> TagResult:
         """Do the work on one tag. Its item leaves `todo` unless this raises."""
@@ -72,7 +76,7 @@ class Job(ABC):
 
     def waiting(self, number: int | None, text: str) -> Waiting:
         item = None if number is None else self.tags.venue.catalogue.item(number)
-        return Waiting(item, Message(text), self.total - self.left, self.total)
+        return Waiting(item, Message(text), self.done, self.total)
 
 
 class VenueTags(ABC):
@@ -126,7 +130,7 @@ class VenueTags(ABC):
         outcome, number, note, attention = result
         if number is not None:
             job.todo.pop(number, None)
-        item, done = None if number is None else self.venue.catalogue.item(number), job.total - job.left
+        item, done = None if number is None else self.venue.catalogue.item(number), job.done
         return Served(
             uid, chip, outcome, item, Message(note), attention or outcome in _PROBLEMS, done, job.total
         )

@@ -324,16 +324,19 @@ VISITS = (
     _TIME,
     _DATE,
 )
-_CUSTOMERS = [*_PEOPLE, "borrower", "reader"]
+_CUSTOMERS = [*_PEOPLE, *_words("borrower, reader, student, pupil, account, leser, lecteur, emprunteur")]
 PERSON = Role(
     "person",
     [
-        _joined(_CUSTOMERS, _ID) + _joined(["id"], _CUSTOMERS) + ["kundennummer"],
+        _joined(_CUSTOMERS, _ID)
+        + _joined(["id"], _CUSTOMERS)
+        + _words("kundennummer, lesernummer, benutzernummer, ausweisnummer"),
         _joined(["library card", "loyalty card", "member card"], ["", *_ID]) + _joined(["card"], _ID),
         _BORROWERS,
         _words("email, customer email, billing email, email address"),
         # A till's "User" is the cashier.
-        [word for word in _CUSTOMERS if word != "user"] + _joined(["customer", "borrower"], ["name"]),
+        [word for word in _CUSTOMERS if word != "user"]
+        + _joined(["customer", "borrower", "billing"], ["name"]),
     ],
     extra=True,
 )

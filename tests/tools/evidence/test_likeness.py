@@ -49,8 +49,9 @@ def test_a_bond_names_the_maker_or_the_rarest_shared_keyword():
     assert bonds == {1: (Bond.MAKER, 0), 2: (Bond.KEYWORD, 2), 3: (Bond.KEYWORD, 0)}
 
 
-def test_an_unknown_maker_is_no_bond():
-    maker = {"maker": "Unknown artist"}
+@pytest.mark.parametrize("nobody", ["Unknown artist", "Not recorded", "Maker not known"])
+def test_an_unknown_maker_is_no_bond(nobody):
+    maker = {"maker": nobody}
     assert alike(likeness_of(catalogue(("Snow", maker), ("Rain", maker))), 0) == []
 
 

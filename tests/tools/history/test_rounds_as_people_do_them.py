@@ -251,6 +251,46 @@ def test_a_lost_laptop_gets_its_months_back_from_one_backup(museum, file):
         assert month("02", "found")["flows"] == month("02")["flows"]
 
 
+def phones(found):
+    return found["period"]["phones"], found["period"]["phones_most"]
+
+
+def take_in_snapshot():
+    run("snapshot", "device", "--out", "s", "--real")
+    run("merge", "v", "s")
+
+
+def test_borrowers_at_a_worn_tag_are_no_phones(museum):
+    museum.on("01-31").round()
+    museum.tags[1].ignores_writes = True
+    museum.on("02-14").lend(40)
+    museum.on("02-28").round()
+    assert phones(month("02"))[0] == 0
+    take_in_snapshot()
+    assert phones(month("02")) == (0, 0)
+
+
+def test_a_device_that_missed_a_change_of_passwords_is_no_phone(museum):
+    museum.lend(10)
+    museum.on("01-31").round()
+    take_in_snapshot()
+    museum.on("02-01").at_reader(museum.tags, "rekey", "v")
+    museum.on("02-14").lend(25)
+    museum.on("02-28").round()
+    take_in_snapshot()
+    assert phones(month("02")) == (0, 0)
+    for _ in range(30):
+        read_as_phone(museum.on("03-10").tags[0])
+    museum.on("03-31").round()
+    assert phones(month("03")) == (30, 30)
+
+
+def test_a_retired_items_tag_can_be_checked_by_name(museum):
+    Path("items.csv").write_text("item,name\n000,A\n001,B\n")
+    run("update", "v", "--items", "items.csv", "--yes")
+    assert museum.on("01-31").round(2, words=["002"])["outcomes"] == {"read": 1}
+
+
 def test_a_device_can_not_say_which_tags_are_the_venues(museum):
     (copy := new_tag(museum.tags[0].chip, serial=66)).load_user_area(museum.tags[0].user_area())
     museum.at_reader([copy], "backup", "device", "--out", "b")

@@ -138,6 +138,14 @@ def test_a_customer_beside_the_order_is_one_person_and_guests_are_several(comman
     assert BOUGHT not in first_at("a")[1] and BOUGHT in first_at("e")[1]
 
 
+@pytest.mark.parametrize("heading", ["Student ID", "Lesernummer", "Account", "Billing Name", "Ref. 2"])
+def test_the_person_is_found_or_staff_are_told(heading):
+    rows = [f"{order},S77,{item}" for order in range(8) for item in "ah"]
+    Path("log.csv").write_text("\n".join([f"Transaction ID,{heading},Barcode", *rows]))
+    expected = "--column person=" if heading == "Ref. 2" else "too few people"
+    assert expected in run("learn", "v", "log.csv", "--baskets")
+
+
 def test_a_column_that_names_too_few_people_is_pointed_out():
     rows = [f"{order},Till 1,{item}" for order in range(9) for item in "ah"]
     Path("orders.csv").write_text("\n".join(["Order,Customer,SKU", *rows]))
