@@ -54,6 +54,7 @@ def main(items: int, url: str) -> None:
     shown = timed("Preview undoing that", "setup/undo", {}, "setup")
     timed("Undo it", "setup/save", {"preview": shown["number"]}, "setup")
     timed("Preview the look", "setup/guide", {}, "draft")
+    timed("Preview it again", "setup/guide", {}, "draft")
     sales = (f"{line // 5},{line * 7919 % items}" for line in range(100_000))
     call("logs/file?path=sales.csv", "\n".join(["order,item", *sales]).encode(), "PUT")
     timed("Learn 100,000 lines", "logs/learn", {"reading": {"file": "sales.csv"}}, "learn")

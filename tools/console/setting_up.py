@@ -231,7 +231,7 @@ class SetupPage:
             venue, media = previewed[2].venue, previewed[2].media
         else:
             venue, media = workspace.venue, MediaImport(workspace.folder / MEDIA_FOLDER)
-        site = draft_site(venue, media.path)
+        site = draft_site(venue, workspace.open_folder, media.path)
         if not task.stop.is_set():
             task.show(url=workspace.previews.show("draft", site), example=_fullest_item(venue.catalogue))
 

@@ -68,12 +68,13 @@ class _Label(NamedTuple):
     period: str
 
 
-def likeness_of(catalogue: Catalogue, saved: Path | None = None) -> Likeness:
-    """With `saved`, the result is kept in that file, and worked out again only when the words change."""
+def likeness_of(catalogue: Catalogue, folder: Path | None = None) -> Likeness:
+    """This is slow, so the result is kept in the venue's `folder` until the words change."""
     shown = np.array(catalogue.on_show, np.intp)
     labels = [_label(catalogue.items[number]) for number in shown]
-    if saved is None:
+    if folder is None:
         return _likeness(len(catalogue), shown, labels)
+    saved = folder / "likeness.cache"
     digest = sha256(msgspec.msgpack.encode([_METHOD, len(catalogue), shown.tolist(), labels])).digest()
     with suppress(OSError, EvidenceError):
         data = saved.read_bytes()

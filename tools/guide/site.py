@@ -136,9 +136,9 @@ def site_files(
     return GuideSite(venue, ScreenContent(venue, folder), rows, algorithm)
 
 
-def draft_site(venue: Venue, media: Callable[[str], Path | None]) -> GuideSite:
+def draft_site(venue: Venue, folder: Path | None, media: Callable[[str], Path | None]) -> GuideSite:
     """The first day's guide to a venue that has not been saved. `media` finds a file by its name."""
     venue = public_venue(venue)
-    evidence = Evidence(likeness_of(venue.catalogue))
+    evidence = Evidence(likeness_of(venue.catalogue, folder))
     rows = guide_rows(venue.catalogue, venue.settings, Totals(len(venue.catalogue)), evidence)
     return GuideSite(venue, ScreenContent(venue, None, media=media), rows)

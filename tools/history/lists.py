@@ -24,8 +24,6 @@ from tools.history.opening import note_catalogue, open_store, reading
 from tools.history.taking_in import for_venue
 from tools.learning.union import learnt_visits
 
-_LIKENESS_FILE = "likeness.cache"
-
 
 class Basis(StrEnum):
     """The best that lists have to rest on."""
@@ -68,7 +66,6 @@ def rows_of(history: VenueHistory, lives: Iterable[tuple[int, Life]] | None = No
 
 
 def evidence_of(history: VenueHistory, folder: Path | None) -> Evidence:
-    """Working out likeness is slow, so the result is kept in the venue's `folder`."""
     catalogue = history.venue.catalogue
     touches, shows = list[tuple[int, float, int]](), list[tuple[int, float, float]]()
     for number, life in history.lives.items():
@@ -77,7 +74,7 @@ def evidence_of(history: VenueHistory, folder: Path | None) -> Evidence:
         shows += ((number, first / DAY, last / DAY) for first, last in spans)
     visits = learnt_visits([(log.learnt, log.data) for log in history.logs])
     return Evidence(
-        likeness_of(catalogue, saved=folder and folder / _LIKENESS_FILE),
+        likeness_of(catalogue, folder),
         recent_touches(
             len(catalogue), TouchCounts(*zip(*touches, strict=True)), Shows(*zip(*shows, strict=True))
         )

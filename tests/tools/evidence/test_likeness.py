@@ -79,14 +79,14 @@ def test_a_catalogue_with_no_words(items):
 
 
 def test_saved_likeness_is_used_until_the_words_change(tmp_path, monkeypatch):
-    saved, first = tmp_path / "likeness", catalogue("Harpoon", "Harpoon gun")
-    likeness_of(first, saved)
+    saved, first = tmp_path / "likeness.cache", catalogue("Harpoon", "Harpoon gun")
+    likeness_of(first, tmp_path)
     with monkeypatch.context() as patch:
         patch.setattr(likeness, "_likeness", None)
-        assert alike(likeness_of(first, saved), 0) == [1]
+        assert alike(likeness_of(first, tmp_path), 0) == [1]
     saved.write_bytes(saved.read_bytes()[:-30])
-    assert alike(likeness_of(first, saved), 0) == [1]
-    assert alike(likeness_of(catalogue("Harpoon", "Quilt"), saved), 0) == []
+    assert alike(likeness_of(first, tmp_path), 0) == [1]
+    assert alike(likeness_of(catalogue("Harpoon", "Quilt"), tmp_path), 0) == []
 
 
 def test_evidence_comes_back_from_its_bytes_or_is_refused():
