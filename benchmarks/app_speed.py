@@ -40,6 +40,8 @@ TIMED_TAP = """() => new Promise((resolve) => {
 def begin_visit(page):
     open_screen(page, "visit")
     phone(page).get_by_role("button", name="New visit").click()
+    if phone(page).get_by_role("dialog").is_visible():  # It asks first, unless the visit is empty.
+        phone(page).get_by_role("dialog").get_by_role("button", name="New visit").click()
     phone(page).get_by_role("button", name="Try a tag").click()
     page.wait_for_selector(".marker.recommended")
 
