@@ -67,6 +67,20 @@ def test_the_label_has_its_credit_details_and_the_shape_of_its_text(open_device,
     expect(page.get_by_role("dialog", name="Loom")).to_contain_text("© The estate")
 
 
+@pytest.mark.parametrize("size", [(480, 320), (320, 480)])
+def test_the_welcome_credits_its_pictures_and_still_says_what_to_do(open_device, museum, size):
+    credits = [
+        f"© The estate of painter {n}. All rights reserved. Photograph: the town gallery" for n in range(6)
+    ]
+    items = [
+        Item(str(n), "Loom", content=(Content(picture="loom.webp", credit=credit),))
+        for n, credit in enumerate(credits)
+    ]
+    page = open_device(*size, venue=Venue.create(items, CHIPS["ntag216"], museum.settings))
+    expect(page.locator(".welcome .credit")).to_have_text(" · ".join(credits))
+    expect(page.locator(".invitation p")).to_be_in_viewport(ratio=1)
+
+
 def test_a_latin_byline_keeps_its_order_under_a_hebrew_name(open_device, museum):
     page = open_device(venue=museum)
     visit(page, 2)

@@ -12,7 +12,6 @@ export function welcomeView(app) {
   const element = html("div", { class: "view welcome" },
     html("div", { class: "greeting" },
       html("div", { class: "showcase" }, showcase.map((card) => thumbnail(app, { name: "", ...card }))),
-      credits.length > 0 && html("p", { class: "credit" }, joined(credits)),
       html("header", {},
         venueLogo(app),
         html("div", {}, title && html("p", { class: "eyebrow" }, app.say("welcome.greeting")), heading(title || app.say("welcome.greeting")))),
@@ -23,7 +22,9 @@ export function welcomeView(app) {
           html("p", {}, app.say(app.options.ownPhone ? "welcome.own_phone" : "welcome.text")))),
       app.options.ownPhone && html("p", { class: "fine" }, app.say("welcome.iphone")),
       tapButton(app, "emulator.try_a_tag", null),
-      welcomeText(app)),
+      welcomeText(app),
+      // Last, since six long credits would push the invitation off a small screen.
+      credits.length > 0 && html("p", { class: "credit" }, joined(credits))),
     starts);
 
   function update({ here }) {
