@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from reader.core.catalogue import Content, Item, TourStop
-from tagformat.messages import Message, Remedy, Step
 from tools.tables import closing, item_cells, roles
 from tools.tables.catalogue_columns import with_catalogue_columns
+from tools.tables.catalogue_notes import note_what_was_left
 from tools.tables.cells import NO_VALUE, check_id, one_line
 from tools.tables.choosing import is_lenient
 from tools.tables.columns import Column
-from tools.tables.errors import listed, quoted, role_words
+from tools.tables.errors import quoted, role_words
 from tools.tables.grids import Limits
 from tools.tables.headers import AS_EARLIER, base_role, check_header, find_header
 from tools.tables.headings import key
@@ -108,7 +108,7 @@ def read_catalogue_file(
             del values[role]
     make_item = _ItemMaker([role for role in table.header.candidates if role in values])
     items = [make_item(id_, found) for id_, found in details.items()]
-    _note_what_was_left(table, details, items)
+    note_what_was_left(table, details, items)
     given = {"closed" if role in closing.DECIDING else base_role(role) for role in values}
     can_close = rooms_can_close or any(role in values for role in closing.ROLES)
     return CatalogueFile(
@@ -264,45 +264,3 @@ class _ItemMaker:
         # A museum's untitled object goes by what it is, such as "Churn".
         name = found.get("name") or next(filter(None, [*(c.name for c in own), *(c.kind for c in own)]), id_)
         return Item(id_, name, closed=any(map(found.get, closing.ROLES)), content=own, tours=stops, **fields)
-
-
-def _note_what_was_left(table: Table, details: Mapping[str, Details], items: list[Item]) -> None:
-    if further := len(table.row_numbers) - len(details):
-        table.note(f"rows that repeat or continue another item's: {further:,}.")
-    nameless = [item.id for item in items if item.name == item.id and "name" not in details[item.id]]
-    if nameless and "name" in table.positions:
-        first = table.row_of("item", nameless[0])
-        table.note(f"items that have no name, and go by their id: {len(nameless):,}, from row {first}.")
-    for role in closing.ROLES:
-        if closed := [id_ for id_, found in details.items() if found.get(role)]:
-            column = table.header.column_name(table.positions.get(role, table.positions.get("cluster", 0)))
-            found = f"items that {column} closes: {len(closed):,} ({listed(closed, 3)})."
-            overrule = Remedy(Step.CHOOSE_NO_COLUMN, "leave them open", role)
-            table.note(Message(f"{found} They are not published or recommended.", overrule))
-    if "status" in table.columns:
-        cells = dict(zip(table.cells("item"), table.cells("status"), strict=True))
-        statuses = dict.fromkeys(cells.get(item.id, "") for item in items if not item.closed)
-        if len(statuses := {text: None for text in statuses if text}) > 1:
-            table.note(f"statuses that leave an item on show: {listed([*statuses], 10)}.")
-    for role in table.positions:
-        if role.startswith("tour-") and (numbers := f"tour:{role.split(':')[1]}") not in table.positions:
-            column = table.header.column_name(table.positions[role])
-            choose = Remedy(Step.CHOOSE_COLUMN, "choose one", numbers)
-            table.note(Message(f"{column} is not used, since no column numbers that tour's stops.", choose))
-    present = {at for home, at in overruled_homes(table.header).items() if home in table.positions.values()}
-    for at in present:
-        table.note(f"where {table.header.column_name(at)} is filled in, it overrules the home location.")
-    if unused := [
-        text for at in table.unused() if at not in present and (text := table.header.headings[at].strip())
-    ]:
-        open_roles = [
-            role
-            for role in ("name", "cluster", "url", "description", "picture")
-            if role not in table.positions
-        ]
-        remedies = [
-            Remedy(Step.CHOOSE_COLUMN, f"use one as the {role_words(role)}", role) for role in open_roles[:1]
-        ]
-        show = Remedy(Step.CHOOSE_DETAILS, "show one on the items' pages")
-        if open_roles:
-            table.note(Message(f"columns not used: {listed(unused, 10)}.", *remedies, show))

@@ -176,6 +176,14 @@ def test_a_tour_has_its_own_stops_and_texts(saved, headings):
     assert not read_catalogue_file(path, TableOptions((("tour", ""),)), first.reading).items[0].tours
 
 
+def test_a_tours_text_for_an_item_that_is_no_stop_is_named(saved):
+    sheet = "id,tour: Families,tour text: Families,tour name: Families (de)\na,1,Up,Kinder\nb,,Down,Kinder\n"
+    notes = []
+    read_catalogue(saved(sheet), TableOptions(note=notes.append))
+    [note] = [note for note in notes if "no number on that tour" in note]
+    assert "'tour text: Families'" in note and note.endswith("'b'.")
+
+
 def test_a_tours_name_can_end_in_any_word(saved):
     [item] = read_catalogue(saved("id,tour: Our story,tour: Learn German,Tour stop\na,1,2,3\n"))
     assert item.tours == (TourStop("Learn German", 2), TourStop("Our story", 1)) and item.route == 3
