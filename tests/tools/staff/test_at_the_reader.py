@@ -154,7 +154,7 @@ def test_without_the_spreadsheet_recovery_reserves_newer_numbers(pn532, tmp_path
     with Process(pn532, "restore", found, backup, "--key", lost / "key") as command:
         command.expect("added after the backup")
         pn532.place(late)
-        command.expect("reserved")
+        assert command.expect("reserved").startswith("[1/1]")
     run("restore", found, backup, "--finish")
     sheet.write_text("item,name\n000,A\nother,C\n")
     run("update", found, "--items", sheet)
