@@ -41,6 +41,10 @@ class _Report(NamedTuple):
         is_reached = end.visits > self.since or end.visits == self.until
         return is_reached or start.visits == end.visits == self.since
 
+    def came_just_after(self, start: Point) -> bool:
+        """Then its failed taps are taken to be from before `start`, as far as they fit there."""
+        return start.visits >= self.until and 0 <= self.at // DAY - start.at // DAY <= NEAR_DAYS
+
 
 @dataclass(slots=True)
 class _Stretch:
@@ -72,10 +76,11 @@ def estimate_phones(lives: Collection[Life]) -> None:
 
 def _stretches(life: Life) -> list[_Stretch]:
     stretches, start, points, reports = list[_Stretch](), _NOTHING, list[Point](), list(_reports(life))
+    surely = 0
     for point in life.points:
         points.append(point)
         if point.is_exact or point is life.points[-1]:
-            surely = _surely_phones(start, point, reports)
+            surely = _surely_phones(start, point, reports, did_not_fit=max(0, -surely))
             most, shortfall = point.unexplained - start.unexplained, max(0, -surely) * _has_counter(start)
             stretches.append(_Stretch(start, points, most, max(0, surely), shortfall))
             start, points = point, []
@@ -89,19 +94,21 @@ def _stretches(life: Life) -> list[_Stretch]:
     return stretches
 
 
-def _surely_phones(start: Point, end: Point, reports: list[_Report]) -> int:
+def _surely_phones(start: Point, end: Point, reports: list[_Report], did_not_fit: int) -> int:
     """A report has no dates. Its taps count here only if they fit nowhere else, and its failed ones if they
-    could be from here."""
-    unreported, failed = end.visits - start.visits, 0
+    could be from here. The stretch before had `did_not_fit` fewer touches than failed taps could explain."""
+    unreported, failed, just_after = end.visits - start.visits, 0, 0
     for report in reports:
         inside = min(report.until, end.visits) - max(report.since, start.visits)
         outside = report.until - report.since - inside
         unreported -= max(0, min(inside, report.taps - outside))
         if report.failed and report.may_have_failed_between(start, end):
             failed += report.failed
+        elif report.failed and report.came_just_after(start):
+            just_after += report.failed
     each = _OTHER_TOUCHES_A_VISIT_BEFORE_0_3 if isinstance(end.latest, OldReading) else _FAILED_TAPS_A_VISIT
     touches = end.unexplained - start.unexplained - (end.doubtful - start.doubtful)
-    return touches - failed - each * max(0, unreported)
+    return touches - failed - min(just_after, did_not_fit) - each * max(0, unreported)
 
 
 def _reports(life: Life) -> Iterator[_Report]:

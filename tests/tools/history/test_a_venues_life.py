@@ -332,7 +332,7 @@ def _seeds():
     if span := os.environ.get("TAGTRAIL_LIVES"):
         return range(*map(int, span.split(":")))
     # In the later ones, a device's report fits more than one stretch between readings.
-    return [*range(24), 332, 513, 1115, 4522, 5340, 5531, 5536]
+    return [*range(24), 332, 513, 1115, 4522, 5169, 5340, 5531, 5536]
 
 
 @pytest.mark.parametrize("seed", _seeds())
