@@ -146,7 +146,9 @@ def _check_files(
         check.is_whole = False
     elif paths and Fault.HOST_FAILED not in faults.values():
         check.is_whole = True
-    if check.published == Published.CURRENT and (left := _withdrawn_but_there(client, base, site, folder)):
+    # An edition with a ranking of one's own has its lists in files that `site` lacks.
+    in_use = {*site, *paths}
+    if check.published == Published.CURRENT and (left := _withdrawn_but_there(client, base, in_use, folder)):
         check.add(
             "The host still has texts, pictures or recordings that are no longer in the guide: "
             f"{a_few(left)}. Delete its folders data and media, and upload them again."
@@ -202,7 +204,7 @@ def _fetch_all(
     return faults
 
 
-def _withdrawn_but_there(client: HostClient, base: str, site: GuideSite, folder: Path) -> list[str]:
+def _withdrawn_but_there(client: HostClient, base: str, in_use: set[str], folder: Path) -> list[str]:
     """An upload that only adds files leaves these behind."""
 
     def is_there(path: str) -> bool:
@@ -212,7 +214,7 @@ def _withdrawn_but_there(client: HostClient, base: str, site: GuideSite, folder:
     # A picture's smaller copies have a second dot, and were never published under their own names.
     names = sorted(path.name for path in (folder / MEDIA_FOLDER).glob("*") if len(path.suffixes) == 1)
     known = dict.fromkeys([*published_files(folder), *(f"{MEDIA_FOLDER}/{name}" for name in names)])
-    paths = [path for path in known if is_worth_finding(path) and path not in site]
+    paths = [path for path in known if is_worth_finding(path) and path not in in_use]
     del paths[_MOST_WITHDRAWN:]
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         return [path for path, found in zip(paths, pool.map(is_there, paths), strict=True) if found]
