@@ -192,3 +192,19 @@ def test_an_item_is_found_closed_promoted_and_placed(open_console, folder, expor
     go(page, "Overview")
     see(page, "3 items.")
     see(page, "1 closed: Thing 1.")
+
+
+def test_the_example_opens_with_its_choices_when_the_state_comes_late(open_console):
+    page = open_console()
+    page.evaluate("""() => {
+        const prompt = fetch;
+        window.fetch = async (url, options) => {
+            const answer = await prompt(url, options);
+            if (url.includes("state?after")) await new Promise((resolve) => setTimeout(resolve, 400));
+            return answer;
+        };
+    }""")
+    press(page, "Try the example museum")
+    see(page, "Added: 30 items")
+    assert page.get_by_label("Name", exact=True).last.input_value() == "Example museum"
+    assert page.get_by_role("button", name="Use another column").is_visible()

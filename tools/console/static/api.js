@@ -58,6 +58,20 @@ export async function makeAndSave(area, path, body) {
   live.wantedFiles.set(area, (await post(path, body)).number);
 }
 
+const arrivals = new EventTarget();
+
+/** Waits for the next state. Only this sets `live.state`, so an older state never replaces a newer one. */
+export async function receiveState() {
+  live.state = await get("state", { after: live.state?.revision ?? -1 });
+  arrivals.dispatchEvent(new Event("state"));
+}
+
+/** Ends once `live.state` holds all that the server has done so far. */
+export async function catchUp() {
+  const { revision } = await get("state");
+  while (live.state.revision < revision) await new Promise((resolve) => arrivals.addEventListener("state", resolve, { once: true }));
+}
+
 /** A fresh state, once `isSo` holds of it. */
 export async function stateWhen(isSo) {
   let state = await get("state");

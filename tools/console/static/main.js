@@ -2,7 +2,7 @@
 
 import { html, redraw } from "/shared/js/dom.js";
 import { icon } from "/shared/js/icons.js";
-import { enter, get, live, post, saveFileOf } from "./api.js";
+import { enter, get, live, post, receiveState, saveFileOf } from "./api.js";
 import { attempt, button, confirmed, go, linkTo, mayDropDraft, page, showFailure } from "./parts.js";
 import { dateQuestion } from "./screens/dates.js";
 import { devicesScreen } from "./screens/devices.js";
@@ -141,7 +141,7 @@ async function follow() {
     try {
       facts ??= await get("setup");
       const before = live.state;
-      live.state = await get("state", { after: before?.revision ?? -1 });
+      await receiveState();
       failures = 0;
       react(before, live.state);
     } catch (error) {

@@ -3,7 +3,7 @@
 import { isBareName } from "/shared/js/catalogue.js";
 import { html } from "/shared/js/dom.js";
 import { icon } from "/shared/js/icons.js";
-import { download, live } from "./api.js";
+import { catchUp, download, live, post } from "./api.js";
 
 export const number = (value) => value.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
@@ -14,6 +14,13 @@ export const pictureUrl = (name) => live.state.pictures + name;
 
 export function go(screen) {
   location.hash = `#/${screen}`;
+}
+
+/** Starts a job and opens its screen. A screen fills its form once, so it must not open on a state from before the job. */
+export async function startAndGo(screen, path, body) {
+  await post(path, body);
+  await catchUp();
+  go(screen);
 }
 
 /** Inside the dialog, if one is open, since that covers the page. No message takes it away. */

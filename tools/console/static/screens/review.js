@@ -1,8 +1,8 @@
 // What a preview would change, for staff to agree to, and what to do once it is saved.
 
 import { html } from "/shared/js/dom.js";
-import { live, post, stateWhen } from "../api.js";
-import { actions, andMore, bullets, button, card, checkbox, counted, go, hint, itemRow, keyCard, linkTo, mainButton, mayDropDraft, more, notice, number, page, pictureUrl, rows, text, working } from "../parts.js";
+import { post } from "../api.js";
+import { actions, andMore, bullets, button, card, checkbox, counted, hint, itemRow, keyCard, linkTo, mainButton, mayDropDraft, more, notice, number, page, pictureUrl, rows, startAndGo, text, working } from "../parts.js";
 
 const GROUPS = { added: "Added", returned: "Brought back", changed: "Changed", retired: "Retired" };
 const MOST_UNFOLDED = 5;
@@ -77,9 +77,7 @@ export function review(task, isNew, previewAgain, startAgain) {
 /** Nothing is undone until staff have seen what that would change. */
 export async function startUndo() {
   if (!(await mayDropDraft())) return;
-  const { number: started } = await post("setup/undo");
-  live.state = await stateWhen(({ tasks }) => tasks.setup?.number >= started);
-  go("setup");
+  await startAndGo("setup", "setup/undo");
 }
 
 export function saved({ venue }, { is_new: isNew, is_undo: isUndo, changes }) {

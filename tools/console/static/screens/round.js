@@ -3,7 +3,7 @@
 import { html, redraw } from "/shared/js/dom.js";
 import { icon } from "/shared/js/icons.js";
 import { get, live, post, stateWhen } from "../api.js";
-import { actions, bullets, button, confirmed, counted, dialog, go, hint, linkTo, liveRegion, mainButton, more, notice, number, pictureUrl, region, text, working } from "../parts.js";
+import { actions, bullets, button, confirmed, counted, dialog, go, hint, linkTo, liveRegion, mainButton, more, notice, number, pictureUrl, region, startAndGo, text, working } from "../parts.js";
 import { canSound } from "../sound.js";
 
 const TITLES = {
@@ -39,11 +39,7 @@ const REMEDIES = {
   GO_WITHOUT_PASSWORD: ["Use it without a password", "Anyone with a phone could then rewrite this tag. This applies to one tag.", () => ({ open: true })],
 };
 
-export async function startRound(asked) {
-  const { number: started } = await post("tags/start", asked);
-  live.state = await stateWhen(({ tasks }) => !tasks.tags || tasks.tags.number >= started);
-  go("round");
-}
+export const startRound = (asked) => startAndGo("round", "tags/start", asked);
 
 async function startOver(asked) {
   if (live.state.tasks.tags?.running) await post("tasks/tags/stop");

@@ -2,7 +2,7 @@
 
 import { html } from "/shared/js/dom.js";
 import { get, post } from "../api.js";
-import { actions, attempt, button, card, field, go, hint, mainButton, mayDropDraft, more, notice, page, region, rows, text } from "../parts.js";
+import { actions, attempt, button, card, field, go, hint, mainButton, mayDropDraft, more, notice, page, region, rows, startAndGo, text } from "../parts.js";
 import { recoverVenue } from "./recovery.js";
 
 async function open(folder) {
@@ -25,8 +25,7 @@ export function welcomeScreen({ trouble }) {
   });
   const useExample = async () => {
     if (!(await mayDropDraft())) return;
-    await post("setup/example");
-    go("setup");
+    await startAndGo("setup", "setup/example");
   };
   const element = page("Welcome", "A venue is your museum, library or shop: its items, its tags and what they have counted.",
     trouble && notice("bad", trouble),
