@@ -66,15 +66,10 @@ export async function receiveState() {
   arrivals.dispatchEvent(new Event("state"));
 }
 
-/** Ends once `live.state` holds all that the server has done so far. */
-export async function catchUp() {
+/** Ends once `live.state` holds all that the server has done so far, and `isSo` holds of it. */
+export async function catchUp(isSo = () => true) {
   const { revision } = await get("state");
-  while (live.state.revision < revision) await new Promise((resolve) => arrivals.addEventListener("state", resolve, { once: true }));
-}
-
-/** A fresh state, once `isSo` holds of it. */
-export async function stateWhen(isSo) {
-  let state = await get("state");
-  while (!isSo(state)) state = await get("state", { after: state.revision });
-  return state;
+  while (live.state.revision < revision || !isSo(live.state)) {
+    await new Promise((resolve) => arrivals.addEventListener("state", resolve, { once: true }));
+  }
 }

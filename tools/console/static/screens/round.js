@@ -2,7 +2,7 @@
 
 import { html, redraw } from "/shared/js/dom.js";
 import { icon } from "/shared/js/icons.js";
-import { get, live, post, stateWhen } from "../api.js";
+import { catchUp, get, live, post } from "../api.js";
 import { actions, bullets, button, confirmed, counted, dialog, go, hint, linkTo, liveRegion, mainButton, more, notice, number, pictureUrl, region, startAndGo, text, working } from "../parts.js";
 import { canSound } from "../sound.js";
 
@@ -43,7 +43,7 @@ export const startRound = (asked) => startAndGo("round", "tags/start", asked);
 
 async function startOver(asked) {
   if (live.state.tasks.tags?.running) await post("tasks/tags/stop");
-  await stateWhen(({ tasks }) => !tasks.tags?.running);
+  await catchUp(({ tasks }) => !tasks.tags?.running);
   await startRound(asked);
 }
 
