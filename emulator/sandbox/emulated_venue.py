@@ -20,8 +20,9 @@ from emulator.sandbox.trails import Trails
 from emulator.sandbox.unusable_tags import UNUSABLE_TAGS
 from emulator.store import Tags, open_tags, tags_file
 from reader.app.context import AppContext
+from reader.app.screen import revisions
 from reader.app.server import BadRequestError, Json
-from reader.app.visitor import Visitor, revisions
+from reader.app.visitor import Visitor
 from reader.core.ranking.evidence import NO_EVIDENCE
 from reader.core.ranking.totals import Row, Totals
 from reader.snapshot import Snapshot

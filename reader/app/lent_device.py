@@ -11,8 +11,9 @@ from flask import Flask, Response, request, send_from_directory
 from reader.app.alerts import Alert
 from reader.app.context import AppContext
 from reader.app.routes import LONG_POLL_S, STATIC, add_program_files, add_visitor_routes
+from reader.app.screen import revisions
 from reader.app.server import Json, local_app
-from reader.app.visitor import Visitor, revisions
+from reader.app.visitor import Visitor
 from reader.links.devices import Device, Notice
 from reader.tap import Reader
 

@@ -1,4 +1,4 @@
-"""One visitor: their visit, their settings, and the screen that follows from both.
+"""One visitor: how their taps and choices change their visit, and when it ends.
 
 Every change happens under the context's lock, and ends by saving the visit and publishing a screen. Reading
 the screen takes no such lock, so a list shows while its tag is still being written.
@@ -8,22 +8,20 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from copy import deepcopy
-from dataclasses import dataclass, field
 from enum import StrEnum, auto
-from itertools import count
 from threading import Condition
 
 import msgspec
 
 from reader.app.alerts import Alert, alert_for
 from reader.app.context import AppContext
-from reader.app.ratings import let_ratings_choose
+from reader.app.screen import Display, PredictionState, screen_of, wants_predictions
 from reader.app.server import BadRequestError, Json
 from reader.app.staff_tag import is_staff_tag
 from reader.app.visit import Preferences, Suggestion, Visit, VisitFile, this_boot
 from reader.core.ranking.recommendation import Recommendation
 from reader.core.stop import Stop
-from reader.history import History, Status
+from reader.history import History
 from reader.links.tag import ReaderError, RefusedError, Tag, TagLostError
 from reader.storage.visit_files import IDLE_S
 from reader.tap import Reader, Tap
@@ -36,9 +34,6 @@ _ERASURE_WAIT_S = 1.5
 _LONGEST_WAIT_FOR_READER_S = 3600.0
 _NO_COUNTS = Head(Shape(1, 2, False))
 
-# A page keeps the answer with the highest revision, so they go on rising when the app is restarted.
-revisions = count(time.time_ns() // 1000)
-
 
 class Forgotten(StrEnum):
     """What "Forget me" achieved. The screens have a notice of each name."""
@@ -48,27 +43,6 @@ class Forgotten(StrEnum):
     FORGOTTEN_RATINGS_WAIT = auto()
     FORGOTTEN_RATINGS_STAY = auto()
     FORGOTTEN_THIS_VISIT = auto()
-
-
-class _Prediction(StrEnum):
-    DUE = auto()
-    DONE = auto()
-    UNAVAILABLE = auto()
-
-
-@dataclass
-class _Display:
-    """What the screen shows beyond the visit. None of it is saved."""
-
-    writing: bool = False
-    tap: Tap | None = None
-    alert: Alert | None = None
-    for_staff: str | None = None
-    """Set by the staff tag: what is wrong with this device, or an empty string."""
-    prediction: _Prediction = _Prediction.DUE
-    predicted: dict[int, float] = field(default_factory=dict)
-    candidates: list[Suggestion] = field(default_factory=list)
-    """Items that may take a place in the list if their predicted rating is good."""
 
 
 class _SavingHistory(History):
@@ -82,7 +56,7 @@ class _SavingHistory(History):
 
 class Visitor:
     _visit: Visit
-    _display: _Display
+    _display: Display
     _history: History
 
     def __init__(
@@ -135,7 +109,7 @@ class Visitor:
         def show_list(item: str, found: list[Recommendation]) -> None:
             self._visit.here = self._number(item)
             self._visit.suggestions = self._suggestions(found)
-            self._display = _Display(writing=True)
+            self._display = Display(writing=True)
             self._publish()
 
         with self._changing():
@@ -229,7 +203,7 @@ class Visitor:
                 listed = {one.number for one in visit.suggestions}
                 more = [one for one in self._rank(new.top) if one.number not in listed]
                 visit.suggestions = [*visit.suggestions, *more][: new.top]
-            self._display.prediction = _Prediction.DUE
+            self._display.prediction = PredictionState.DUE
 
     def rate(self, number: int, stars: int) -> None:
         ratings, catalogue = self._context.ratings, self._context.venue.catalogue
@@ -242,14 +216,14 @@ class Visitor:
             self._save()
             ratings.rate(self._visit.rater, catalogue.items[number].id, stars)
             self._visit.stars[number] = stars
-            self._display.prediction = _Prediction.DUE
+            self._display.prediction = PredictionState.DUE
 
     def predict(self) -> None:
         """Ask the repository how the visitor will like what is listed. Taps go on meanwhile."""
         ratings, item = self._context.ratings, self._context.venue.catalogue.item
         with self._context.lock:
             suggestions, stars = self._visit.suggestions, dict(self._visit.stars)
-            if not (ratings and self._wants_predictions):
+            if not (ratings and wants_predictions(self._context, self._visit)):
                 return
             has_room = any(one.why.from_catalogue for one in suggestions)
             ranked = self._rank(_CANDIDATES_FOR_RATINGS) if has_room else []
@@ -259,7 +233,7 @@ class Visitor:
         with self._context.lock:
             if self._visit.suggestions is suggestions and self._visit.stars == stars:
                 display = self._display
-                display.prediction = _Prediction.UNAVAILABLE if answer is None else _Prediction.DONE
+                display.prediction = PredictionState.UNAVAILABLE if answer is None else PredictionState.DONE
                 display.predicted = {numbers[name]: rating for name, rating in (answer or {}).items()}
                 display.candidates = candidates
                 self._publish()
@@ -321,15 +295,11 @@ class Visitor:
         used_at = self._used_at
         return used_at is not None and abs(self._clock() - used_at) >= self._idle_s
 
-    @property
-    def _wants_predictions(self) -> bool:
-        return bool(self._context.ratings and self._visit.preferences.ratings and self._visit.suggestions)
-
     def _blank_visit(self) -> Visit:
         return Visit() if self._shared else Visit(rater=f"visitor-{self._name}")
 
     def _begin(self, visit: Visit) -> None:
-        self._visit, self._display, self._history = visit, _Display(), _SavingHistory(self._save)
+        self._visit, self._display, self._history = visit, Display(), _SavingHistory(self._save)
 
     def _end(self, next_visit: Visit, for_staff: str | None = None) -> None:
         self._begin(next_visit)
@@ -364,7 +334,7 @@ class Visitor:
 
     def _renew_list(self) -> None:
         self._visit.suggestions = self._rank(self._visit.preferences.top)
-        self._display = _Display()
+        self._display = Display()
 
     def _number(self, item_id: str) -> int:
         """Also for an item that a tag knows and this catalogue does not, whose id is `#` and its number."""
@@ -412,46 +382,12 @@ class Visitor:
             self._saving_failed = True
 
     def _publish(self) -> None:
-        """The fields are those that the screens take as their state."""
         if self._holding_back:
             return
-        visit, display, history = self._visit, self._display, self._history
-        predicted = display.predicted if self._wants_predictions else {}
-        settings = msgspec.structs.asdict(visit.preferences)
-        settings["same_room"] |= self._context.venue.settings.same_cluster
-        settings["ratings"] &= self._context.ratings is not None
-        screen = {
-            "revision": next(revisions),
-            "visit_id": visit.id,
-            "taps": self._taps,
-            "here": visit.here,
-            **self._outcome(),
-            "next": [
-                {**one._asdict(), "predicted": predicted.get(one.number)}
-                for one in let_ratings_choose(visit.suggestions, display.candidates, predicted)
-            ],
-            "visit": [{"number": number, "status": history.status(number)} for number in history.items],
-            "alert": display.alert,
-            "trouble": "reader" if self._reader_missing_since else None if visit.preferences.nfc else "nfc",
-            "settings": settings,
-            "stars": dict(visit.stars),
-            "prediction": display.prediction if self._wants_predictions else None,
-            "for_staff": display.for_staff,
-        }
+        screen = screen_of(
+            self._context, self._visit, self._history, self._display,
+            taps=self._taps, reader_is_missing=bool(self._reader_missing_since),
+        )  # fmt: skip
         with self._published:
             self._screen: Json = screen
             self._published.notify_all()
-
-    def _outcome(self) -> Json:
-        """Whether the tag at which the visitor stands has counted them."""
-        here, tap = self._visit.here, self._display.tap
-        if here is None or self._display.writing:
-            return {"status": None if here is None else "writing"}
-        status = self._history.status(here)
-        retry = bool(tap and tap.pulled_away and here in self._history.uncounted)
-        note = None
-        if tap and status is Status.COUNTED and not tap.counted:
-            note = "note.already_counted"
-        elif tap and status is Status.NOT_COUNTED and not retry:
-            note = "note.refused"
-        return {"status": status, "retry": retry, "note": note}
