@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import pytest
 from selenium import webdriver
+from selenium.common.exceptions import TimeoutException
 from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.support.guide import AXE, AXE_FINDINGS, OVERFLOW, Host, hosting
@@ -35,9 +36,13 @@ class Phone:
         return self.driver.execute_script(f"return {expression}")
 
     def wait_for(self, selector):
-        WebDriverWait(self.driver, PATIENCE_S, 0.05).until(
-            lambda driver: driver.find_elements("css selector", selector)
-        )
+        try:
+            WebDriverWait(self.driver, PATIENCE_S, 0.05).until(
+                lambda driver: driver.find_elements("css selector", selector)
+            )
+        except TimeoutException:
+            page = self.value("[location.href, {...document.body.dataset}, document.body.innerText]")
+            pytest.fail(f"No {selector} in {page}")
 
     def press(self, selector):
         self.wait_for(selector)
@@ -72,6 +77,7 @@ def test_a_visit_across_tabs_back_and_reload_and_then_offline(display, host, tmp
         phone.press("#next button")
         phone.wait_for(".plan-goal")
         phone.driver.back()
+        phone.wait_for("#here[data-item=M2]")
         phone.driver.refresh()
         phone.wait_for("body[data-saved] #here[data-item=M2]")
         host.is_up = False
